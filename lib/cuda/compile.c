@@ -1,24 +1,11 @@
 /* Opens NVRTC and runs it. */
 #include "compiler.h"
+#include "gpu.h"
 
 #include <core/host.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define NVRTC_TABLE(X)                                                                             \
-    X(CreateProgram)                                                                               \
-    X(DestroyProgram)                                                                              \
-    X(AddNameExpression)                                                                           \
-    X(CompileProgram)                                                                              \
-    X(GetProgramLogSize)                                                                           \
-    X(GetProgramLog)                                                                               \
-    X(GetCUBINSize)                                                                                \
-    X(GetCUBIN)                                                                                    \
-    X(GetLoweredName)                                                                              \
-    X(GetErrorString)
-
-enum { NVRTC_OUT_OF_MEMORY = 1, NVRTC_INVALID_OPTION = 5, NVRTC_COMPILATION = 6 };
 
 /* Never closed. NVRTC asks for its builtins by their bare name, which finds them once open. */
 static gsh_status open_nvrtc(const toolkit *kit, nvrtc_table *out) {

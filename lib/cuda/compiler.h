@@ -2,21 +2,17 @@
 #ifndef CUDA_COMPILER_H
 #define CUDA_COMPILER_H
 
-#include "gpu.h"
-
+#include <core/error.h>
+#include <core/program.h>
 #include <core/text_list.h>
 #include <limits.h>
+#include <stddef.h>
 
 typedef struct toolkit {
     int version; /* 13000 for 13.0 */
     char library[PATH_MAX], builtins[PATH_MAX];
     char headers[PATH_MAX], cccl[PATH_MAX]; /* folders; "" if not installed */
 } toolkit;
-
-/* 90 for compute capability 9.0. */
-static inline int gpu_architecture(backend_device *device) {
-    return gpu_of(device)->properties.major * 10 + gpu_of(device)->properties.minor;
-}
 
 /* Loads nothing. Fails with GSH_NO_COMPILER. */
 gsh_status toolkit_find(int architecture, toolkit *out);
@@ -50,6 +46,20 @@ typedef struct nvrtc_table {
     int (*GetLoweredName)(void *program, const char *expression, const char **symbol);
     const char *(*GetErrorString)(int code);
 } nvrtc_table;
+
+#define NVRTC_TABLE(X)                                                                             \
+    X(CreateProgram)                                                                               \
+    X(DestroyProgram)                                                                              \
+    X(AddNameExpression)                                                                           \
+    X(CompileProgram)                                                                              \
+    X(GetProgramLogSize)                                                                           \
+    X(GetProgramLog)                                                                               \
+    X(GetCUBINSize)                                                                                \
+    X(GetCUBIN)                                                                                    \
+    X(GetLoweredName)                                                                              \
+    X(GetErrorString)
+
+enum { NVRTC_OUT_OF_MEMORY = 1, NVRTC_INVALID_OPTION = 5, NVRTC_COMPILATION = 6 };
 
 typedef struct compilation {
     nvrtc_table nvrtc;

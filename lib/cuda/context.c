@@ -53,7 +53,7 @@ gsh_status gpu_check(backend_device *device) {
         return fail(GSH_DEVICE_UNUSABLE,
                     "%s is in the prohibited compute mode; its administrator can change that",
                     device->id);
-    if (10 * self->properties.major + self->properties.minor < OLDEST_ARCHITECTURE)
+    if (gpu_architecture(device) < OLDEST_ARCHITECTURE)
         return fail(GSH_DEVICE_UNUSABLE,
                     "%s has compute capability %d.%d, and this build needs %d.%d or later",
                     device->id, self->properties.major, self->properties.minor,

@@ -23,6 +23,11 @@ static inline gpu *gpu_of(backend_device *device) {
     return device->state;
 }
 
+/* 90 for compute capability 9.0. */
+static inline int gpu_architecture(backend_device *device) {
+    return gpu_of(device)->properties.major * 10 + gpu_of(device)->properties.minor;
+}
+
 extern const backend cuda_backend;
 
 /* The driver's entry points: for contexts and modules, which the runtime does not offer, and for

@@ -1,5 +1,6 @@
 /* Chooses an NVRTC and its headers by their files' names, so that a cache hit need not load it. */
 #include "compiler.h"
+#include "gpu.h"
 
 #include <core/discover.h>
 #include <core/host.h>

@@ -105,10 +105,11 @@ faults_simulated = executable('test_faults_simulated',
                               dependencies: suite_deps + gpushim_core_deps)
 if with_cuda
   # For tools/check-gpu. It is stripped, as it holds a second copy of the library.
-  executable('test_faults',
+  executable('test_faults', 'faults/nvrtc.c', 'faults/target.c', 'faults/test_targets.c',
+             include_directories: private_inc,
              objects: gpushim.extract_all_objects(recursive: false),
              link_whole: [faults, gpushim_core],
-             link_args: wrap_args + '-s',
+             link_args: wrap_args + ['-Wl,--wrap=dlsym', '-s'],
              link_depends: images,
              dependencies: suite_deps + gpushim_core_deps + gpu_deps)
 endif

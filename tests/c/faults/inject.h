@@ -12,10 +12,6 @@ typedef enum point_kind { HOST_ALLOCATION, BACKEND_CALL, POINT_KINDS } point_kin
  * `lasting`, every later point of the same kind fails too. */
 void inject_begin(int64_t number, bool lasting);
 
-/* While this is on, a watch with a number fails the first point whose callers, a few deep, differ
- * from those of every point that has failed since it was turned on. A loop then counts once. */
-void inject_by_place(bool on);
-
 /* Gives the name of the first point that failed, or null. */
 const char *inject_end(void);
 

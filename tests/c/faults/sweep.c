@@ -99,7 +99,7 @@ census take_full_census(void) {
         count_open_files()};
 }
 
-static int64_t run_unharmed(void (*step)(int), int variant) {
+int64_t run_unharmed(void (*step)(int), int variant) {
     for (int i = 0; i < MAX_CALLS; i++)
         state.calls[i].finished = true;
     state.current = 0;
@@ -140,21 +140,13 @@ static void sweep_once(void (*step)(int), int variant, bool lasting) {
 
 /* A first use keeps something once, but a leak does so in every round. Lasting faults come first:
  * no call gets past one, so each first use fails before it has succeeded. */
-void sweep(void (*step)(int), int variant, bool briefly) {
+void sweep(void (*step)(int), int variant) {
     census before, after = take_full_census();
-    if (briefly) {
-        /* Its first uses are got over with no faults, so that one round is enough. */
-        run_unharmed(step, variant);
-        after = take_full_census();
-    }
     state.faults = 0;
     for (int round = 0; round < MAX_ROUNDS; round++) {
         before = after;
-        inject_by_place(briefly);
-        if (!briefly)
-            sweep_once(step, variant, true);
+        sweep_once(step, variant, true);
         sweep_once(step, variant, false);
-        inject_by_place(false);
         after = take_full_census();
         ck_assert_int_gt(state.faults, 0);
         ck_assert_int_eq(after.handles, before.handles);

@@ -17,13 +17,16 @@
         list_step(step_##name, count);                                                             \
     }                                                                                              \
     TEST_EACH(name, count) {                                                                       \
-        sweep(step_##name, _i, false);                                                             \
+        sweep(step_##name, _i);                                                                    \
     }                                                                                              \
     static void step_##name(int _i __attribute__((unused)))
 #define SWEEP(name) SWEEP_EACH(name, 1)
 
-/* `briefly` is for a step that is slow: each place in the code then fails once, alone. */
-void sweep(void (*step)(int), int variant, bool briefly);
+void sweep(void (*step)(int), int variant);
+
+/* Runs a step with no faults, and counts its calls. This gets a slow step's first uses over with,
+ * so that its sweep needs only one round. */
+int64_t run_unharmed(void (*step)(int), int variant);
 
 /* Runs every step that those macros define, with no faults, and counts the calls. */
 int64_t run_all_steps(void);

@@ -31,7 +31,7 @@ TEST(a_kernel_with_a_barrier_is_launched) {
     gsh_module *module = kept_module();
     OK(gsh_module_compile(device, source, &desc, module));
     put = kernel_in(*module, "put<int>");
-    sweep(launch, 7, false);
+    sweep(launch, 7);
 }
 
 static gsh_module compile(void) {
@@ -60,5 +60,6 @@ static void compile_and_launch(int value) {
 }
 
 TEST(source_is_compiled_and_cached_and_an_instance_is_added) {
-    sweep(compile_and_launch, 100, true);
+    run_unharmed(compile_and_launch, 100);
+    sweep(compile_and_launch, 100);
 }

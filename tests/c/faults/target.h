@@ -1,0 +1,12 @@
+/* Compiling for a GPU that need not be there. It is apart from its tests, whose names clash with
+ * core's. */
+#ifndef TESTS_TARGET_H
+#define TESTS_TARGET_H
+
+#include <core/image.h>
+
+/* Gets a program as a GPU of that architecture would, such as 86, and says what it is and whether
+ * it had to be compiled. */
+gsh_status obtain_for(int architecture, image_facts *image, bool *compiled);
+
+#endif

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
@@ -50,7 +51,14 @@ def conclude(name: str, status: int, passed: int, failed: int, skipped: int = 0)
 
 def run_check(name: str, command: Command, env: Mapping[str, str]) -> Tally:
     _announce(name)
-    result = capture(command, {**os.environ, **env, "CK_VERBOSITY": "normal"})
+    return _count_check(name, _capture_check(command, env))
+
+
+def _capture_check(command: Command, env: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
+    return capture(command, {**os.environ, **env, "CK_VERBOSITY": "normal"})
+
+
+def _count_check(name: str, result: subprocess.CompletedProcess[str]) -> Tally:
     sys.stdout.write(result.stdout)
     summaries = [[int(count) for count in row] for row in CHECK_SUMMARY.findall(result.stdout)]
     failed = sum(failures + errors for _, failures, errors in summaries)
@@ -59,6 +67,18 @@ def run_check(name: str, command: Command, env: Mapping[str, str]) -> Tally:
 
 
 def run_c_suites(folder: Path, env: Mapping[str, str]) -> list[Tally]:
+    """The faults are slow and need little memory, so the CPU's run beside all the rest."""
+    faults = folder / "tests" / "c" / "test_faults_simulated"
+    name = str(faults.relative_to(ROOT))
+    with ThreadPoolExecutor(1) as pool:
+        on_cpu = pool.submit(_capture_check, [faults], {**env, "GPUSHIM_DEVICE": "cpu"})
+        tallies = _run_main_suites(folder, env)
+        tallies.append(run_check(f"{name}, cuda", [faults], {**env, "GPUSHIM_DEVICE": "cuda"}))
+        _announce(f"{name}, cpu")
+        return [*tallies, _count_check(f"{name}, cpu", on_cpu.result())]
+
+
+def _run_main_suites(folder: Path, env: Mapping[str, str]) -> list[Tally]:
     # LD_LIBRARY_PATH beats a program's run path, so build/ on it would hide a sanitized library.
     search = os.pathsep.join([str(folder), os.environ["LD_LIBRARY_PATH"]])
     tallies = []
@@ -68,10 +88,6 @@ def run_c_suites(folder: Path, env: Mapping[str, str]) -> list[Tally]:
         variables = {**env, **own, "LD_LIBRARY_PATH": search}
         tallies.append(run_check(name, [program], variables))
         tallies.append(run_check(f"{name}, guarded", [program], variables | GUARDED))
-    program = folder / "tests" / "c" / "test_faults_simulated"
-    for device in ("cpu", "cuda"):
-        name = f"{program.relative_to(ROOT)}, {device}"
-        tallies.append(run_check(name, [program], {**env, "GPUSHIM_DEVICE": device}))
     return tallies
 
 

@@ -1,5 +1,6 @@
 /* Gets a program from the cache or from the device's compiler. */
 #include "advice.h"
+#include "arithmetic.h"
 #include "device.h"
 #include "error.h"
 #include "host.h"
@@ -41,6 +42,7 @@ static gsh_status obtain(device *target, const compile_request *request, program
         out->headers = print.headers;
     if (found)
         return GSH_OK;
+    DEFAULT_ARITHMETIC; /* NVRTC folds constants on this thread */
     const time_t start = time(NULL);
     const gsh_status status = CALL(target, compile, request, out);
     if (status != GSH_OK)

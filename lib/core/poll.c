@@ -3,6 +3,7 @@
 #include "error.h"
 #include "workers.h"
 
+#include <math.h>
 #include <time.h>
 
 /* A short wait spins, as CUDA's own do. A long one sleeps, and overshoots by at most a hundredth.
@@ -11,7 +12,7 @@ static const double SPIN_SECONDS = 5e-3, LONGEST_SLEEP_SECONDS = 1e-3;
 
 gsh_status poll_until(poll_question ask, void *self, double timeout_seconds, int32_t *done) {
     REQUIRE(done);
-    if (!(timeout_seconds >= 0))
+    if (!isgreaterequal(timeout_seconds, 0))
         return fail(GSH_INVALID_ARGUMENT, "the time-out is %g seconds; it must be 0 or more",
                     timeout_seconds);
     bool finished = false;

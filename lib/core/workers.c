@@ -1,5 +1,6 @@
 #include "workers.h"
 
+#include "arithmetic.h"
 #include "error.h"
 #include "locks.h"
 #include "text.h"
@@ -197,6 +198,7 @@ static void withdraw(job *work) {
 
 gsh_status workers_run(int64_t count, int32_t max_threads, worker_function function,
                        void *context) {
+    DEFAULT_ARITHMETIC;
     int64_t threads = count < max_threads ? count : max_threads;
     if (threads > 1 && threads > workers_count())
         threads = workers_count();

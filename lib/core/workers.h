@@ -26,7 +26,8 @@ bool tasks_take(tasks *from, int64_t *index);
 typedef gsh_status (*worker_function)(void *context, tasks *from);
 
 /* Calls `function` on the calling thread and on up to max_threads - 1 others, and waits for them.
- * The first failure ends the tasks, and comes back with its message. */
+ * All have the default arithmetic. The first failure ends the tasks, and comes back with its
+ * message. */
 gsh_status workers_run(int64_t count, int32_t max_threads, worker_function function, void *context);
 
 /* Seconds on a clock that never steps. */

@@ -1,6 +1,8 @@
 /* Joins partial results. They are few beside the elements behind them, so one thread does it. */
 #include "cpu.h"
 
+#include <core/arithmetic.h>
+
 enum { LEAF = 8 };
 
 /* By halves, so that the error grows with the logarithm of the count. */
@@ -29,6 +31,7 @@ static uint64_t find_greatest(const uint64_t *values, int64_t count) {
 
 gsh_status cpu_reduce(backend_device *device, native_stream stream, const reduce_job *job,
                       void *scratch, int64_t *scratch_bytes) {
+    DEFAULT_ARITHMETIC;
     if (!scratch)
         *scratch_bytes = 1;
     else if (job->operation == ADD_FLOAT64)

@@ -2,6 +2,7 @@
  * Chunks have a fixed size, so the thread count has no say in the rounding. */
 #include "cpu.h"
 
+#include <core/arithmetic.h>
 #include <core/builtin.h>
 #include <core/error.h>
 #include <core/workers.h>
@@ -72,6 +73,7 @@ static gsh_status run_pass(void *context, tasks *from) {
 
 gsh_status cpu_scan(backend_device *device, native_stream stream, const scan_job *job,
                     void *scratch, int64_t *scratch_bytes) {
+    DEFAULT_ARITHMETIC;
     const int64_t chunks = divide_up(job->count, CHUNK);
     if (!scratch) {
         *scratch_bytes = chunks * TOTAL_BYTES;

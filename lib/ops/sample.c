@@ -1,6 +1,7 @@
 /* Sampling a texture at points, and resampling it on an affine grid. */
 #include "operand.h"
 
+#include <core/arithmetic.h>
 #include <core/builtin.h>
 #include <core/error.h>
 #include <core/texture.h>
@@ -208,6 +209,7 @@ static gsh_status check_resampled(const gsh_texture_info *info, const span *out)
 
 gsh_status gsh_texture_resample(gsh_stream stream, gsh_texture texture, const double *matrix,
                                 const double *offset, const gsh_view *out) {
+    DEFAULT_ARITHMETIC;
     static const double no_offset[3];
     REQUIRE(matrix);
     offset = offset ? offset : no_offset;

@@ -1,6 +1,7 @@
 /* Runs every enrolled test on the default device. */
 #include "kernels.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -61,6 +62,8 @@ int main(void) {
     }
     printf("Testing %s (%s)\n", id, name);
 
+    /* As in a Fortran program built with -ffpe-trap=invalid,zero,overflow. */
+    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
     open_scratch();
     SRunner *runner = srunner_create(suite);
     srunner_set_fork_status(runner, CK_NOFORK); /* CUDA does not survive a fork. */

@@ -1,6 +1,7 @@
 /* The public calls of resample.h: their checks, and the order of the steps. */
 #include "spline.h"
 
+#include <core/arithmetic.h>
 #include <core/descriptor.h>
 #include <core/error.h>
 #include <core/text.h>
@@ -139,6 +140,7 @@ static gsh_status resample(stream *queue, const resampling *given, int32_t order
 gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, const double *matrix,
                                      const double *offset, int32_t order,
                                      const gsh_resample_desc *desc, const gsh_view *out) {
+    DEFAULT_ARITHMETIC;
     REQUIRE(matrix);
     HELD struct stream *queue = NULL;
     HELD span source = {0};
@@ -156,6 +158,7 @@ gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, c
 gsh_status gsh_view_map_coordinates(gsh_stream stream, const gsh_view *input,
                                     const gsh_view *coordinates, int32_t order,
                                     const gsh_resample_desc *desc, const gsh_view *out) {
+    DEFAULT_ARITHMETIC;
     HELD struct stream *queue = NULL;
     HELD span source = {0};
     HELD span points = {0};

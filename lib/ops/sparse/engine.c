@@ -1,5 +1,6 @@
 #include "engine.h"
 
+#include <core/arithmetic.h>
 #include <core/error.h>
 #include <stdlib.h>
 
@@ -157,6 +158,7 @@ static void destroy(void *context) {
 
 gsh_status engine_create(stream *queue, sparse_matrix *source, const gsh_solver_info *settings,
                          const workspace *memory, engine **out) {
+    DEFAULT_ARITHMETIC;
     TRY(host_allocate(sizeof **out, out));
     engine *self = *out;
     object_init(&self->base, destroy);

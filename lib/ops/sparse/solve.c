@@ -1,5 +1,6 @@
 #include "solve.h"
 
+#include <core/arithmetic.h>
 #include <core/copy.h>
 #include <core/error.h>
 #include <core/workers.h>
@@ -88,6 +89,7 @@ static gsh_status copy_in(const solve *self, stream *queue, void *vector, const 
 }
 
 gsh_status solve_begin(solve *self, stream *queue, const span *b, const span *x0) {
+    DEFAULT_ARITHMETIC;
     const workspace *memory = self->memory;
     self->least_residual = INFINITY;
     self->batches = 1;
@@ -134,6 +136,7 @@ static gsh_status run_batches(solve *self, stream *queue) {
 }
 
 gsh_status solve_advance(solve *self, stream *queue, double seconds) {
+    DEFAULT_ARITHMETIC;
     const double end = clock_seconds() + seconds;
     while (!self->finished) {
         TRY(run_batches(self, queue));
@@ -157,6 +160,7 @@ static const char *advise(const solve *self) {
 }
 
 gsh_status solve_explain(const solve *self) {
+    DEFAULT_ARITHMETIC;
     const method *used = self->engine->method;
     const char *plural = self->iterations == 1 ? "" : "s";
     if (self->outcome == GSH_OK)

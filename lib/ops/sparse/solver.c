@@ -219,7 +219,7 @@ gsh_status gsh_solver_advance(gsh_stream stream, gsh_solver solver, double secon
                               gsh_solve_report *report) {
     VISIT visit at = {0};
     TRY(enter_on(stream, solver, &at));
-    if (!(seconds >= 0))
+    if (!isgreaterequal(seconds, 0))
         return fail(GSH_INVALID_ARGUMENT, "seconds is %g; it must be at least 0", seconds);
     TRY(expect_begun(&at.self->latest));
     TRY(clear_report(report));

@@ -1,0 +1,49 @@
+/* The caller's floating-point modes have no say in a result, and are left as they were. Every test
+ * of the suite also runs with exceptions trapped. */
+#include "kernels.h"
+
+#include <fenv.h>
+#include <float.h>
+#include <math.h>
+
+/* Enough to be shared among threads, and summed in several chunks. */
+enum { MANY = 1 << 18 };
+
+TEST(the_callers_rounding_mode_and_flags_are_neither_used_nor_changed) {
+    double *values = new_host(MANY * sizeof *values), *steps = new_host(MANY * sizeof *steps);
+    for (int i = 0; i < MANY; i++)
+        values[i] = i % 2 ? 1 : -0x1p-60;
+    const gsh_view in = HOST(values, GSH_FLOAT64, MANY), out = HOST(steps, GSH_FLOAT64, MANY - 1);
+    feclearexcept(FE_ALL_EXCEPT);
+    fesetround(FE_UPWARD);
+    const gsh_status status = gsh_view_diff(stream, &in, 1, &out);
+    const int mode = fegetround(), flags = fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
+    fesetround(FE_TONEAREST);
+    OK(status);
+    ck_assert(mode == FE_UPWARD && flags == 0);
+    int rounded_up = 0;
+    for (int i = 0; i < MANY - 1; i++)
+        rounded_up += fabs(steps[i]) != 1;
+    ck_assert_int_eq(rounded_up, 0);
+}
+
+TEST(a_running_sum_may_overflow_between_its_chunks) {
+    double *values = new_host(MANY * sizeof *values);
+    values[0] = values[MANY / 2] = DBL_MAX;
+    const gsh_view line = HOST(values, GSH_FLOAT64, MANY);
+    OK(gsh_view_scan(stream, &line, GSH_SCAN_INCLUSIVE, &line));
+    ck_assert(values[0] == DBL_MAX && isinf(values[MANY - 1]));
+}
+
+TEST(a_kernel_may_divide_by_zero_also_in_a_constant) {
+    static const char source[] = "__global__ void divide(double *out, double by) {\n"
+                                 "    out[0] = 1 / by, out[1] = 0.0 / 0.0, out[2] = 1e308 * 10;\n"
+                                 "}\n";
+    gsh_module *module = kept_module();
+    OK(gsh_module_compile(device, source, NULL, module));
+    const gsh_view out = BUFFER(new_buffer(3 * sizeof(double)), GSH_FLOAT64, 3);
+    double got[3] = {0};
+    OK(LAUNCH(kernel_in(*module, "divide"), ONE_THREAD, MEMORY(out), REAL(0)));
+    OK(copy(HOST(got, GSH_FLOAT64, 3), out));
+    ck_assert(isinf(got[0]) && isnan(got[1]) && isinf(got[2]));
+}

@@ -346,7 +346,7 @@ module gpushim_raw
         integer(c_int64_t) :: entries = 0
         integer(c_int64_t) :: given_entries = 0
         integer(c_int32_t) :: dtype = 0
-        integer(c_int32_t) :: reserved = 0
+        integer(c_int32_t) :: reordered = 0
     end type
 
     type, bind(c), public :: gsh_stopping_desc

@@ -46,7 +46,7 @@ int main(int argc, char **argv) {
     check(gsh_module_load_file(device, argv[1], &module));
     /* A GPU's image does not record the types of a kernel with C linkage. */
     check(gsh_kernel_find(module, "axpy", "float *y, const float *x, float a, int n", &axpy));
-    check(gsh_module_release(module));
+    gsh_module_release(module);
 
     float values[N];
     const gsh_view host = floats((gsh_buffer){0}, values);
@@ -64,9 +64,9 @@ int main(int argc, char **argv) {
                                       {.kind = GSH_ARGUMENT_INTEGER, .integer = N}};
     check(gsh_kernel_launch(stream, axpy, &shape, arguments, 4));
     check(gsh_view_copy(stream, &host, &y));
-    check(gsh_buffer_release(x.buffer));
-    check(gsh_buffer_release(y.buffer));
-    check(gsh_kernel_release(axpy));
+    gsh_buffer_release(x.buffer);
+    gsh_buffer_release(y.buffer);
+    gsh_kernel_release(axpy);
 
     double sum = 0;
     for (int i = 0; i < N; i++)

@@ -199,6 +199,8 @@ def run(path: Path | None) -> bool:
     print(f"rotating by {DEGREES} degrees:")
     rotated = rotate(device, volume, matrix, offset)
     exact = volume.astype(np.float64)
+    if volume.dtype.kind == "i":  # the filter reads a signed type's lowest value as the next
+        exact = exact.clip(np.iinfo(volume.dtype).min + 1, None)
     with timed("the same rotation in SciPy", device):
         expected = ndimage.affine_transform(exact, matrix, offset, order=1, mode="nearest")
 

@@ -58,7 +58,8 @@ GSH_API gsh_status gsh_array_create(gsh_stream stream, const gsh_view *source,
 GSH_API gsh_status gsh_array_write(gsh_stream stream, gsh_array array, const int64_t *origin,
                                    const gsh_view *source);
 
-/* Copies the array, or the region of it that starts at `origin`, into `target`. */
+/* Copies the array, or the region of it that starts at `origin`, into `target`, after the work of
+ * every stream that has used the array. */
 GSH_API gsh_status gsh_array_read(gsh_stream stream, gsh_array array, const int64_t *origin,
                                   const gsh_view *target);
 

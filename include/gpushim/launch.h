@@ -43,7 +43,7 @@ GSH_API gsh_status gsh_kernel_get_native(gsh_kernel kernel, void **native);
 
 GSH_API gsh_status gsh_kernel_release(gsh_kernel kernel);
 
-/* The kinds of argument, with the fields that each reads.
+/* The kinds of argument, with the fields that each reads. The other fields must be 0.
  *
  * INTEGER to COMPLEX have no size of their own. They are converted to the parameter's type, and
  * refused if that is unknown, cannot hold the value, or is an integer while they are not. A SCALAR

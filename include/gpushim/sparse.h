@@ -21,7 +21,7 @@ typedef struct gsh_csr_info {
     int64_t entries;       /* as stored, with duplicates summed */
     int64_t given_entries; /* as given to gsh_csr_create */
     int32_t dtype;
-    int32_t reserved;
+    int32_t reordered; /* 1 if the entries are not stored as given: a row was sorted or summed */
 } gsh_csr_info;
 
 /* Makes a matrix on the stream's device, and waits for the stream. The views have one axis, and are

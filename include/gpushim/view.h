@@ -39,7 +39,9 @@ enum {
 };
 
 /* An n-dimensional array in a buffer or in host memory. Set `buffer` or `host`, not both; a view of
- * no elements needs neither. A view of a buffer is checked against the buffer's bounds. */
+ * no elements needs neither. A view of a buffer is checked against the buffer's bounds.
+ * Two slips are refused: a first extent above 1 with an `ndim` of 0, and strides that are neither 0
+ * nor dense without GSH_VIEW_STRIDED. */
 typedef struct gsh_view {
     int64_t struct_size;
     gsh_buffer buffer;

@@ -84,6 +84,10 @@ static gsh_status examine(const char *source, findings *found) {
             found->defines_texture |= token_is_among(word, "texture surface");
             found->defines_kernel |= token_is(word, "__kernel");
         }
+        found->defines_texture |= token_is(last, "namespace") && token_is(word, "gsh");
+        /* Such as gsh::texture, whose use looks like a texture reference. */
+        if (token_is(last, ":") && token_is_among(word, "texture surface"))
+            continue;
         if (token_is(last, "include") && *word.chars == '"')
             at = word.chars + 1, word = token_next(&at);
         for (int i = 0; i < TOPIC_COUNT; i++)

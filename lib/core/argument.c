@@ -200,16 +200,44 @@ static gsh_status pass_struct(const parameter *slot, const gsh_argument *argumen
     return copy_bytes(slot, "a struct", argument->data, argument->integer, value);
 }
 
+/* A value in a field that its kind does not read would reach the kernel as 0. */
+static gsh_status check_fields(const gsh_argument *argument) {
+    enum { DTYPE = 1, HANDLE = 2, INTEGER = 4, REAL = 8, DATA = 16 };
+    static const char *const fields[] = {"dtype", "handle", "integer", "real", "data"};
+#define READS(kind, used) [GSH_ARGUMENT_##kind] = { "GSH_ARGUMENT_" #kind, used }
+    static const struct {
+        const char *name;
+        unsigned reads;
+    } kinds[] = {READS(NULL, 0),
+                 READS(BUFFER, DTYPE | HANDLE | INTEGER),
+                 READS(VIEW, DATA),
+                 READS(INTEGER, INTEGER),
+                 READS(UNSIGNED, HANDLE),
+                 READS(REAL, REAL),
+                 READS(COMPLEX, DATA),
+                 READS(SCALAR, DTYPE | DATA),
+                 READS(BYTES, INTEGER | DATA),
+                 READS(TEXTURE, HANDLE),
+                 READS(SURFACE, HANDLE)};
+    const int32_t kind = argument->kind;
+    if ((size_t)kind >= sizeof kinds / sizeof *kinds)
+        return fail(GSH_INVALID_ARGUMENT, "%d is none of the GSH_ARGUMENT_ constants", kind);
+    const unsigned set = (argument->dtype ? DTYPE : 0) | (argument->handle ? HANDLE : 0) |
+                         (argument->integer ? INTEGER : 0) | (argument->real != 0 ? REAL : 0) |
+                         (argument->data ? DATA : 0);
+    const unsigned unread = set & ~kinds[kind].reads;
+    if (unread)
+        return fail(GSH_INVALID_ARGUMENT, "its `%s` is set, which kind %s does not read",
+                    fields[__builtin_ctz(unread)], kinds[kind].name);
+    if (kinds[kind].reads & ~set & DATA)
+        return fail(GSH_INVALID_ARGUMENT, "its `data` is null");
+    return GSH_OK;
+}
+
 static gsh_status convert(const kernel *target, const parameter *slot, const gsh_argument *argument,
                           void *value, claim *held) {
-    const int32_t kind = argument->kind;
-    if (!argument->data && kind >= GSH_ARGUMENT_COMPLEX && kind <= GSH_ARGUMENT_BYTES)
-        return fail(GSH_INVALID_ARGUMENT, "its `data` is null");
-    switch (kind) {
-    case GSH_ARGUMENT_NULL:
-        TRY(expect_pointer(slot, "a null pointer"));
-        memset(value, 0, sizeof(void *));
-        return GSH_OK;
+    TRY(check_fields(argument));
+    switch (argument->kind) {
     case GSH_ARGUMENT_BUFFER:
         return pass_buffer(target, slot, argument, value, held);
     case GSH_ARGUMENT_VIEW:
@@ -231,7 +259,9 @@ static gsh_status convert(const kernel *target, const parameter *slot, const gsh
     case GSH_ARGUMENT_SURFACE:
         return argument_pass_surface(target, slot, argument->handle, value, held);
     default:
-        return fail(GSH_INVALID_ARGUMENT, "%d is none of the GSH_ARGUMENT_ constants", kind);
+        TRY(expect_pointer(slot, "a null pointer"));
+        memset(value, 0, sizeof(void *));
+        return GSH_OK;
     }
 }
 

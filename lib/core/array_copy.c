@@ -104,7 +104,7 @@ static gsh_status copy_on_gpu(stream *queue, const array_place *place, const spa
     static const int64_t no_offset[GSH_MAX_NDIM];
     usage *uses = &place->array->usage;
     const bool local = span_gpu(data) == queue->device;
-    TRY(place->into_array || local ? usage_note(uses, queue) : usage_join(uses, queue));
+    TRY(place->into_array ? usage_note(uses, queue) : usage_join(uses, queue));
     /* The array has no address, so the plan's target stands still. */
     span nowhere = {.data = data->data, .dtype = data->dtype, .ndim = data->ndim};
     memcpy(nowhere.shape, data->shape, sizeof nowhere.shape);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUE_ALIGNMENT = 16 };
+enum { VALUE_ALIGNMENT = 16, MAX_PARAMETER_BYTES = 32764 };
 
 gsh_status kernel_resolve(gsh_kernel handle, kernel **out) {
     return handle_resolve(KIND_KERNEL, handle.id, out);
@@ -120,6 +120,19 @@ static gsh_status declare_types(kernel *self, const char *text) {
     return GSH_OK;
 }
 
+/* CUDA's compilers refuse more, and the host's does not. */
+static gsh_status check_parameter_bytes(const kernel *self, const kernel_facts *facts) {
+    int64_t nbytes = 0;
+    for (int64_t i = 0; i < facts->parameter_count; i++)
+        nbytes += facts->parameter_sizes[i];
+    if (nbytes > MAX_PARAMETER_BYTES)
+        return fail(GSH_OUT_OF_RANGE,
+                    "kernel \"%s\" has %" PRId64 " bytes of parameters, but the most is %d; pass "
+                    "a large struct in a buffer",
+                    self->name, nbytes, MAX_PARAMETER_BYTES);
+    return GSH_OK;
+}
+
 static gsh_status take_facts(kernel *self, const kernel_facts *facts) {
     self->info = (gsh_kernel_info){.device = device_handle(self->device),
                                    .parameter_count = facts->parameter_count,
@@ -133,6 +146,7 @@ static gsh_status take_facts(kernel *self, const kernel_facts *facts) {
         self->max_grid[axis] = device_limit(self->device, PROPERTY_max_grid_x + axis);
         self->max_block[axis] = device_limit(self->device, PROPERTY_max_block_x + axis);
     }
+    TRY(check_parameter_bytes(self, facts));
     TRY(host_allocate(facts->parameter_count * (int64_t)sizeof(parameter), &self->parameters));
     for (int64_t i = 0; i < facts->parameter_count; i++) {
         const int64_t size = self->parameters[i].size = facts->parameter_sizes[i];

@@ -52,6 +52,11 @@ static gsh_status read_threads(const kernel *target, gsh_launch_desc *shape, boo
         return fail(GSH_INVALID_ARGUMENT, "kernel \"%s\": give a grid or threads, not both",
                     target->name);
     for (int axis = 0; axis < 3; axis++) {
+        if (axis >= shape->thread_ndim && (uint64_t)shape->threads[axis] > 1)
+            return fail(GSH_INVALID_ARGUMENT,
+                        "kernel \"%s\": threads is %" PRId64
+                        " along %c, but thread_ndim is %" PRId64,
+                        target->name, shape->threads[axis], "xyz"[axis], shape -> thread_ndim);
         if (axis >= shape->thread_ndim)
             shape->threads[axis] = 1;
         if (shape->threads[axis] < 0)

@@ -97,6 +97,10 @@ static gsh_status check_fields(const gsh_view *view, const char *name) {
     if (view->ndim < 0 || view->ndim > GSH_MAX_NDIM)
         return fail(GSH_INVALID_ARGUMENT, "%s has %d axes; a view has 0 to %d", name, view->ndim,
                     GSH_MAX_NDIM);
+    if (view->ndim == 0 && view->shape[0] > 1)
+        return fail(GSH_INVALID_ARGUMENT,
+                    "%s has an extent of %" PRId64 " but no axes; set its ndim", name,
+                    view->shape[0]);
     if (view->buffer.id && view->host)
         return fail(GSH_INVALID_ARGUMENT, "%s has both a buffer and a host pointer", name);
     int64_t nbytes;
@@ -127,6 +131,24 @@ static gsh_status locate(const gsh_view *view, const char *name, span *self) {
     return GSH_OK;
 }
 
+/* `self` starts dense. Strides that say otherwise without their flag are a slip. */
+static gsh_status read_strides(const gsh_view *view, const char *name, span *self) {
+    const bool strided = view->flags & GSH_VIEW_STRIDED;
+    for (int32_t axis = 0; axis < view->ndim; axis++) {
+        const int64_t stride = view->strides[axis];
+        if (view->shape[axis] <= 1 || stride == self->strides[axis])
+            continue;
+        if (strided)
+            self->strides[axis] = stride;
+        else if (stride != 0 && span_count(self) > 0)
+            return fail(GSH_INVALID_ARGUMENT,
+                        "%s has stride %" PRId64 " along axis %d but is not flagged "
+                        "GSH_VIEW_STRIDED; set the flag, or zero the strides",
+                        name, stride, axis);
+    }
+    return GSH_OK;
+}
+
 static gsh_status check_writable(const span *self, const char *name) {
     if (self->read_only)
         return fail(GSH_READ_ONLY, "%s is read-only, so it cannot be written", name);
@@ -146,9 +168,7 @@ gsh_status span_resolve(const gsh_view *view, span_role role, const char *name, 
     TRY(check_fields(&given, name));
     *out = span_dense(NULL, given.dtype, given.ndim, given.shape);
     out->swapped = given.flags & GSH_VIEW_BYTE_SWAPPED && dtype_of(given.dtype)->size > 1;
-    for (int32_t axis = 0; given.flags & GSH_VIEW_STRIDED && axis < given.ndim; axis++)
-        if (given.shape[axis] > 1)
-            out->strides[axis] = given.strides[axis];
+    TRY(read_strides(&given, name, out));
     if (given.buffer.id)
         TRY(buffer_resolve(given.buffer, &out->buffer));
     out->read_only = given.flags & GSH_VIEW_READ_ONLY ||

@@ -8,6 +8,7 @@ import inspect
 import re
 from itertools import zip_longest
 
+import gpushim
 from gpushim import _raw
 
 MODULES = ["gpushim", "gpushim.sparse", "gpushim.scuda"]
@@ -54,6 +55,7 @@ def describe_class(name, cls):
         if not base.__module__.startswith("gpushim"):
             continue
         stored = re.findall(r"self\.([a-z]\w*)(?:: [^=\n]+)? = ", inspect.getsource(base))
+        stored += [each for each in inspect.get_annotations(base) if not each.startswith("_")]
         facts |= {f"{name}.{member}": "attribute" for member in stored}
         for member, value in vars(base).items():
             value = getattr(value, "__func__", value)
@@ -62,7 +64,7 @@ def describe_class(name, cls):
                 special = True
             if inspect.isfunction(value) and (special or not member.startswith("_")):
                 facts[f"{name}.{member}"] = spell_signature(value)
-            elif not member.startswith("_"):
+            elif not member.startswith("_") or (special and isinstance(value, property)):
                 facts[f"{name}.{member}"] = "attribute"
     if dataclasses.is_dataclass(cls):
         facts |= {f"{name}.{field.name}": "attribute" for field in dataclasses.fields(cls)}
@@ -70,7 +72,7 @@ def describe_class(name, cls):
 
 
 def describe_package():
-    facts = {}
+    facts = {"gpushim.__version__": type(gpushim.__version__).__name__}
     for module in map(importlib.import_module, MODULES):
         for short in module.__all__:
             name, value = f"{module.__name__}.{short}", getattr(module, short)

@@ -240,3 +240,21 @@ TEST(another_devices_buffer_or_stream_is_refused) {
     REFUSED(GSH_WRONG_DEVICE, gsh_launch_run(other, new_addition(add, new_line(0), 1)));
     MESSAGE_HAS("the stream is on");
 }
+
+TEST(a_value_in_a_field_that_its_kind_does_not_read_is_refused) {
+    const probe self = new_probe("put<double>");
+    const struct {
+        gsh_argument slip;
+        const char *words;
+    } cases[] = {
+        {ARGUMENT(UNSIGNED, .integer = 6), "`integer` is set, which kind GSH_ARGUMENT_UNSIGNED"},
+        {ARGUMENT(REAL, .integer = 2), "`integer`"},
+        {ARGUMENT(INTEGER, .real = 2), "`real`"},
+        {ARGUMENT(INTEGER, .dtype = GSH_INT8), "`dtype`"},
+        {ARGUMENT(REAL, .data = &(double){2}), "`data`"},
+        {{.handle = self.out.id}, "`handle` is set, which kind GSH_ARGUMENT_NULL"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        REFUSED(GSH_INVALID_ARGUMENT, put(self, cases[i].slip));
+        MESSAGE_HAS(cases[i].words);
+    }
+}

@@ -116,3 +116,10 @@ TEST(dynamic_shared_memory_reaches_the_devices_most) {
     REFUSED(GSH_OUT_OF_RANGE, LAUNCH(kernel, &shape, MEMORY(out), INTEGER(0)));
     MESSAGE_HAS("shared memory");
 }
+
+TEST(an_extent_past_thread_ndim_is_refused_unless_it_is_0_or_1) {
+    const gsh_kernel kernel = new_kernel("census");
+    OK(bind(kernel, SHAPE(.threads = {8, 1, 0}, .thread_ndim = 1)));
+    REFUSED(GSH_INVALID_ARGUMENT, bind(kernel, SHAPE(.threads = {8, 4}, .thread_ndim = 1)));
+    MESSAGE_HAS("4 along y, but thread_ndim is 1");
+}

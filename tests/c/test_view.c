@@ -129,16 +129,6 @@ TEST(a_view_of_no_elements_needs_no_memory) {
     REFUSED(GSH_SHAPE_MISMATCH, copy(nothing, DENSE(GSH_INT32, 3, 5, 0)));
 }
 
-TEST(strides_count_only_when_the_view_is_flagged_strided) {
-    const int32_t sent[] = {1, 2, 3};
-    int32_t received[3] = {0};
-    gsh_view view = BUFFER(new_buffer(sizeof sent), GSH_INT32, 3);
-    view.strides[0] = -1000;
-    OK(copy(view, HOST(sent, GSH_INT32, 3)));
-    OK(copy(HOST(received, GSH_INT32, 3), view));
-    SAME_BYTES(received, sent, sizeof sent);
-}
-
 TEST(unequal_shapes_and_types_are_refused_by_name_and_change_nothing) {
     seed_random(0);
     storage memory = new_storage(IN_POOLED, 4 * 17 * 23);
@@ -183,4 +173,19 @@ TEST(null_views_and_elements_are_refused) {
     REFUSED(GSH_INVALID_ARGUMENT, gsh_view_fill(stream, NULL, &(int32_t){0}));
     REFUSED(GSH_INVALID_ARGUMENT, gsh_view_fill(stream, &view, NULL));
     REFUSED(GSH_INVALID_ARGUMENT, gsh_dtype_get_size(GSH_INT32, NULL));
+}
+
+TEST(a_forgotten_ndim_or_strided_flag_is_refused) {
+    int32_t source[6] = {1, 2, 3, 4, 5, 6}, target[3] = {0};
+    gsh_view column = HOST(source, GSH_INT32, 3), one = HOST(target, GSH_INT32, 3);
+    column.strides[0] = 8;
+    REFUSED(GSH_INVALID_ARGUMENT, copy(one, column));
+    MESSAGE_HAS("GSH_VIEW_STRIDED");
+    one.ndim = 0;
+    REFUSED(GSH_INVALID_ARGUMENT, gsh_view_fill(stream, &one, source));
+    MESSAGE_HAS("set its ndim");
+    ck_assert_int_eq(target[0], 0);
+    column.strides[0] = 4;
+    OK(copy(HOST(target, GSH_INT32, 3), column));
+    SAME_BYTES(target, source, sizeof target);
 }

@@ -174,3 +174,24 @@ def test_work_that_mixes_devices_is_refused(dev):
         with pytest.raises(ValueError, match=dev.id) as caught:
             call()
         assert caught.value.status == "GSH_WRONG_DEVICE"
+
+
+@pytest.mark.parametrize("nest", [lambda m: [m, m], lambda m: ([m.data, m],), list])
+def test_a_masked_array_in_a_list_is_refused(dev, nest):
+    with pytest.raises(gs.ArgumentTypeError, match="masked"):
+        dev.upload(nest(np.ma.array([1.0, 1e20], mask=[0, 1])))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda dev: dev.synchronize(timeout=10**400),
+        lambda dev: gs.affine_transform(EYE, EYE, cval=10**400),
+        lambda dev: gs.affine_transform(EYE, EYE, output_shape=(2**40, 2**40)),
+        lambda dev: gs.sparse.solve(gs.sparse.csr([1], [0], [0, 1], (1, 1)), [1], rtol=10**400),
+    ],
+)
+def test_a_number_too_large_for_c_is_out_of_range(dev, call):
+    with pytest.raises(gs.ArgumentError) as caught:
+        call(dev)
+    assert caught.value.status == "GSH_OUT_OF_RANGE"

@@ -259,3 +259,12 @@ def test_using_a_closed_object_says_that_it_is_closed(dev, kind, use):
 def test_a_handle_cannot_gain_a_second_owner(dev, duplicate):
     with pytest.raises(gs.ArgumentTypeError, match="download"):
         duplicate(dev.empty(3))
+
+
+def test_a_buffer_with_no_axes_neither_compares_nor_iterates(dev):
+    buf = dev.upload([1.0, 2.0])
+    for mistake in lambda: gs.sum(buf) == gs.sum(buf), lambda: buf[0] in buf, lambda: list(buf[0]):
+        with pytest.raises(gs.ArgumentTypeError, match=r"item\(\)"):
+            mistake()
+    assert [each.item() for each in buf] == [1, 2]
+    assert [buf.copy(), buf].index(buf) == 1

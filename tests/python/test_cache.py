@@ -327,3 +327,13 @@ def test_comments_strings_and_like_names_bring_no_advice(dev):
     with pytest.raises(gs.CompileError, match=r"mine\.cu[:(]3\b.*mistake") as caught:
         dev.compile(source, file_name="mine.cu")
     assert [text for text in ADVICE if text in str(caught.value)] == []
+
+
+@pytest.mark.parametrize("start", ["", "using namespace gsh;"])
+@pytest.mark.parametrize("kind", ["texture", "surface"])
+def test_a_typed_image_is_not_taken_for_a_texture_reference(dev, start, kind):
+    parameter = f"{'' if start else 'gsh::'}{kind}<float, 2> t"
+    source = f"#include <gpushim/kernel.cuh>\n{start} __global__ void k({parameter}) {{ mistake; }}"
+    with pytest.raises(gs.CompileError, match="mistake") as caught:
+        dev.compile(source)
+    assert "texture reference" not in str(caught.value)

@@ -138,3 +138,10 @@ def test_a_ball_scanned_with_unequal_spacing_is_the_same_ball_after_rotating(dem
     # Linear interpolation errs by at most h²/8 times the second derivative, on each axis.
     bound = (spacing**2).sum() / 8 * 2 / 12**2 + 3 / 256
     assert np.abs(rotated - ball).max() < bound
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16"])
+def test_a_volume_at_its_types_lowest_values_passes(run_demo, dtype):
+    np.save("low.npy", (VOLUME % 2 + np.iinfo(dtype).min).astype(dtype))
+    status, output, _ = run_demo("low.npy")
+    assert (status, "check passed" in output) == (0, True)

@@ -1,5 +1,7 @@
 """Both sides of the limits in docs/limits.md that need a compiler or a process of their own."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -64,3 +66,39 @@ def test_a_kernel_may_have_256_parameters_and_a_compilation_65536_options(dev):
     assert out.download()[0] == sum(range(255))
     with pytest.raises(gs.Error, match="the most is 256"):
         module.kernel("more")
+
+
+def test_a_kernel_may_have_32764_bytes_of_parameters(dev):
+    source = """struct block { char bytes[SIZE]; };
+        __global__ void last(unsigned char *out, block b) { *out = b.bytes[SIZE - 1]; }"""
+    out = dev.zeros(1, np.uint8)
+    last = dev.compile(source, ["-DSIZE=32756"]).kernel("last")
+    last(out, bytes(32755) + b"\x07", grid=1, block=1)
+    assert out.item() == 7
+    with pytest.raises(gs.Error, match="32764"):
+        dev.compile(source, ["-DSIZE=32757"]).kernel("last")
+
+
+def test_a_view_may_have_8_axes_but_no_more(dev):
+    assert dev.zeros((1,) * 8).ndim == 8
+    with pytest.raises(gs.Error, match="at most 8") as caught:
+        dev.zeros((1,) * 9)
+    assert caught.value.status == "GSH_INVALID_ARGUMENT"
+
+
+@pytest.mark.parametrize(("depth", "compilations"), [(199, 0), (200, 1)])
+def test_headers_that_nest_200_deep_are_not_cached(dev, tmp_path, monkeypatch, depth, compilations):
+    monkeypatch.setenv("GPUSHIM_CACHE_DIR", str(tmp_path / "cache"))
+    # The compilers have limits of their own, so only the cache's search goes down the chain.
+    for level in range(1, depth):
+        (tmp_path / f"{level}.h").write_text(f'#if 0\n#include "{level + 1}.h"\n#endif\n')
+    (tmp_path / f"{depth}.h").touch()
+    for expected in 1, compilations:
+        with dev.compile('#include "1.h"', include_dirs=[tmp_path]) as module:
+            assert module.compilations == expected
+
+
+def test_a_restart_past_the_rows_is_lowered(dev):
+    A = gs.sparse.csr([2.0, 4.0], [0, 1], [0, 1, 2], (2, 2), device=dev)
+    with gs.sparse.Solver(A, "gmres", restart=sys.maxsize) as solver:
+        assert np.allclose(solver.solve([2, 4]).x, 1)

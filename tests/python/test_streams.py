@@ -199,3 +199,26 @@ def test_a_download_into_pinned_memory_waits_for_other_streams(dev):
     buf.fill(7, stream=writer)
     buf.download(out=pinned, stream=reader)
     assert (np.asarray(pinned) == 7).all()
+
+
+@pytest.mark.parametrize("ending", ["close", "a view's close", "an error"])
+def test_a_registered_array_is_ready_however_its_buffer_ends(dev, ending):
+    host = np.zeros(1 << 22, np.float32)
+    with dev.stream(non_blocking=True) as stream:
+        buf = dev.register(host)
+        buf.fill(7, stream=stream)
+        if ending == "an error":
+            with pytest.raises(KeyError), buf:
+                raise KeyError
+        else:
+            (buf if ending == "close" else buf[1:]).close()
+        assert (host == 7).all()
+
+
+def test_an_arrays_download_to_a_buffer_waits_for_every_stream(dev):
+    array = dev.array(np.zeros((1024, 1024), np.float32))
+    sevens = dev.upload(np.full(array.shape, 7, np.float32))
+    dev.synchronize()
+    with dev.stream(non_blocking=True) as stream:
+        array.copy_from(sevens, stream=stream)
+        assert (array.download(dev.empty(array.shape, np.float32)).download() == 7).all()

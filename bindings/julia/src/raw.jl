@@ -298,7 +298,7 @@ Base.@kwdef struct gsh_csr_info
     entries::Int64 = 0
     given_entries::Int64 = 0
     dtype::Int32 = 0
-    reserved::Int32 = 0
+    reordered::Int32 = 0
 end
 
 Base.@kwdef struct gsh_stopping_desc

@@ -20,6 +20,7 @@ import numpy as np
 from . import _raw as raw
 from ._array import Array
 from ._buffer import Buffer, as_operand
+from ._calls import as_float
 from ._dtypes import dtype_code
 from ._errors import ArgumentError, ArgumentTypeError, ClosedError, Error
 from ._layout import INT64_MAX
@@ -152,7 +153,7 @@ def _describe(value: Any, parameter: str, stream: StreamLike) -> bytes:
     if isinstance(value, (bytes, bytearray)):
         return _describe((ctypes.c_char * len(value)).from_buffer_copy(value), parameter, stream)
     if isinstance(value, numbers.Rational) and not isinstance(value, np.generic):
-        number = int(value) if isinstance(value, numbers.Integral) else float(value)
+        number = int(value) if isinstance(value, numbers.Integral) else as_float(value, "it")
         return _describe(number, parameter, stream)
     if isinstance(value, (np.void, np.ndarray)) and value.size == 1 and value.dtype.kind == "V":
         if value.dtype.hasobject:

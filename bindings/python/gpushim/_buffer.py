@@ -12,7 +12,7 @@ from . import _layout as layout
 from . import _raw as raw
 from ._calls import check, read_handle, read_pointer, read_struct
 from ._dtypes import as_dtype, as_element, as_stored_dtype
-from ._errors import ArgumentError, ArgumentTypeError
+from ._errors import ArgumentError, ArgumentTypeError, DeviceError, WaitTimeoutError
 from ._host import as_host, convert_slabs, empty_host, region
 from ._layout import Shape, ShapeLike
 from ._mapping import Mapping, array_in_place
@@ -24,7 +24,7 @@ from ._view import View, host_view, make_view
 from ._waiting import wait
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
     from typing import TypeAlias
 
     from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -47,7 +47,16 @@ class Buffer(Resource):
     its views are closed or collected, in any order.
     """
 
-    __slots__ = ("_argument", "_dtype", "_lent", "_offset", "_readonly", "_shape", "_strides")
+    __slots__ = (
+        "_argument",
+        "_dtype",
+        "_lent",
+        "_offset",
+        "_readonly",
+        "_registered",
+        "_shape",
+        "_strides",
+    )
     _release = raw.gsh_buffer_release
 
     _argument: bytes  # as a gsh_argument, from its first launch on
@@ -69,6 +78,7 @@ class Buffer(Resource):
         self._strides = strides
         self._offset = offset
         self._readonly = readonly
+        self._registered = False
 
     @property
     def shape(self) -> Shape:
@@ -221,13 +231,22 @@ class Buffer(Resource):
         )
         return self._share(shape, strides, dtype=new)
 
-    def __exit__(self, *exception: object) -> None:
-        """Closes the Buffer. A registered array is the host's again once its work is done."""
+    def close(self) -> None:
+        """Releases the Buffer. A registered one first waits, so that the array is the host's."""
         try:
-            if exception[0] is None and not self.closed and self.memory == "registered":
+            if self._registered and not self.closed:
                 self._wait()
         finally:
-            self.close()
+            super().close()
+
+    def __exit__(self, *exception: object) -> None:
+        # After Ctrl-C, a time-out or a device's failure, a wait would hang or hide the cause.
+        if isinstance(exception[1], (KeyboardInterrupt, WaitTimeoutError, DeviceError)):
+            super().close()
+        self.close()
+
+    def __iter__(self) -> Iterator[Buffer]:
+        return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, key: object) -> Buffer:
         return self._share(*layout.apply_index(self._shape, self.strides, key))
@@ -265,6 +284,8 @@ class Buffer(Resource):
         # Python's own answer to `gs.sum(x) == 0` would be False, whatever the sum.
         if isinstance(other, (int, float, complex, np.number, np.bool_)):
             raise ArgumentTypeError("a Buffer does not compare with a number; call item() first")
+        if isinstance(other, Buffer) and not (self._shape and other._shape):
+            raise ArgumentTypeError("a Buffer with no axes does not compare; call item() first")
         return NotImplemented
 
     __hash__ = Resource.__hash__
@@ -343,7 +364,9 @@ class Buffer(Resource):
             low, high = layout.byte_range(shape, strides, dtype.itemsize)
             start = self._offset + offset + low
         handle = read_handle(raw.gsh_buffer_slice, self.handle, start, high - low)
-        return Buffer(handle, self._device, shape, dtype, strides, -low, self._readonly)
+        view = Buffer(handle, self._device, shape, dtype, strides, -low, self._readonly)
+        view._registered = self._registered
+        return view
 
     def _store(self, source: Operand, stream: StreamLike) -> None:
         """Copies `source`, which has this shape, converting it if it is on the host."""

@@ -80,6 +80,15 @@ def as_address(given: object, what: str) -> int:
     return address
 
 
+def as_float(given: object, what: str) -> float:
+    if not isinstance(given, numbers.Real):
+        raise ArgumentTypeError(f"{what} must be a real number, not {given!r}")
+    try:
+        return float(given)
+    except OverflowError:
+        raise ArgumentError(f"{what} is out of range for float64", "GSH_OUT_OF_RANGE") from None
+
+
 class Choices:
     """The constants that share a prefix, by their Python names: "linear" is GSH_FILTER_LINEAR."""
 

@@ -188,9 +188,11 @@ class Device(Closable):
         """Gives a Buffer over a NumPy array's own memory, and keeps the array alive.
 
         On a GPU the memory is page-locked, so that kernels work on it in place and copies of it are
-        asynchronous. Synchronize, or leave a `with` block, before the host touches it again.
+        asynchronous. Synchronize, or close the Buffer, before the host touches it again.
         """
-        return borrow(as_stream(stream, self), array_view(a), a, raw.gsh_view_register)
+        buffer = borrow(as_stream(stream, self), array_view(a), a, raw.gsh_view_register)
+        buffer._registered = True
+        return buffer
 
     def from_pointer(
         self,

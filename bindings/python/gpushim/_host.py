@@ -13,6 +13,7 @@ import numpy as np
 from ._dtypes import require_numeric
 from ._errors import ArgumentError, ArgumentTypeError, Error, OutOfMemoryError
 from ._layout import Shape, check_ndim
+from ._raw import GSH_MAX_NDIM
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -24,8 +25,8 @@ SLAB_BYTES = 16 << 20
 def as_host(given: object) -> NDArray[Any]:
     """Gives `given` as a plain NumPy array of numbers. An array is never copied."""
     # Importing numpy.ma is slow, and no masked array exists until someone has done it.
-    masked = getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())
-    if isinstance(given, masked):
+    masked = getattr(sys.modules.get("numpy.ma"), "MaskedArray", None)
+    if masked and _holds(given, masked):
         raise ArgumentTypeError(
             "masked arrays are not supported, since the mask would be lost; pass a.filled(value)"
         )
@@ -45,6 +46,15 @@ def as_host(given: object) -> NDArray[Any]:
     return array
 
 
+def _holds(given: object, kind: type, depth: int = GSH_MAX_NDIM) -> bool:
+    """Tells whether `given` is of that kind, or is nested lists with such an item."""
+    if not isinstance(given, (list, tuple)):
+        return isinstance(given, kind)
+    # A row of numbers is gone through at C's speed.
+    nests = depth > 0 and any(issubclass(t, (list, tuple, kind)) for t in set(map(type, given)))
+    return nests and any(_holds(item, kind, depth - 1) for item in given)
+
+
 def without_grad(given: Any) -> Any:
     """Gives a PyTorch tensor that requires grad in the form that will share its memory."""
     tracked = getattr(given, "requires_grad", False) is True and hasattr(given, "detach")
@@ -57,6 +67,10 @@ def empty_host(shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
         return np.empty(shape, dtype)
     except MemoryError as error:
         raise OutOfMemoryError(f"out of host memory: {error}") from None
+    except ValueError:
+        raise ArgumentError(
+            f"the size of shape {shape} of {dtype} overflows 64 bits", "GSH_OUT_OF_RANGE"
+        ) from None
 
 
 def convert_slabs(

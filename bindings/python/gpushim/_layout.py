@@ -57,9 +57,7 @@ def as_shape(given: ShapeLike) -> Shape:
 
 def check_ndim(ndim: int) -> None:
     if ndim > GSH_MAX_NDIM:
-        raise ArgumentError(
-            f"got {ndim} axes, but at most {GSH_MAX_NDIM} are supported", "GSH_SHAPE_MISMATCH"
-        )
+        raise ArgumentError(f"got {ndim} axes, but at most {GSH_MAX_NDIM} are supported")
 
 
 def dense_strides(shape: Shape, itemsize: int) -> Shape:

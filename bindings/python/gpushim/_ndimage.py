@@ -13,7 +13,7 @@ import numpy as np
 from . import _raw as raw
 from ._affine import as_affine, as_real
 from ._buffer import input_view
-from ._calls import Choices, check
+from ._calls import Choices, as_float, check
 from ._dtypes import as_dtype
 from ._errors import ArgumentError, ArgumentTypeError
 from ._layout import as_shape
@@ -134,7 +134,7 @@ def _describe(mode: object, cval: object, prefilter: object) -> raw.gsh_resample
         struct_size=ctypes.sizeof(raw.gsh_resample_desc),
         mode=_MODES[mode],
         flags=0 if prefilter else raw.GSH_RESAMPLE_NO_PREFILTER,
-        cval=(float(number.real), float(number.imag)),
+        cval=(as_float(number.real, "cval"), as_float(number.imag, "cval")),
     )
 
 

@@ -240,7 +240,7 @@ class gsh_csr_desc(c.Structure):
 class gsh_csr_info(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("device", gsh_device), ("rows", c.c_int64),
         ("columns", c.c_int64), ("entries", c.c_int64), ("given_entries", c.c_int64),
-        ("dtype", c.c_int32), ("reserved", c.c_int32)]
+        ("dtype", c.c_int32), ("reordered", c.c_int32)]
 
 
 class gsh_stopping_desc(c.Structure):

@@ -6,7 +6,7 @@ import numbers
 import time
 from collections.abc import Callable
 
-from ._calls import check
+from ._calls import as_float, check
 from ._errors import ArgumentTypeError, WaitTimeoutError
 
 # Python handles signals only between C calls, so this is how long Ctrl-C can go unnoticed.
@@ -26,7 +26,7 @@ def wait(
     """Polls until the work is done. `what` is named in the error if the time runs out."""
     if timeout is not None and not isinstance(timeout, numbers.Real):
         raise ArgumentTypeError(f"timeout must be seconds or None, not {type(timeout).__name__}")
-    left = math.inf if timeout is None else float(timeout)
+    left = math.inf if timeout is None else as_float(timeout, "timeout")
     deadline = time.monotonic() + left
     # A negative or NaN time-out gets through min(), for C to refuse.
     while not is_done(poll, handle, min(left, SLICE_SECONDS)):

@@ -175,7 +175,8 @@ gsh_status gsh_csr_get_info(gsh_csr matrix, gsh_csr_info *info) {
                                 .columns = self->stored.column_count,
                                 .entries = self->stored.entry_count,
                                 .given_entries = self->given_count,
-                                .dtype = self->stored.dtype};
+                                .dtype = self->stored.dtype,
+                                .reordered = self->order.buffer != NULL};
     return WRITE_DESCRIPTOR(gsh_csr_info, info, &value);
 }
 

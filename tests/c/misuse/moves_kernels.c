@@ -58,6 +58,30 @@ PLAIN_MOVE(NEEDS(kernel), gsh_kernel_get_native, A(kernel), OUT(void *))
 PLAIN_MOVE(NEEDS(kernel), gsh_kernel_get_parameter, A(kernel),
            index_below(parameter_counts[subject[KIND_kernel]->count]), TEXT)
 
+static gsh_argument with_read_fields_alone(gsh_argument all) {
+    switch (all.kind) {
+    case GSH_ARGUMENT_BUFFER:
+        return ARGUMENT(BUFFER, .dtype = all.dtype, .handle = all.handle, .integer = all.integer);
+    case GSH_ARGUMENT_VIEW:
+    case GSH_ARGUMENT_COMPLEX:
+        return (gsh_argument){all.kind, .data = all.data};
+    case GSH_ARGUMENT_INTEGER:
+        return INTEGER(all.integer);
+    case GSH_ARGUMENT_UNSIGNED:
+    case GSH_ARGUMENT_TEXTURE:
+    case GSH_ARGUMENT_SURFACE:
+        return (gsh_argument){all.kind, .handle = all.handle};
+    case GSH_ARGUMENT_REAL:
+        return REAL(all.real);
+    case GSH_ARGUMENT_SCALAR:
+        return ARGUMENT(SCALAR, .dtype = all.dtype, .data = all.data);
+    case GSH_ARGUMENT_BYTES:
+        return ARGUMENT(BYTES, .integer = all.integer, .data = all.data);
+    default:
+        return (gsh_argument){.kind = all.kind};
+    }
+}
+
 /* For a launch of no threads, which checks its arguments and runs nothing. */
 static gsh_argument wild_argument(void) {
     may_fail();
@@ -76,7 +100,7 @@ static gsh_argument wild_argument(void) {
         argument.handle = handle(of, true);
     if (what == GSH_ARGUMENT_VIEW)
         argument.data = view_of(any_shape(any_dtype(), 1), INPUT);
-    return argument;
+    return chance(8) ? argument : with_read_fields_alone(argument);
 }
 
 static gsh_argument safe_argument(int64_t kernel, int64_t index) {

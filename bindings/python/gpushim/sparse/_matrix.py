@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import numbers
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -13,7 +12,7 @@ import numpy as np
 from .. import _raw as raw
 from .._borrow import buffer_from_view
 from .._buffer import Buffer, input_view
-from .._calls import c_text, check, read_handle, read_struct
+from .._calls import as_float, c_text, check, read_handle, read_struct
 from .._device import device as find_device
 from .._dtypes import as_dtype, dtype_from_code
 from .._errors import ArgumentError, ArgumentTypeError
@@ -21,6 +20,7 @@ from .._layout import ShapeLike, as_integer, as_shape
 from .._operation import DeviceLike, Operation
 from .._resource import Resource
 from .._tracking import caller, site_text
+from ._order import GivenOrder
 
 if TYPE_CHECKING:
     from typing import SupportsIndex
@@ -35,13 +35,13 @@ if TYPE_CHECKING:
 class Matrix(Resource):
     """A matrix in compressed rows, from `csr` or `as_matrix`. It never changes."""
 
-    __slots__ = ("_format", "_info")
+    __slots__ = ("_info", "_order")
     _release = raw.gsh_csr_release
 
     def __init__(self, handle: int, device: Device) -> None:
         self._handle, self._device = handle, device
         self._info = read_struct(raw.gsh_csr_info, raw.gsh_csr_get_info, handle)
-        self._format = "csr"  # as it was given
+        self._order = GivenOrder()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -58,7 +58,7 @@ class Matrix(Resource):
 
     @property
     def data(self) -> Buffer:
-        """The stored values, read-only."""
+        """The stored values, read-only, in the order of `indices`."""
         return self._array(raw.GSH_CSR_VALUES)
 
     @property
@@ -76,12 +76,17 @@ class Matrix(Resource):
         return buffer_from_view(view, self._device)
 
     def with_data(self, data: object, *, stream: StreamLike = None) -> Matrix:
-        """Gives a matrix with this one's structure and new values, in the order first given."""
-        expect_row_order(self._format)
+        """Gives a matrix with this one's structure and new values, in the order first given.
+
+        That is not the order of this one's `data` if its rows were given unsorted.
+        """
+        self._order.check()
         with Operation(data, device=self._device, stream=stream) as op:
             values = converted(op.inputs[0], self.dtype, "data")
             handle = read_handle(raw.gsh_csr_create_like, op.queue, self.handle, input_view(values))
-        return Matrix(handle, self._device)
+        matrix = Matrix(handle, self._device)
+        matrix._order = self._order
+        return matrix
 
     def multiply(
         self,
@@ -93,7 +98,7 @@ class Matrix(Resource):
         stream: StreamLike = None,
     ) -> Any:
         """Gives `alpha * A @ x + beta * out`, in `out` if there is one."""
-        alpha, beta = as_real(alpha, "alpha"), as_real(beta, "beta")
+        alpha, beta = as_float(alpha, "alpha"), as_float(beta, "beta")
         if beta and out is None:
             raise ArgumentError(f"beta is {beta}, but there is no `out` for it to multiply")
         with Operation(x, out=out, device=self._device, stream=stream) as op:
@@ -171,17 +176,8 @@ def as_matrix(
     # The arrays may have room to spare after the last row.
     arrays = rows.data[: rows.nnz], rows.indices[: rows.nnz], rows.indptr
     matrix = csr(*arrays, rows.shape, dtype=dtype, label=label, device=device, stream=stream)
-    matrix._format = "csr" if rows is A else getattr(A, "format", "another")
+    matrix._order = GivenOrder.of(A, rows, bool(matrix._info.reordered))
     return matrix
-
-
-def expect_row_order(given_format: str) -> None:
-    """A CSC matrix's own `data` would fit, and silently make another matrix."""
-    if given_format != "csr":
-        raise ArgumentError(
-            f"the matrix was given in {given_format} format, whose values are in another order; "
-            "pass the whole new matrix, or start from its tocsr()"
-        )
 
 
 def is_matrix(given: object) -> bool:
@@ -230,12 +226,6 @@ def _indices(given: Operand) -> Operand:
     if isinstance(given, Buffer) or given.dtype.name in ("int32", "int64"):
         return given
     return given.astype(np.int64) if given.dtype.kind in "iu" or not given.size else given
-
-
-def as_real(given: object, name: str) -> float:
-    if not isinstance(given, numbers.Real):
-        raise ArgumentTypeError(f"{name} must be a real number, not {given!r}")
-    return float(given)
 
 
 def as_int32(value: int, name: str) -> int:

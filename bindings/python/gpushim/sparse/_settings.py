@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import _raw as raw
-from .._calls import Choices, c_text
+from .._calls import Choices, as_float, c_text
 from .._errors import ArgumentError, ArgumentTypeError
 from .._layout import as_integer
-from ._matrix import as_int32, as_real
+from ._matrix import as_int32
 
 if TYPE_CHECKING:
     from typing import SupportsIndex, TypeAlias
 
 Options: TypeAlias = Mapping[str, object] | str | None
 
+MOST_ROWS = 2**31 - 1
 METHODS = Choices("method")
 PRECONDITIONERS = Choices("preconditioner")
 
@@ -30,10 +31,10 @@ def describe_stopping(
 ) -> raw.gsh_stopping_desc:
     desc = raw.gsh_stopping_desc(ctypes.sizeof(raw.gsh_stopping_desc))
     if rtol is not None:
-        desc.rtol = as_real(rtol, "rtol")
+        desc.rtol = as_float(rtol, "rtol")
         desc.given |= raw.GSH_GIVEN_RTOL
     if atol is not None:
-        desc.atol = as_real(atol, "atol")
+        desc.atol = as_float(atol, "atol")
         desc.given |= raw.GSH_GIVEN_ATOL
     if maxiter is not None:
         desc.max_iterations = as_integer(maxiter, "maxiter")
@@ -60,7 +61,7 @@ def describe_solver(
     if preconditioner is not None:
         desc.preconditioner = PRECONDITIONERS.value(preconditioner)
     if restart is not None:
-        desc.restart = as_int32(as_integer(restart, "restart"), "restart")
+        desc.restart = as_int32(min(as_integer(restart, "restart"), MOST_ROWS), "restart")
         if not desc.restart:  # which C would take for the default
             raise ArgumentError("restart is 0; it must be a whole number of at least 1")
     return desc

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import ctypes
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import _raw as raw
 from .._buffer import Buffer, as_operand, input_view
-from .._calls import c_text, check, failure, read_handle, read_struct
+from .._calls import c_text, check, read_handle, read_struct
 from .._dtypes import dtype_from_code
 from .._errors import ArgumentError, ArgumentTypeError, SolveError
 from .._operation import DeviceLike, Operation
 from .._resource import Resource
 from .._stream import stream_handle
 from .._tracking import caller, site_text
-from ._matrix import borrowed, converted, expect_row_order, is_matrix
+from ._matrix import borrowed, converted, is_matrix
 from ._settings import (
     METHODS,
     PRECONDITIONERS,
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
     from .._buffer import Operand
     from .._stream import StreamLike
+    from .._view import View
 
 STEP_SECONDS = 0.05
 
@@ -72,7 +73,7 @@ class Solver(Resource):
     `label` names its memory in reports.
     """
 
-    __slots__ = ("_format", "_info", "_label", "_lock")
+    __slots__ = ("_info", "_label", "_lock", "_order")
     _release = raw.gsh_solver_release
 
     def __init__(
@@ -96,7 +97,7 @@ class Solver(Resource):
         self._label = label
         desc.label, desc.site = c_text(label, "label"), site_text(caller())
         with borrowed(A, None, device, stream, label) as matrix:
-            self._device, self._format = matrix.device, matrix._format
+            self._device, self._order = matrix.device, matrix._order
             queue = stream_handle(stream, self._device)
             self._handle = read_handle(raw.gsh_solver_create, queue, matrix.handle, desc)
         self._info = read_struct(raw.gsh_solver_info, raw.gsh_solver_get_info, self._handle)
@@ -133,9 +134,9 @@ class Solver(Resource):
             if is_matrix(new):
                 with borrowed(new, self.dtype, self._device, stream, self._label) as matrix:
                     check(raw.gsh_solver_set_matrix(queue, self.handle, matrix.handle))
-                    self._format = matrix._format
+                    self._order = matrix._order
             else:
-                expect_row_order(self._format)
+                self._order.check()
                 values = converted(as_operand(new, stream), self.dtype, "data")
                 check(raw.gsh_solver_set_values(queue, self.handle, input_view(values)))
 
@@ -166,16 +167,23 @@ class Solver(Resource):
             x, target = op.output(self.shape[:1], self.dtype)
             self._begin(op, stopping)
             history = self._run(op.queue, monitor)
-            status = raw.gsh_solver_get_solution(op.queue, self.handle, target)
-            error = failure(status) if status else None
-            if error is not None and not isinstance(error, SolveError):
-                raise error
-        outcome = error.status.removeprefix("GSH_").lower() if error else "converged"
-        result = Result(x, outcome, len(history) - 1, float(history[-1]), history)
-        if error and check:
-            error.result = result
-            raise error
+            result = Result(x, "converged", len(history) - 1, float(history[-1]), history)
+            errors = self._write_solution(op.queue, target)
+        if errors:
+            outcome = errors[0].status.removeprefix("GSH_").lower()
+            result = errors[0].result = replace(result, outcome=outcome)
+            # Left in a variable, the error and its traceback would keep each other and x alive.
+            if check:
+                raise errors.pop()
         return result
+
+    def _write_solution(self, queue: int, target: View) -> list[SolveError]:
+        """Gives the error, if the solve has not converged."""
+        try:
+            check(raw.gsh_solver_get_solution(queue, self.handle, target))
+        except SolveError as error:
+            return [error.with_traceback(None)]
+        return []
 
     def _begin(self, op: Operation, stopping: raw.gsh_stopping_desc) -> None:
         vectors = [

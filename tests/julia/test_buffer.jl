@@ -124,8 +124,41 @@ test("bad data is refused by name, and changes nothing") do
     @refuses upload([1, missing]) GSH_TYPE_MISMATCH "Missing"
     @refuses Buffer{Int8}(undef, -1, -1) GSH_INVALID_ARGUMENT "negative"
     @refuses Buffer{Int8}(undef, 2^32, 2^32) GSH_OUT_OF_RANGE "overflow"
-    @refuses Buffer{Int8}(undef, ntuple(Returns(1), 9)) GSH_SHAPE_MISMATCH "9 axes"
+    @refuses Buffer{Int8}(undef, ntuple(Returns(1), 9)) GSH_INVALID_ARGUMENT "9 axes"
     @refuses Buffer{Int8}(undef, 1; memory=:managed) GSH_INVALID_ARGUMENT ":pinned"
     @refuses buffer .+ 1 GSH_NOT_SUPPORTED "Array(buffer)"
     @test buffer == [1 2 3; 4 5 6]
+end
+
+test("a broadcast into a Buffer gives what it gives in an Array, and leaves no handle") do
+    GC.gc()
+    before = count_handles()
+    b, a, counter = zeros(DEV, Int, 3, 4), zeros(Int, 3, 4), Ref(0)
+    next() = counter[] += 1
+    for target in (a, b)
+        counter[] = 0
+        target .= next.()
+        target[:, 1:2] .= [7, 8, 9]
+        target[:, 3] .= (4, 5, 6)
+        target[1, 2:3] .= 0
+    end
+    @test Array(b) == a == [7 0 0 10; 8 8 5 11; 9 9 6 12]
+    close(b)
+    @test count_handles() <= before
+end
+
+test("isequal agrees with hash, as for Arrays") do
+    nan, zero = upload([NaN]), upload([0.0])
+    @test isequal(nan, nan) && isequal([NaN], nan) && hash(nan) == hash([NaN])
+    @test zero == [-0.0] && !isequal(zero, [-0.0])
+end
+
+test("a Mapping is written back after its Stream is closed") do
+    b, stream = upload([1, 2]), Stream(device=DEV.id)
+    mapping = Mapping(b; stream)
+    close(stream)
+    mapping[1] = 7
+    close(mapping)
+    @test Array(b) == [7, 2]
+    @test Graph(graph -> graph.device, device="cpu") == device("cpu")
 end

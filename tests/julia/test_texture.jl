@@ -75,3 +75,11 @@ test("exact resampling counts from 1, on the host and on the device") do
     @test Array(map_coordinates(VOLUME, upload(points); order=1)) == expected
     @refuses map_coordinates(VOLUME, points') GSH_SHAPE_MISMATCH "(n, 3)"
 end
+
+test("resampling takes SciPy's keywords and names") do
+    a = [1.0, 2, 3, 4]
+    moved(mode) = affine_transform(a, [1]; offset=1, output_shape=[4], order=0, mode)
+    @test moved("grid-wrap") == moved(:grid_wrap) == [2, 3, 4, 1]
+    @test moved("grid-mirror") == [2, 3, 4, 4]
+    @test Texture(t -> Array(resample(t, [1]; offset=-1)), a) == [1, 1, 2, 3]
+end

@@ -76,8 +76,10 @@ function Choices(what::String, prefix::String; without=())
 end
 
 function code_of(choices::Choices, given)
+    # SciPy's "grid-wrap" is no symbol that Julia can spell.
+    wanted = given isa AbstractString ? Symbol(replace(given, '-' => '_')) : given
     for (name, value) in choices.values
-        given isa Union{Symbol,AbstractString} && Symbol(given) === name && return value
+        wanted === name && return value
     end
     known = join((repr(name) for (name, _) in choices.values), ", ")
     refuse(:GSH_INVALID_ARGUMENT, "$(choices.what) must be one of $known, not $(repr(given))")

@@ -66,6 +66,8 @@ end
 
 Base.:(==)(a::Buffer, b::Data) = size(a) == size(b) && Array(a) == on_host(b)
 Base.:(==)(a::AbstractArray, b::Buffer) = b == a
+Base.isequal(a::Buffer, b::Data) = size(a) == size(b) && isequal(Array(a), on_host(b))
+Base.isequal(a::AbstractArray, b::Buffer) = isequal(b, a)
 Base.hash(buffer::Buffer, seed::UInt) = hash(Array(buffer), seed)
 
 on_host(buffer::Buffer) = Array(buffer)

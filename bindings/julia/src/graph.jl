@@ -11,8 +11,10 @@ struct Graph <: Resource
     device::Device
 end
 
-Graph(dev::Device=device()) =
-    Graph(create(gsh_graph, gsh_graph_release, gsh_graph_create, dev), dev)
+function Graph(given::Union{Nothing,Device}=nothing; device=given)
+    dev = find_device(device)
+    return Graph(create(gsh_graph, gsh_graph_release, gsh_graph_create, dev), dev)
+end
 
 (graph::Graph)(; stream=nothing) = call(gsh_graph_run, queue_for(stream, nothing, graph), graph)
 

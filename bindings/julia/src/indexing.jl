@@ -83,12 +83,21 @@ store!(target::Buffer, source::Data) = copyto!(target, source)
 store!(target::Buffer, value) = fill!(target, value)
 
 # Without these, `buffer[1:2] .= 0` would write to a copy, and `@views` would make one.
-Base.dotview(buffer::Buffer, indices...) = view(buffer, indices...)
+# Nobody could close the first one's handle, so it borrows the Buffer's.
+function Base.dotview(buffer::Buffer{T}, indices...) where {T}
+    layout = select(buffer, indices)
+    return Buffer{T,length(layout.dims)}(buffer.handle, buffer.device, layout, buffer.readonly)
+end
 Base.maybeview(buffer::Buffer, indices...) = view(buffer, indices...)
 Base.maybeview(buffer::Buffer, indices::Union{Integer,CartesianIndex}...) = buffer[indices...]
 
-Broadcast.materialize!(target::Buffer, source::Broadcast.Broadcasted) =
-    store!(target, Broadcast.materialize(source))
+# A call such as `rand.()` has no axes of its own, and is still made once for each element.
+function Broadcast.materialize!(target::Buffer{T}, source::Broadcast.Broadcasted) where {T}
+    given = source.f === identity ? only(source.args) : nothing
+    given isa Number && return fill!(target, given)
+    given isa AbstractArray && size(given) == size(target) && return copyto!(target, given)
+    return copyto!(target, Broadcast.materialize!(Array{T}(undef, size(target)), source))
+end
 Broadcast.materialize!(target::Buffer, source::Buffer) = copyto!(target, source)
 Broadcast.materialize!(target::AbstractArray, source::Buffer) = copyto!(target, source)
 Broadcast.broadcasted(::typeof(identity), source::Buffer) = source

@@ -53,7 +53,7 @@ transposed(layout::Layout{2}) = permuted(layout, (2, 1))
 
 function c_axes(values::Tuple)
     length(values) <= GSH_MAX_NDIM ||
-        refuse(:GSH_SHAPE_MISMATCH,
+        refuse(:GSH_INVALID_ARGUMENT,
                "the array has $(length(values)) axes, but the most is $GSH_MAX_NDIM")
     return padded(Int64, reverse(values), Val(Int(GSH_MAX_NDIM)))
 end
@@ -75,7 +75,7 @@ function layout_of(view::gsh_view)
 end
 
 as_dims(dims::Integer...) = map(Int, dims)
-as_dims(dims::Tuple) = as_dims(dims...)
+as_dims(dims::Union{Tuple,AbstractVector}) = as_dims(dims...)
 
 size_text(::Dims{0}) = "0-dimensional"
 size_text(dims::Dims{1}) = "$(dims[1])-element"

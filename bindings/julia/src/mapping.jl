@@ -6,8 +6,8 @@ const ACCESS = Choices("access", "GSH_ACCESS_")
     Mapping(buffer; access=:read_write, stream)
 
 An `AbstractArray` of the Buffer's elements: in place if the host can reach them, and else a copy,
-which `close` or the end of a `do` block writes back. `access` may also be `:read`, or `:write`,
-which starts with unspecified values.
+which `close` or the end of a `do` block writes back, and the collector does not. `access` may also
+be `:read`, or `:write`, which starts with unspecified values.
 """
 struct Mapping{T,N} <: AbstractArray{T,N}
     handle::Handle
@@ -29,7 +29,9 @@ end
 
 function Base.close(mapping::Mapping)
     isopen(mapping) || return
-    closing(handle -> call(gsh_mapping_unmap, mapping.stream, gsh_mapping(handle.id), C_NULL),
+    # The call waits for the copy, so any stream will do.
+    queue = isopen(mapping.stream) ? mapping.stream : default_stream(mapping.stream.device)
+    closing(handle -> call(gsh_mapping_unmap, queue, gsh_mapping(handle.id), C_NULL),
             mapping.handle)
 end
 

@@ -1,6 +1,7 @@
 # Affine maps and interpolation, in Julia's indices: first axis first, counted from 1.
 
 const EXTEND = Choices("mode", "GSH_EXTEND_")
+push!(EXTEND.values, :grid_mirror => GSH_EXTEND_REFLECT)
 
 "Gives C's matrix and offset for the map `i -> matrix * i + offset` from `columns` axes to `rows`."
 function c_affine(matrix, offset, rows::Int, columns::Int)
@@ -40,15 +41,15 @@ Computes `out[i] = data[matrix * i + offset]` with the texture's filter and addr
 is square, a diagonal, or homogeneous. Channels have no part in it, nor in `output_shape`, which is
 by default the texture's. A new result is a Buffer.
 """
-function resample(texture::Texture, matrix, offset=0;
-                  output_shape=nothing, label=nothing, stream=nothing)
+function resample(texture::Texture, matrix, shift=0;
+                  offset=shift, output_shape=nothing, label=nothing, stream=nothing)
     texels = as_dims(something(output_shape, size(texture)[1+(texture.channels>1):end]))
     out = Buffer{texture.sample_type}(undef, with_channels(texture, texels);
                                       texture.device, label, stream)
     return filling(target -> resample!(target, texture, matrix, offset; stream), out)
 end
 
-function resample!(out::Data, texture::Texture, matrix, offset=0; stream=nothing)
+function resample!(out::Data, texture::Texture, matrix, shift=0; offset=shift, stream=nothing)
     n = texture.coordinates
     # C refuses any other kind by name, whatever the matrix.
     affine = texture.kind === :plain ? c_affine(matrix, offset, n, n) : (zeros(n, n), C_NULL)
@@ -69,7 +70,7 @@ end
 Computes `out[i] = data[matrix * i + offset]` exactly, as `scipy.ndimage` does but for counting from
 1. `order` is 0, 1 or 3. A new result has the data's type, and is a Buffer if `data` is one.
 """
-function affine_transform(data::Data, matrix, offset=0;
+function affine_transform(data::Data, matrix, shift=0; offset=shift,
                           output_shape=size(data), device=nothing, stream=nothing, spline...)
     queue = queue_for(stream, device, data)
     return new_result(element_type(data), as_dims(output_shape), queue, data) do out
@@ -77,8 +78,8 @@ function affine_transform(data::Data, matrix, offset=0;
     end
 end
 
-function affine_transform!(out::Data, data::Data, matrix, offset=0;
-                           device=nothing, stream=nothing, spline...)
+function affine_transform!(out::Data, data::Data, matrix, shift=0;
+                           offset=shift, device=nothing, stream=nothing, spline...)
     queue = queue_for(stream, device, data, out)
     affine = c_affine(matrix, offset, ndims(data), ndims(out))
     settings = describe_spline(0; spline...)

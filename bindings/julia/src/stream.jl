@@ -18,7 +18,8 @@ struct Event <: Resource
     device::Device
 end
 
-function Stream(dev::Device=device(); non_blocking::Bool=false)
+function Stream(given::Union{Nothing,Device}=nothing; device=given, non_blocking::Bool=false)
+    dev = find_device(device)
     desc = gsh_stream_desc(flags=non_blocking ? GSH_STREAM_NON_BLOCKING : 0)
     return Stream(create(gsh_stream, gsh_stream_release, gsh_stream_create, dev, Ref(desc)), dev)
 end

@@ -1,6 +1,6 @@
 ! A kernel's arguments. Each holds a copy of its value, so it can be made from an expression.
 module gpushim_arguments
-    use, intrinsic :: iso_c_binding, only: c_int8_t, c_int64_t, c_loc
+    use, intrinsic :: iso_c_binding, only: c_bool, c_int8_t, c_int64_t, c_loc
     use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
     use gpushim_errors
     use gpushim_handles
@@ -21,7 +21,7 @@ module gpushim_arguments
     end type
 
     interface gs_arg
-        procedure :: null_pointer, of_buffer, of_texture, of_surface, of_logical
+        procedure :: null_pointer, of_buffer, of_texture, of_surface, of_logical, of_bool
         procedure :: of_int8, of_int16, of_int32, of_int64
         procedure :: of_real32, of_real64, of_complex64, of_complex128
     end interface
@@ -67,6 +67,11 @@ contains
     pure type(gs_arg) function of_logical(x) result(arg)
         logical, intent(in) :: x
         arg = scalar(GSH_BOOL, [merge(1_int8, 0_int8, x)])
+    end function
+
+    pure type(gs_arg) function of_bool(x) result(arg)
+        logical(c_bool), intent(in) :: x
+        arg = of_logical(logical(x))
     end function
 
     pure type(gs_arg) function of_int8(x) result(arg)

@@ -51,11 +51,29 @@ contains
         if (count > 0) address = c_loc(list%addresses)
     end subroutine
 
+    ! Takes one string, or a list.
+    subroutine texts_to_c(o, what, given, list, address, count)
+        type(outcome), intent(inout) :: o
+        character(*), intent(in) :: what
+        character(*), intent(in) :: given(..)
+        type(c_strings), intent(out), target :: list
+        type(c_ptr), intent(inout) :: address
+        integer(int64), intent(inout) :: count
+        select rank (given)
+        rank (0)
+            call list_to_c(o, what, [given], list, address, count)
+        rank (1)
+            call list_to_c(o, what, given, list, address, count)
+        rank default
+            call refuse(o, GSH_SHAPE_MISMATCH, what//' must be a string, or in a list of them')
+        end select
+    end subroutine
+
     ! Compiles CUDA C++. `options` are nvcc's.
     type(gs_module) function compile_text(source, options, include_dirs, device, stat, &
             errmsg) result(module)
         character(*), intent(in) :: source
-        character(*), intent(in), optional :: options(:), include_dirs(:)
+        character(*), intent(in), optional :: options(..), include_dirs(..)
         type(gs_device), intent(in), optional :: device
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
@@ -67,9 +85,9 @@ contains
         module%handle = gsh_module()
         call to_c(o, 'source', source, c_source)
         if (present(options)) &
-            call list_to_c(o, 'an option', options, c_options, desc%options, desc%option_count)
-        if (present(include_dirs)) call list_to_c(o, 'an include directory', include_dirs, c_dirs, &
-                                                  desc%include_dirs, desc%include_dir_count)
+            call texts_to_c(o, 'an option', options, c_options, desc%options, desc%option_count)
+        if (present(include_dirs)) call texts_to_c(o, 'an include directory', include_dirs, &
+            c_dirs, desc%include_dirs, desc%include_dir_count)
         home = given_device(o, device)
         if (ok(o)) call check(o, gsh_module_compile(home, c_source, desc, module%handle))
         call report(o, stat, errmsg)
@@ -78,7 +96,7 @@ contains
     type(gs_module) function compile_lines(source, options, include_dirs, device, stat, &
             errmsg) result(module)
         character(*), intent(in) :: source(:)
-        character(*), intent(in), optional :: options(:), include_dirs(:)
+        character(*), intent(in), optional :: options(..), include_dirs(..)
         type(gs_device), intent(in), optional :: device
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg

@@ -37,7 +37,7 @@ contains
             if (view%dtype /= 0) return
             call refuse(o, GSH_INVALID_HANDLE, what//' is a buffer that was released or never made')
         case (too_many_axes)
-            call refuse(o, GSH_SHAPE_MISMATCH, what//' has rank '// &
+            call refuse(o, GSH_INVALID_ARGUMENT, what//' has rank '// &
                         spelled([int(rank(data), int64)])//', but the most is '// &
                         spelled([int(GSH_MAX_NDIM, int64)]))
         case (assumed_size)
@@ -73,7 +73,7 @@ contains
         integer(int64), intent(out) :: nbytes
         integer :: axis
         nbytes = element_size(dtype)
-        if (size(extents) > GSH_MAX_NDIM) call refuse(o, GSH_SHAPE_MISMATCH, 'the shape ('// &
+        if (size(extents) > GSH_MAX_NDIM) call refuse(o, GSH_INVALID_ARGUMENT, 'the shape ('// &
             spelled(extents)//') has more than '//spelled([int(GSH_MAX_NDIM, int64)])//' extents')
         if (.not. ok(o)) return
         view = gsh_view(dtype=dtype, ndim=size(extents), flags=GSH_VIEW_STRIDED)

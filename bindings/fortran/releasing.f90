@@ -1,6 +1,7 @@
 ! gs_release frees an object and makes the variable null. Releasing a null one does nothing, and
 ! any use of an alias that is left is refused.
 module gpushim_releasing
+    use, intrinsic :: iso_fortran_env, only: int32
     use gpushim_errors
     use gpushim_handles
     use gpushim_placing
@@ -15,12 +16,20 @@ module gpushim_releasing
 
 contains
 
+    ! C's releases leave the message of an earlier failure as it is.
+    subroutine check_release(o, status)
+        type(outcome), intent(inout) :: o
+        integer(int32), intent(in) :: status
+        if (status /= GSH_OK) call refuse(o, status, &
+            'the object was already released, through an alias or a section of it')
+    end subroutine
+
     subroutine release_buffer(buffer, stat, errmsg)
         type(gs_buffer), intent(inout) :: buffer
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
-        call check(o, gsh_buffer_release(buffer%view%buffer))
+        call check_release(o, gsh_buffer_release(buffer%view%buffer))
         buffer%view = gsh_view()
         call report(o, stat, errmsg)
     end subroutine
@@ -44,41 +53,41 @@ contains
         type(outcome) :: o
         select type (object)
         type is (gs_stream)
-            call check(o, gsh_stream_release(object%handle))
+            call check_release(o, gsh_stream_release(object%handle))
             object%handle%id = 0
         type is (gs_event)
-            call check(o, gsh_event_release(object%handle))
+            call check_release(o, gsh_event_release(object%handle))
             object%handle%id = 0
         type is (gs_mapping)
             call write_back(o, object%handle)
-            call check(o, gsh_mapping_release(object%handle))
+            call check_release(o, gsh_mapping_release(object%handle))
             object%handle%id = 0
         type is (gs_array)
-            call check(o, gsh_array_release(object%handle))
+            call check_release(o, gsh_array_release(object%handle))
             object%handle%id = 0
         type is (gs_texture)
-            call check(o, gsh_texture_release(object%handle))
+            call check_release(o, gsh_texture_release(object%handle))
             object%handle%id = 0
         type is (gs_surface)
-            call check(o, gsh_surface_release(object%handle))
+            call check_release(o, gsh_surface_release(object%handle))
             object%handle%id = 0
         type is (gs_module)
-            call check(o, gsh_module_release(object%handle))
+            call check_release(o, gsh_module_release(object%handle))
             object%handle%id = 0
         type is (gs_kernel)
-            call check(o, gsh_kernel_release(object%handle))
+            call check_release(o, gsh_kernel_release(object%handle))
             object%handle%id = 0
         type is (gs_launch)
-            call check(o, gsh_launch_release(object%handle))
+            call check_release(o, gsh_launch_release(object%handle))
             object%handle%id = 0
         type is (gs_graph)
-            call check(o, gsh_graph_release(object%handle))
+            call check_release(o, gsh_graph_release(object%handle))
             object%handle%id = 0
         type is (gs_matrix)
-            call check(o, gsh_csr_release(object%handle))
+            call check_release(o, gsh_csr_release(object%handle))
             object%handle%id = 0
         type is (gs_solver)
-            call check(o, gsh_solver_release(object%handle))
+            call check_release(o, gsh_solver_release(object%handle))
             object%handle%id = 0
         end select
         call report(o, stat, errmsg)

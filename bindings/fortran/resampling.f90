@@ -22,6 +22,21 @@ module gpushim_resampling
 
 contains
 
+    subroutine check_homogeneous(o, matrix, rows, has_offset)
+        type(outcome), intent(inout) :: o
+        real(real64), intent(in) :: matrix(:, :)
+        integer(int32), intent(in) :: rows
+        logical, intent(in) :: has_offset
+        real(real64) :: last_row(size(matrix, 2))
+        if (has_offset) call refuse(o, GSH_INVALID_ARGUMENT, &
+            'a homogeneous matrix holds its own offset; leave offset out')
+        if (size(matrix, 1) == rows) return
+        last_row = 0
+        last_row(size(last_row)) = 1
+        if (.not. all(abs(matrix(rows + 1, :) - last_row) <= 0)) call refuse(o, &
+            GSH_INVALID_ARGUMENT, 'the last row of a homogeneous matrix must be zeros and then 1')
+    end subroutine
+
     ! Gives the map as C takes it: from 0, with the axes reversed, and row by row.
     subroutine read_map(o, matrix, offset, rows, columns, linear, shift)
         type(outcome), intent(inout) :: o
@@ -30,24 +45,33 @@ contains
         integer(int32), intent(in) :: rows, columns
         real(real64), intent(out) :: linear(columns, rows), shift(rows)
         real(real64), allocatable :: values(:)
+        real(real64), allocatable :: whole(:, :)
         real(real64) :: given(rows, columns)
         type(gsh_view) :: view
         integer :: i
         view = view_of(o, 'matrix', matrix)
         call read_reals(o, 'matrix', matrix, values)
         given = 0
+        shift = 0
         if (view%ndim == 1 .and. size(values) == rows .and. rows == columns) then
             do i = 1, rows
                 given(i, i) = values(i)
             end do
         else if (ok(o) .and. view%ndim == 2 .and. all(view%shape(:2) == [columns, rows])) then
             given = reshape(values, [rows, columns])
+        else if (ok(o) .and. view%ndim == 2 .and. view%shape(1) == columns + 1 .and. &
+                 any(view%shape(2) == [rows, rows + 1])) then
+            whole = reshape(values, view%shape(2:1:-1))
+            call check_homogeneous(o, whole, rows, present(offset))
+            given = whole(:rows, :columns)
+            shift = whole(:rows, columns + 1)
         else
             call refuse(o, GSH_SHAPE_MISMATCH, 'matrix has shape ('//spelled(shape_of(view))// &
-                        '), but must be a diagonal or ('//spelled(shape(given, int64))// &
+                        '), but must be a diagonal, homogeneous or ('// &
+                        spelled(shape(given, int64))// &
                         '): a row for each dimension of the input, and a column for each of out')
         end if
-        shift = sum(given, 2) - 1
+        shift = shift + (sum(given, 2) - 1)
         if (present(offset)) then
             call read_reals(o, 'offset', offset, values)
             if (size(values) == 1) values = spread(values(1), 1, rows)

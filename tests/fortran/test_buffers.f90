@@ -11,6 +11,14 @@ subroutine test_buffers()
 
     a = reshape(ramp(60), shape(a))
 
+    call test('a second release has a message of its own, not that of an earlier failure')
+    buffer = gs_upload(a)
+    part = gs_slice(buffer, 3, 1)
+    call gs_release(part)
+    part = gs_empty(1, 'abacus', stat=stat)
+    call gs_release(buffer, stat, errmsg)
+    call refused(GSH_INVALID_HANDLE, 'already released')
+
     call test('every numeric kind arrives with its own type and its values')
     block
         integer(int8) :: i8(2)
@@ -52,7 +60,7 @@ subroutine test_buffers()
         call gs_release(buffer)
         deeper = 0
         buffer = gs_upload(deeper, stat=stat, errmsg=errmsg)
-        call refused(GSH_SHAPE_MISMATCH, 'rank 9')
+        call refused(GSH_INVALID_ARGUMENT, 'rank 9')
     end block
 
     call test('sections, reversals and expressions upload as their clean copies')

@@ -45,6 +45,19 @@ subroutine test_kernels()
     call expect(all(found(:298) == 3*ramp(298)) .and. all(found(299:) == [897.5, 901.0]))
     call expect(len(gs_log(module)) == 0, gs_log(module))
 
+    call test('options may be one string, and a c_bool is an argument')
+    block
+        type(gs_module) :: other
+        other = gs_compile('__global__ void pick(float *y, bool b) { *y = b ? YES : NO; }', &
+                           options='-DYES=7 -DNO=8', include_dirs='.')
+        kernel = gs_kernel(other, 'pick')
+        call gs_run(kernel, [gs_arg(y), gs_arg(.true._c_bool)], threads=1)
+        call gs_download(y, found)
+        call expect(found(1) == 7)
+        call gs_release(kernel)
+        call gs_release(other)
+    end block
+
     call test('a wrong launch is refused by name')
     call gs_run(axpy, [gs_arg(y), gs_arg(gs_reinterpret(x, 'int32')), gs_arg(1), gs_arg(1)], &
                 threads=1, stat=stat, errmsg=errmsg)

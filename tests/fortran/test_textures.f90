@@ -107,6 +107,23 @@ subroutine test_textures()
         call expect(all(abs(line - [1, 4, 1, 0]) < 1e-5))
     end block
 
+    call test('a homogeneous matrix holds its offset')
+    block
+        real :: whole(4, 4)
+        whole = 0
+        whole(:3, :3) = turn
+        whole(:, 4) = [8, 0, 0, 1]
+        call gs_affine_transform(a, whole, found)
+        call expect(all(abs(found - turned) < 1e-3))
+        found = 0
+        call gs_affine_transform(a, whole(:3, :), found)
+        call expect(all(abs(found - turned) < 1e-3))
+        call gs_affine_transform(a, whole, found, offset=1, stat=stat, errmsg=errmsg)
+        call refused(GSH_INVALID_ARGUMENT, 'its own offset')
+        call gs_affine_transform(a, transpose(whole), found, stat=stat, errmsg=errmsg)
+        call refused(GSH_INVALID_ARGUMENT, 'last row')
+    end block
+
     call test('coordinates count from 1 and have a column for each dimension')
     block
         real :: points(3, 3), values(3)

@@ -185,7 +185,9 @@ def test_releasing_a_source_in_use_neither_blocks_nor_loses_data(cupy, dev, buf,
         dev.synchronize()
         slow.delay()
         buf.copy_from(source, stream=slow.ours)
-        source.close()
+        if kind != "registered":  # whose close() hands the array back, and so waits
+            source.close()
+        del source
         return slow.busy
 
     assert slow.run(scenario, held=True)

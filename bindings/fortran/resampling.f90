@@ -1,5 +1,6 @@
 ! Resampling, with subscripts that count from 1 on both sides of a map.
 module gpushim_resampling
+    use, intrinsic :: ieee_arithmetic, only: ieee_is_finite
     use, intrinsic :: iso_fortran_env, only: int32, int64, real64
     use gpushim_errors
     use gpushim_handles
@@ -21,6 +22,18 @@ module gpushim_resampling
     integer(int32), parameter :: cubic = 3
 
 contains
+
+    ! C refuses the others too, but a program may trap the arithmetic that comes before.
+    subroutine read_finite(o, what, given, values)
+        type(outcome), intent(inout) :: o
+        character(*), intent(in) :: what
+        type(*), intent(in), target :: given(..)
+        real(real64), allocatable, intent(out) :: values(:)
+        call read_reals(o, what, given, values)
+        if (all(ieee_is_finite(values))) return
+        call refuse(o, GSH_INVALID_ARGUMENT, what//' has a NaN or an infinity; it must be finite')
+        values = 0
+    end subroutine
 
     subroutine check_homogeneous(o, matrix, rows, has_offset)
         type(outcome), intent(inout) :: o
@@ -50,7 +63,7 @@ contains
         type(gsh_view) :: view
         integer :: i
         view = view_of(o, 'matrix', matrix)
-        call read_reals(o, 'matrix', matrix, values)
+        call read_finite(o, 'matrix', matrix, values)
         given = 0
         shift = 0
         if (view%ndim == 1 .and. size(values) == rows .and. rows == columns) then
@@ -73,7 +86,7 @@ contains
         end if
         shift = shift + (sum(given, 2) - 1)
         if (present(offset)) then
-            call read_reals(o, 'offset', offset, values)
+            call read_finite(o, 'offset', offset, values)
             if (size(values) == 1) values = spread(values(1), 1, rows)
             if (size(values) /= rows) call refuse(o, GSH_SHAPE_MISMATCH, &
                 'offset must be one number or '//spelled([int(rows, int64)]))

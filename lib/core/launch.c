@@ -1,6 +1,7 @@
 /* Calls, and the launches that make or keep them. */
 #include "call.h"
 
+#include "arithmetic.h"
 #include "copy.h"
 #include "error.h"
 #include "guard.h"
@@ -69,6 +70,7 @@ static gsh_status refuse_count(const kernel *target, int64_t count) {
 
 static gsh_status fill_call(call *self, const gsh_launch_desc *desc, const gsh_argument *arguments,
                             int64_t count) {
+    DEFAULT_ARITHMETIC;
     const kernel *target = self->kernel;
     if (count != target->info.parameter_count) {
         refuse_count(target, count);
@@ -190,6 +192,7 @@ gsh_status gsh_launch_create(gsh_kernel kernel, const gsh_launch_desc *desc,
 }
 
 static gsh_status replace(launch *self, int64_t index, const gsh_argument *argument, bool *done) {
+    DEFAULT_ARITHMETIC;
     HELD call *old = hold_current(self);
     HELD call *changed = NULL;
     kernel *target = old->kernel;

@@ -21,7 +21,7 @@ float half_to_float(uint16_t half) {
 
 static uint16_t half_from_double(double value) {
     const int sign = signbit(value) ? 0x8000 : 0;
-    if (isnan(value) || isgreaterequal(fabs(value), 65520))
+    if (isnan(value) || fabs(value) >= 65520)
         return (uint16_t)(sign | (isnan(value) ? HALF_NAN : HALF_INFINITY));
     /* Counted in steps of the last place; a carry out of the fraction raises the exponent. */
     const int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
@@ -79,18 +79,15 @@ phrase number_text(const number *value) {
     return out;
 }
 
-/* False if a finite value would become infinite. */
+/* False if a finite value became infinite. */
 static bool store_real(double value, int32_t size, void *element) {
-    /* From here up the conversion overflows, which a program may trap. */
-    if (size == 4 && isfinite(value) && isgreaterequal(fabs(value), 0x1.ffffffp127))
-        return false;
     if (size == 2)
         memcpy(element, &(uint16_t){half_from_double(value)}, 2);
     else if (size == 4)
         memcpy(element, &(float){(float)value}, 4);
     else
         memcpy(element, &value, 8);
-    return size != 2 || !isfinite(value) || isfinite(load_real(size, element));
+    return size == 8 || !isfinite(value) || isfinite(load_real(size, element));
 }
 
 static bool store_integer(const number *value, const dtype_row *type, void *element) {

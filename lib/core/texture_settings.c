@@ -1,6 +1,7 @@
 /* Checks a texture's settings, and translates them for the hardware and for kernels. */
 #include "texture.h"
 
+#include "arithmetic.h"
 #include "descriptor.h"
 #include "error.h"
 #include "number.h"
@@ -142,6 +143,7 @@ static void publish(texture *self, const array_format *format, const gsh_texture
 
 gsh_status texture_configure(texture *self, const array_format *format, bool linear_memory,
                              const gsh_texture_desc *desc, texture_format *sampling) {
+    DEFAULT_ARITHMETIC;
     gsh_texture_desc settings;
     TRY(READ_DESCRIPTOR(gsh_texture_desc, desc, &settings));
     TRY(check_choice("GSH_FILTER_", settings.filter, GSH_FILTER_LINEAR));

@@ -2,12 +2,14 @@
 #include "fatbins.h"
 #include "gpu.h"
 
+#include <core/arithmetic.h>
 #include <string.h>
 
 /* Core holds LOCK_BUILTINS. */
 gsh_status gpu_builtin_find(backend_device *device, const char *file, const char *name,
                             native_kernel *kernel) {
     ENTER(device);
+    DEFAULT_ARITHMETIC; /* the driver may compile PTX on this thread */
     fatbin *source = fatbins;
     while (source->name && strcmp(source->name, file) != 0)
         source++;

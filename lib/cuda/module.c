@@ -1,11 +1,13 @@
 /* Users' modules. Their native_kernel is a CUfunction. */
 #include "gpu.h"
 
+#include <core/arithmetic.h>
 #include <core/host.h>
 
 gsh_status gpu_module_load(backend_device *device, const void *image, int64_t nbytes,
                            native_module *module) {
     ENTER(device);
+    DEFAULT_ARITHMETIC; /* the driver compiles PTX on this thread */
     char log[1024] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(sizeof log - 1)};

@@ -109,6 +109,7 @@ subroutine test_textures()
 
     call test('a homogeneous matrix holds its offset')
     block
+        use, intrinsic :: ieee_arithmetic, only: ieee_quiet_nan, ieee_value
         real :: whole(4, 4)
         whole = 0
         whole(:3, :3) = turn
@@ -122,6 +123,9 @@ subroutine test_textures()
         call refused(GSH_INVALID_ARGUMENT, 'its own offset')
         call gs_affine_transform(a, transpose(whole), found, stat=stat, errmsg=errmsg)
         call refused(GSH_INVALID_ARGUMENT, 'last row')
+        whole(4, 1) = ieee_value(1.0, ieee_quiet_nan)
+        call gs_affine_transform(a, whole, found, stat=stat, errmsg=errmsg)
+        call refused(GSH_INVALID_ARGUMENT, 'matrix has a NaN')
     end block
 
     call test('coordinates count from 1 and have a column for each dimension')

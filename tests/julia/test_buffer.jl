@@ -99,7 +99,7 @@ end
 
 test("registered and wrapped memory is shared") do
     host = zeros(Int, 4, 3)
-    register(buffer -> (fill!(buffer, 2); synchronize()), view(host, 2, :))
+    register(buffer -> fill!(buffer, 2), view(host, 2, :))
     @test host == [0 0 0; 2 2 2; 0 0 0; 0 0 0]
     owner = upload(CUBE)
     wrapped = unsafe_wrap(Buffer, pointer(owner), (3, 7); strides=(1, 15), readonly=true, owner)
@@ -142,6 +142,7 @@ test("a broadcast into a Buffer gives what it gives in an Array, and leaves no h
         target[:, 3] .= (4, 5, 6)
         target[1, 2:3] .= 0
     end
+    close(b[1, 2:3] .= 0)
     @test Array(b) == a == [7 0 0 10; 8 8 5 11; 9 9 6 12]
     close(b)
     @test count_handles() <= before

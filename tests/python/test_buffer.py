@@ -4,6 +4,7 @@ import copy
 import ctypes
 import itertools
 import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -267,4 +268,6 @@ def test_a_buffer_with_no_axes_neither_compares_nor_iterates(dev):
         with pytest.raises(gs.ArgumentTypeError, match=r"item\(\)"):
             mistake()
     assert [each.item() for each in buf] == [1, 2]
-    assert [buf.copy(), buf].index(buf) == 1
+    total = gs.sum(buf)
+    assert [buf.copy(), total, buf].index(buf) == 2
+    assert total in weakref.WeakSet([total])

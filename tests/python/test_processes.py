@@ -109,7 +109,8 @@ def test_a_child_can_use_the_gpu_only_if_forked_before_cuda_started(run_python):
     kept = gs.device("cuda").upload([1, 2])
     in_child(lambda: work("cuda"))
     in_child(kept.download)
-    in_child(lambda: (kept.close(), work("cpu")))
+    registered = kept.device.register(np.ones(9))
+    in_child(lambda: (kept.close(), registered.close(), work("cpu")))
     print(kept.download())
     """
     done = run_python(FORK + script)

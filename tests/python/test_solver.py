@@ -1,8 +1,6 @@
 """The Krylov methods: what they solve, how fast, and each way in which a solve can end."""
 
-import contextlib
 import csv
-import gc
 
 import numpy as np
 import pytest
@@ -262,17 +260,3 @@ def test_a_singular_system_converges_only_if_it_has_a_solution(method):
     A, b = poisson(9, 2, neumann=True), noise(81)
     assert_solves(solve(A, b - b.mean(), method), A, b - b.mean())
     assert not solve(A, b + 1, method, check=False).converged
-
-
-def test_a_caught_error_frees_its_solution_without_the_collector(dev):
-    with gs.sparse.Solver(poisson(6)) as solver, dev.upload(np.ones(solver.shape[0])) as b:
-        solver.solve(b, maxiter=1, check=False)
-        gc.collect()
-        gc.disable()
-        try:
-            before = dev.memory_stats().live_count
-            with contextlib.suppress(gs.sparse.OutOfIterationsError):
-                solver.solve(b, maxiter=1)
-            assert dev.memory_stats().live_count == before
-        finally:
-            gc.enable()

@@ -221,12 +221,13 @@ def test_a_vector_that_does_not_fit_is_refused(dev):
         A.multiply(np.ones(5), beta=1)
 
 
-def test_bare_values_are_refused_once_scipy_has_sorted_the_matrix_in_place():
+@pytest.mark.parametrize("through", [lambda A: A, lambda A: A.T], ids=["itself", "its transpose"])
+def test_bare_values_are_refused_once_scipy_has_sorted_the_matrix_in_place(through):
     theirs = sp.csr_array(([1.0, 2, 3], [1, 0, 1], [0, 2, 3]), shape=(2, 2))
     A = gs.sparse.as_matrix(theirs)
     solver, doubled = gs.sparse.Solver(theirs, "gmres"), A.with_data(2 * theirs.data)
     assert_same(as_dense(doubled), np.array([[4.0, 2], [0, 6]]))
-    theirs.sort_indices()
+    through(theirs).sort_indices()
     for renew in A.with_data, doubled.with_data, solver.update:
         with pytest.raises(ValueError, match="sorted in place"):
             renew(2 * theirs.data)

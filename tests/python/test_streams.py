@@ -208,8 +208,8 @@ def test_a_registered_array_is_ready_however_its_buffer_ends(dev, ending):
         buf = dev.register(host)
         buf.fill(7, stream=stream)
         if ending == "an error":
-            with pytest.raises(KeyError), buf:
-                raise KeyError
+            with pytest.raises(gs.NoCompilerError), buf:
+                raise gs.NoCompilerError("the device itself is well")
         else:
             (buf if ending == "close" else buf[1:]).close()
         assert (host == 7).all()

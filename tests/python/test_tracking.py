@@ -1,5 +1,6 @@
 """What is alive, who made it, and what happens when memory runs out."""
 
+import gc
 import sys
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import gpushim as gs
 from arrays import assert_same, random
+from matrices import poisson
 
 
 def here():
@@ -126,3 +128,22 @@ def test_a_matrix_and_a_solver_hold_memory_under_their_label_and_site(dev):
     assert holders() == {("stiffness", sites[0]), ("pressure", sites[1])}
     solver.close()
     assert holders() == set()
+
+
+@pytest.mark.parametrize("what", ["solve", "launch"])
+def test_a_caught_error_frees_its_buffers_without_the_collector(dev, what):
+    solver = gs.sparse.Solver(poisson(2))
+    kernel = dev.compile("__global__ void put(double *x, float a) { *x = a; }").kernel("put")
+    calls = {
+        "solve": lambda x: solver.solve(x, maxiter=0),
+        "launch": lambda x: kernel(x, 1e300, threads=1),
+    }
+    gc.collect()
+    gc.disable()
+    try:
+        before = dev.memory_stats().live_count
+        with pytest.raises(gs.Error):
+            calls[what](dev.upload(np.ones(solver.shape[0])))
+        assert dev.memory_stats().live_count == before
+    finally:
+        gc.enable()

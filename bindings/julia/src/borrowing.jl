@@ -33,13 +33,27 @@ end
     register(array; device, stream)
 
 Gives a Buffer over a strided array's own memory, which a GPU page-locks. The array is kept alive
-for as long as it is needed, and must not be resized.
+for as long as it is needed, and must not be resized. `close`, or the end of a `do` block, waits for
+the work on it.
 """
 function register(a::AbstractArray; device=nothing, stream=nothing)
     dtype_code(eltype(a))
     isnothing(locate(a)) &&
         refuse(:GSH_INVALID_ARGUMENT, "a $(typeof(a)) has no strided memory to share; upload it")
     return borrow(gsh_view_register, queue_for(stream, device), host_view(a))
+end
+
+function Base.close(buffer::Buffer)
+    closing(buffer.handle) do _
+        try
+            info(buffer).memory == GSH_MEMORY_REGISTERED && wait_until_done(buffer)
+        catch e
+            # It is closed already, or the GPU is out of this process's reach.
+            e isa GPUShimError && e.status in (:GSH_INVALID_HANDLE, :GSH_FORKED, :GSH_EXITING) ||
+                rethrow()
+        end
+    end
+    return nothing
 end
 
 """

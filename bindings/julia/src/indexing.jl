@@ -86,7 +86,8 @@ store!(target::Buffer, value) = fill!(target, value)
 # Nobody could close the first one's handle, so it borrows the Buffer's.
 function Base.dotview(buffer::Buffer{T}, indices...) where {T}
     layout = select(buffer, indices)
-    return Buffer{T,length(layout.dims)}(buffer.handle, buffer.device, layout, buffer.readonly)
+    borrowed = Handle(buffer.handle.id, Returns(buffer.handle), buffer.handle.open)
+    return Buffer{T,length(layout.dims)}(borrowed, buffer.device, layout, buffer.readonly)
 end
 Base.maybeview(buffer::Buffer, indices...) = view(buffer, indices...)
 Base.maybeview(buffer::Buffer, indices::Union{Integer,CartesianIndex}...) = buffer[indices...]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from math import prod
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
 
@@ -12,7 +13,7 @@ from . import _layout as layout
 from . import _raw as raw
 from ._calls import check, read_handle, read_pointer, read_struct
 from ._dtypes import as_dtype, as_element, as_stored_dtype
-from ._errors import ArgumentError, ArgumentTypeError, DeviceError, WaitTimeoutError
+from ._errors import ArgumentError, ArgumentTypeError, Error, WaitTimeoutError
 from ._host import as_host, convert_slabs, empty_host, region
 from ._layout import Shape, ShapeLike
 from ._mapping import Mapping, array_in_place
@@ -236,14 +237,21 @@ class Buffer(Resource):
         try:
             if self._registered and not self.closed:
                 self._wait()
+        except Error as error:
+            # Another thread has closed it, or the GPU is out of this process's reach.
+            if error.status not in ("GSH_INVALID_HANDLE", "GSH_FORKED", "GSH_EXITING"):
+                raise
         finally:
             super().close()
 
     def __exit__(self, *exception: object) -> None:
-        # After Ctrl-C, a time-out or a device's failure, a wait would hang or hide the cause.
-        if isinstance(exception[1], (KeyboardInterrupt, WaitTimeoutError, DeviceError)):
+        if exception[1] is None:
+            self.close()
+        elif isinstance(exception[1], (KeyboardInterrupt, WaitTimeoutError)):  # a wait may hang
             super().close()
-        self.close()
+        else:
+            with suppress(Error):  # which would hide the cause
+                self.close()
 
     def __iter__(self) -> Iterator[Buffer]:
         return map(self.__getitem__, range(len(self)))
@@ -284,8 +292,8 @@ class Buffer(Resource):
         # Python's own answer to `gs.sum(x) == 0` would be False, whatever the sum.
         if isinstance(other, (int, float, complex, np.number, np.bool_)):
             raise ArgumentTypeError("a Buffer does not compare with a number; call item() first")
-        if isinstance(other, Buffer) and not (self._shape and other._shape):
-            raise ArgumentTypeError("a Buffer with no axes does not compare; call item() first")
+        if isinstance(other, Buffer) and other is not self and not (self._shape or other._shape):
+            raise ArgumentTypeError("Buffers with no axes do not compare; call item() first")
         return NotImplemented
 
     __hash__ = Resource.__hash__

@@ -164,10 +164,9 @@ class Kernel(Queued):
         if packed is None:
             packed, count = self._pack(args, stream), unconverted(len(args))
         if status := _launch(queue, self._unconverted, shape, packed, count):
-            error = self._failure(status)
-            if isinstance(error, ClosedError) and not self.closed:
+            if status == raw.GSH_INVALID_HANDLE and not self.closed:
                 self._signature.pack(args, stream)  # says it in Python's terms
-            raise error
+            raise self._failure(status)
 
     def bind(
         self,

@@ -1,5 +1,6 @@
 #include "settings.h"
 
+#include <core/arithmetic.h>
 #include <core/descriptor.h>
 #include <core/error.h>
 #include <core/host.h>
@@ -167,6 +168,7 @@ static void apply_stopping(const choices *chosen, gsh_solver_info *info) {
 }
 
 gsh_status settings_read(const gsh_solver_desc *given, gsh_solver_info *info) {
+    DEFAULT_ARITHMETIC;
     choices chosen = {0};
     TRY(check_choice("GSH_METHOD_", given->method, GSH_METHOD_GMRES));
     TRY(check_choice("GSH_PRECONDITIONER_", given->preconditioner, GSH_PRECONDITIONER_AMG));
@@ -195,6 +197,7 @@ gsh_status settings_read(const gsh_solver_desc *given, gsh_solver_info *info) {
 }
 
 gsh_status settings_override(const gsh_stopping_desc *stopping, gsh_solver_info *info) {
+    DEFAULT_ARITHMETIC;
     choices chosen = {0};
     TRY(read_stopping(stopping, &chosen));
     apply_stopping(&chosen, info);

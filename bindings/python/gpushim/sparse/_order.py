@@ -18,7 +18,7 @@ class GivenOrder(NamedTuple):
     def of(source: Any, rows: Any, reordered: bool) -> GivenOrder:
         if rows is not source:
             return GivenOrder(getattr(source, "format", "another"))
-        unsorted = reordered and not getattr(source, "has_sorted_indices", True)
+        unsorted = reordered and not _is_sorted(source)
         return GivenOrder(unsorted=weakref.ref(source) if unsorted else None)
 
     def check(self) -> None:
@@ -29,8 +29,16 @@ class GivenOrder(NamedTuple):
             )
         # SciPy sorts a matrix in place in calls that only seem to read it, such as abs(A).
         source = self.unsorted() if self.unsorted else None
-        if source is not None and source.has_sorted_indices:
+        if source is not None and _is_sorted(source):
             raise ArgumentError(
                 "the matrix was given with unsorted rows, and they have since been sorted in "
                 "place, so its data is in another order; pass the whole new matrix"
             )
+
+
+def _is_sorted(rows: Any) -> bool:
+    """The matrix's own flag goes stale when another that shares its arrays is sorted."""
+    if not hasattr(rows, "has_sorted_indices"):
+        return True
+    fresh = type(rows)((rows.data, rows.indices, rows.indptr), shape=rows.shape)
+    return bool(fresh.has_sorted_indices)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import ctypes
 import threading
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from .. import _raw as raw
 from .._buffer import Buffer, as_operand, input_view
-from .._calls import c_text, check, read_handle, read_struct
+from .._calls import c_text, check, failure, read_handle, read_struct
 from .._dtypes import dtype_from_code
 from .._errors import ArgumentError, ArgumentTypeError, SolveError
 from .._operation import DeviceLike, Operation
@@ -35,9 +35,15 @@ if TYPE_CHECKING:
 
     from .._buffer import Operand
     from .._stream import StreamLike
-    from .._view import View
 
 STEP_SECONDS = 0.05
+OUTCOMES = {
+    raw.GSH_OK: "converged",
+    raw.GSH_OUT_OF_ITERATIONS: "out_of_iterations",
+    raw.GSH_BREAKDOWN: "breakdown",
+    raw.GSH_NOT_POSITIVE_DEFINITE: "not_positive_definite",
+    raw.GSH_STAGNATED: "stagnated",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,23 +173,13 @@ class Solver(Resource):
             x, target = op.output(self.shape[:1], self.dtype)
             self._begin(op, stopping)
             history = self._run(op.queue, monitor)
-            result = Result(x, "converged", len(history) - 1, float(history[-1]), history)
-            errors = self._write_solution(op.queue, target)
-        if errors:
-            outcome = errors[0].status.removeprefix("GSH_").lower()
-            result = errors[0].result = replace(result, outcome=outcome)
-            # Left in a variable, the error and its traceback would keep each other and x alive.
-            if check:
-                raise errors.pop()
+            status = raw.gsh_solver_get_solution(op.queue, self.handle, target)
+            if status not in OUTCOMES:
+                raise failure(status)
+        result = Result(x, OUTCOMES[status], len(history) - 1, float(history[-1]), history)
+        if status and check:
+            raise _failure_with(status, result)
         return result
-
-    def _write_solution(self, queue: int, target: View) -> list[SolveError]:
-        """Gives the error, if the solve has not converged."""
-        try:
-            check(raw.gsh_solver_get_solution(queue, self.handle, target))
-        except SolveError as error:
-            return [error.with_traceback(None)]
-        return []
 
     def _begin(self, op: Operation, stopping: raw.gsh_stopping_desc) -> None:
         vectors = [
@@ -267,6 +263,13 @@ def solve(
         stream=stream,
     ) as solver:
         return solver.solve(b, x0, out, check=check, stream=stream)
+
+
+def _failure_with(status: int, result: Result) -> SolveError:
+    """In a variable of the frame that raises it, the error would keep itself and x alive."""
+    error = cast("SolveError", failure(status))
+    error.result = result
+    return error
 
 
 def _flattened(vector: Operand) -> Operand:

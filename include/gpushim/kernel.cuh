@@ -9,6 +9,13 @@
 #define GSH_EXPORT_KERNEL(...)
 #else
 #define GSH_CPU 1
+/* The C library's old name for lgamma is what programs call a constant of their own. */
+#pragma push_macro("gamma")
+#undef gamma
+#define gamma gsh_c_library_gamma
+#include <math.h>
+#pragma pop_macro("gamma")
+
 #include "cpu/launch.hpp"
 #include "cpu/library.hpp"
 #include "cpu/surface.hpp"

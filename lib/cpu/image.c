@@ -6,11 +6,11 @@
 #include <core/host.h>
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { SHARED_ALIGNMENT = 1024 };
@@ -83,26 +83,27 @@ static gsh_status prepare(char *image) {
     return fail(GSH_INVALID_IMAGE, "the image is damaged, or was not linked with -shared");
 }
 
-/* With the process's number, which means the same to a debugger. */
-static phrase name_file(int file) {
-    char process[32] = "";
+/* With the process's number, which means the same to a debugger. Each `spelling` gives other text
+ * for the same path. */
+static phrase name_file(int file, uint32_t spelling) {
+    char process[32] = "", detour[2 * 32 + 1] = "";
+    for (char *at = detour; spelling; spelling /= 2)
+        at = stpcpy(at, spelling % 2 ? "./" : "/");
     phrase path;
     const bool known = readlink("/proc/self", process, sizeof process - 1) > 0;
-    snprintf(path.chars, sizeof path.chars, "/proc/%s/fd/%d", known ? process : "self", file);
+    snprintf(path.chars, sizeof path.chars, "/proc/%s/%sfd/%d", known ? process : "self", detour,
+             file);
     return path;
 }
 
 static gsh_status open_library(loaded_image *self) {
+    static _Atomic uint32_t spellings;
     /* dlopen goes by the path first, and an object may outlive the descriptor that named it. */
-    for (void *old; (old = dlopen(name_file(self->file).chars, RTLD_LAZY | RTLD_NOLOAD));) {
+    phrase path = name_file(self->file, 0);
+    for (void *old; (old = dlopen(path.chars, RTLD_LAZY | RTLD_NOLOAD));) {
         dlclose(old);
-        const int higher = fcntl(self->file, F_DUPFD_CLOEXEC, self->file + 1);
-        if (higher < 0)
-            return fail(GSH_BACKEND_ERROR, "cannot open a file for a module: %m");
-        close(self->file);
-        self->file = higher;
+        path = name_file(self->file, ++spellings);
     }
-    const phrase path = name_file(self->file);
     if (access(path.chars, R_OK) != 0)
         return fail(GSH_BACKEND_ERROR, "modules load through /proc, but %s: %m", path.chars);
     self->library = dlopen(path.chars, RTLD_NOW | RTLD_LOCAL);
@@ -115,6 +116,15 @@ static gsh_status open_library(loaded_image *self) {
     }
     self->base = map->l_addr;
     return GSH_OK;
+}
+
+/* Most of the process's descriptors are left to the program. */
+static void spare_descriptor(loaded_image *self) {
+    struct rlimit most;
+    if (getrlimit(RLIMIT_NOFILE, &most) == 0 && (rlim_t)self->file >= most.rlim_cur / 4) {
+        close(self->file);
+        self->file = -1;
+    }
 }
 
 gsh_status image_load(const void *image, int64_t nbytes, loaded_image *out) {
@@ -134,15 +144,18 @@ gsh_status image_load(const void *image, int64_t nbytes, loaded_image *out) {
     }
     if (status == GSH_OK)
         status = open_library(&self);
-    if (status == GSH_OK)
-        *out = self;
-    else
+    if (status != GSH_OK) {
         image_unload(&self);
-    return status;
+        return status;
+    }
+    spare_descriptor(&self);
+    *out = self;
+    return GSH_OK;
 }
 
 void image_unload(loaded_image *self) {
     if (self->library)
         dlclose(self->library);
-    close(self->file);
+    if (self->file >= 0)
+        close(self->file);
 }

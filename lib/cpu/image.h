@@ -6,7 +6,7 @@
 
 typedef struct loaded_image {
     void *library;
-    int file;       /* stays open, since a debugger reads the symbols through it */
+    int file;       /* through which a debugger reads the symbols; -1 if descriptors are short */
     uintptr_t base; /* what the values of its symbols count from */
 } loaded_image;
 

@@ -226,6 +226,26 @@ static gsh_status list_variable(native_module self, const gsh_cpu_variable *vari
     return program_add_entry(out, true, name, symbol, type);
 }
 
+static bool is_listed(const program *self, const char *symbol) {
+    for (int64_t i = 0; i < self->entry_count; i++)
+        if (strcmp(self->entries[i].symbol, symbol) == 0)
+            return true;
+    return false;
+}
+
+/* The rewriting cannot tell `T a(b);` from a function. Such a variable has no known type, but an
+ * instance must still share it. The rest are the toolchain's, ours, statics and templates. */
+static gsh_status list_untyped_variable(const definition *each, program *out) {
+    if (each->is_function || !each->writable || !each->size || is_listed(out, each->symbol))
+        return GSH_OK;
+    OWNED char *name = NULL;
+    OWNED char *parameters = NULL;
+    TRY(symbol_split(each->symbol, &name, &parameters));
+    const bool foreign = *name == '_' || strpbrk(name, "<( ") || strncmp(name, "std::", 5) == 0 ||
+                         strncmp(name, "gsh", 3) == 0 || strncmp(each->symbol, "_ZZ", 3) == 0;
+    return foreign ? GSH_OK : program_add_entry(out, true, name, each->symbol, "");
+}
+
 gsh_status cpu_module_list_entries(native_module module, const string_list *instances,
                                    program *out) {
     const gsh_cpu_module *tables = module->tables;
@@ -239,5 +259,7 @@ gsh_status cpu_module_list_entries(native_module module, const string_list *inst
     }
     for (const gsh_cpu_variable *const *at = tables->variables; at != tables->variables_end; at++)
         TRY(list_variable(module, *at, out));
+    for (int64_t i = 0; i < module->definition_count; i++)
+        TRY(list_untyped_variable(&module->definitions[i], out));
     return GSH_OK;
 }

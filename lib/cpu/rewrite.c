@@ -99,16 +99,27 @@ typedef struct range {
     int64_t first, end;
 } range;
 
+/* The brace that opens the members of the type whose keyword is at `i`, or -1 if it has none. */
+static int64_t find_members(const source *self, int64_t i) {
+    for (i++; is(self, i, attributes);)
+        i = skip_in_head(self, i);
+    i += token_is_word(at(self, i));
+    i += is(self, i, "final");
+    if (is(self, i, ":") && !is(self, i + 1, ":"))
+        i = find(self, i, self->count, "{ ;");
+    return is(self, i, "{") ? i : -1;
+}
+
 /* A declarator's name, with its qualifiers and template arguments; `stop` is the first of `words`
  * after it. */
 static range find_name(const source *self, int64_t i, const char *words, int64_t *stop) {
     range name = {i, i};
-    for (; i < self->count; i = skip_in_head(self, i)) {
+    for (int64_t members = -1; i < self->count; i = skip_in_head(self, i)) {
+        if (is(self, i, "struct class union enum"))
+            members = find_members(self, i);
         const bool is_attribute =
             is(self, i, attributes) || (is(self, i, "[") && is(self, i + 1, "["));
-        const bool is_members = is(self, i, "{") && (is(self, i - 1, "struct class union enum") ||
-                                                     is(self, i - 2, "struct class union enum"));
-        if (is_attribute || is_members)
+        if (is_attribute || i == members)
             continue;
         if (is(self, i, words))
             break;
@@ -206,9 +217,12 @@ static gsh_status read_kernel(source *self, int64_t first, bool marked) {
 }
 
 /* At a "(" after a name, says whether a variable is declared: (*name)(...) or name(1). */
-static bool read_parentheses(const source *self, int64_t open, range *name) {
+static bool read_parentheses(const source *self, int64_t open, bool is_constant, range *name) {
+    const token next = at(self, open + 1);
     if (!is(self, open + 1, "*"))
-        return at(self, open + 1).length && strchr("0123456789-'", *at(self, open + 1).chars);
+        return is_constant || is(self, open + 1, "true false") ||
+               (next.length && strchr("0123456789-+'", *next.chars)) ||
+               (*next.chars == '.' && !is(self, open + 2, "."));
     int64_t stop = 0;
     *name = find_name(self, open + 1, "( ) [ ;", &stop);
     return is(self, stop, ") [");
@@ -218,9 +232,10 @@ static void read_variables(source *self, int64_t first, int64_t head_end) {
     if (find(self, first, head_end, "template typedef using thread_local operator") < head_end)
         return;
     const bool is_extern = find(self, first, head_end, "extern") < head_end;
+    const bool is_constant = find(self, first, head_end, "__constant__") < head_end;
     for (int64_t i = first; i < self->count && !is(self, i - (i > first), ";"); i++) {
         range name = find_name(self, i, "( [ = { , ;", &i);
-        if (is(self, i, "(") && !read_parentheses(self, i, &name))
+        if (is(self, i, "(") && !read_parentheses(self, i, is_constant, &name))
             return;
         const int64_t end = find(self, i, self->count, ";");
         bool initialized = false;
@@ -273,13 +288,32 @@ static int64_t skip_ptx(const source *self, int64_t i) {
     return is(self, open, "(") && !is_empty ? skip(self, open) : i;
 }
 
+/* Sources for bare NVRTC define int64_t themselves, as long long. The host's is a long. */
+static bool is_surplus_long(const source *self, int64_t i) {
+    if (!self->pieces[i].is_users || !is(self, i, "long") || !is(self, i + 1, "long"))
+        return false;
+    const int64_t name = i + 2 + is(self, i + 2, "int");
+    return is(self, name, "int64_t uint64_t") && is(self, name + 1, ";");
+}
+
+/* C++ has no place for alignas after what __shared__ stands for, which ends in its model. */
+static bool is_shared_alignas(const source *self, int64_t i) {
+    return self->pieces[i].is_users && is(self, i, "alignas") && is(self, i + 1, "(") &&
+           is(self, i - 4, "\"global-dynamic\"");
+}
+
 static gsh_status write_pieces(source *self, char *code, writer *out) {
     const char *written = code;
     for (int64_t i = 0, blank_end = 0; i < self->count; i++) {
         piece *each = &self->pieces[i];
-        if (is(self, i, "__global__ __device__") && blank_end <= i)
+        if ((is(self, i, "__global__ __device__ __constant__") || is_surplus_long(self, i)) &&
+            blank_end <= i)
             blank_end = i + 1;
-        else if (is(self, i, "__launch_bounds__"))
+        else if (is_shared_alignas(self, i)) {
+            blank_end = i + 1;
+            writer_add(&each->addition, "__attribute__((aligned");
+            writer_add(&self->pieces[skip(self, i + 1) - 1].addition, "))");
+        } else if (is(self, i, "__launch_bounds__"))
             blank_end = skip(self, i + 1);
         else if (skip_ptx(self, i) > i) {
             blank_end = skip_ptx(self, i);

@@ -282,3 +282,18 @@ k(cpu.zeros(1, "i4"), grid=1, block=8)"""
     command += ["--args", sys.executable, "-c", script]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert "{x = 3, y = 0, z = 0}" in done.stdout, done.stdout + done.stderr
+
+
+def test_more_modules_live_than_the_process_has_descriptors(run_python):
+    done = run_python("""
+    import resource
+
+    cpu, source = gs.device("cpu"), "__device__ int n; __global__ void step() { n++; }"
+    modules = [cpu.compile(source)]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+    modules += [cpu.compile(source) for _ in range(99)]
+    for module in modules:
+        module.kernel("step")(threads=1, block=1)
+    print({module.variable("n").item() for module in modules})
+    """)
+    assert (done.stdout, done.stderr) == ("{1}\n", "")

@@ -158,6 +158,8 @@ def test_overloads_give_the_types_that_cuda_gives(dev):
     expected = {f"sizeof {name}(a)": 4 for name in names}
     expected |= {f"sizeof {name}(1.0 * a)": 8 for name in names}
     expected |= {"sizeof pow(a, a)": 4, "sizeof min(a, 1.0)": 8, "sizeof max(1ll, 2ull)": 8}
+    expected |= {"sizeof pow(a, 2)": 4, "pow(a + 1, 3)": 8, "sizeof __shfl_sync(1, 'c', 0)": 4}
+    expected |= {"max(int64_t(-3), -4LL)": -3, "min(5ULL, uint64_t(6))": 5}
     expected |= {"min(-1, 2u)": 2, "max(short(-1), char(2))": 2, "abs(-3ll)": 3}
     check(dev, expected, np.ones((1, 1), f32), i32)
 
@@ -387,3 +389,25 @@ def test_complex_functions_and_constants_match_numpy(dev, rng):
     for name, value in constants.items():
         expected |= {f"CUDART_{name}": value, f"CUDART_{name}_F": f32(value)}
     check(dev, expected, inputs, f64, prelude, variables, rtol=1e-15, atol=1e-14)
+
+
+def test_halves_step_and_pairs_of_them_compare(dev):
+    expected = {"float(++h)": 2, "float(h--)": 2, "float(h)": 1}
+    # Against (1, 1): (1, 2), which differs in one half, and a pair of NaNs.
+    for op, name, mixed in [("==", "eq", 0), ("!=", "ne", 0), ("<", "lt", 0), ("<=", "le", 1)]:
+        expected |= {f"p {op} q": mixed, f"__hb{name}2(p, q)": mixed, f"p {op} n": op == "!="}
+        expected |= {f"__hb{name}2(p, n)": 0, f"__hb{name}u2(p, n)": 1}
+    expected |= {"p == p": 1, "q >= p": 1, "q > p": 0}
+    variables = """__half h = a; const __half2 p = __floats2half2_rn(a, a),
+        q = __floats2half2_rn(a, 2), n = __floats2half2_rn(NAN, NAN);"""
+    check(dev, expected, np.ones((1, 1), f32), i32, "#include <cuda_fp16.h>", variables)
+
+
+def test_a_source_written_for_bare_nvrtc_compiles(dev):
+    prelude = """typedef long long int64_t;
+        typedef unsigned long long int uint64_t;
+        __constant__ float gamma = 5;
+        __device__ uint64_t total = 2;"""
+    variables = "__shared__ alignas(256) float row[4]; __builtin_assume(i >= 0); __nanosleep(1);"
+    expected = {"gamma": 5, "(atomicAdd(&total, 3ull), total)": 5, "(size_t)row % 256": 0}
+    check(dev, expected, np.ones((1, 1), f32), i32, prelude, variables)

@@ -79,6 +79,9 @@ def test_one_two_and_three_ranks_give_identical_fields(tmp_path):
     [
         (["--cells", 1, 5, 5], "at least 2 each way"),
         (["--permittivity", "nan"], "--permittivity is nan"),
+        (["--conductivity", 1e40], "--conductivity is 1e+40"),
+        (["--picture", "out.xyz"], "cannot draw out.xyz"),
+        (["--picture", "plain"], "cannot draw plain"),
         (["--save", "no/such.npz"], "cannot write no/such.npz"),
     ],
 )

@@ -118,3 +118,14 @@ def test_a_pointer_to_pointers_takes_only_addresses(dev, mod):
 )
 def test_types_are_declared_as_the_source_has_them(mod, types):
     assert mod.kernel("second_row", types).parameters == ("float *", "float **")
+
+
+def test_a_big_endian_ctypes_struct_is_swapped(dev):
+    class Pair(ctypes.BigEndianStructure):
+        _fields_ = (("count", ctypes.c_int32), ("weight", ctypes.c_double))
+
+    source = """struct pair { int count; double weight; };
+        __global__ void weigh(double *out, pair p) { *out = p.count * p.weight; }"""
+    out = dev.zeros(1, "float64")
+    dev.compile(source).kernel("weigh")(out, Pair(3, 0.5), grid=1, block=1)
+    assert out.item() == 1.5

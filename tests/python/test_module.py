@@ -234,3 +234,38 @@ def test_text_of_several_lines_is_an_image_and_no_path(dev):
         dev.load("__global__ void k() {\n}")
     with pytest.raises(gs.ImageError, match="cpu cannot run PTX for sm_90"):
         gs.device("cpu").load(".version 8.0\n.target sm_90\n")
+
+
+VARIABLE_FORMS = {
+    "__constant__ float c(.5f);": "c",
+    "__device__ float c(.5f);": "c",
+    "constexpr float Q = 1; __constant__ float c(Q);": "c",
+    "constexpr float Q = 1; __device__ float c(Q);": "c",
+    "__constant__ struct __align__(4) S { float x; } c = {1};": "c.x",
+    "struct B { float x; }; __constant__ struct S : B {} c;": "c.x",
+    "struct S { float x; }; __constant__ struct S c{1};": "c.x",
+}
+
+
+def test_an_instance_shares_a_variable_however_it_is_declared(dev):
+    source = "".join(f"namespace n{i} {{ {form} }}\n" for i, form in enumerate(VARIABLE_FORMS))
+    uses = ", ".join(f"n{i}::{use}" for i, use in enumerate(VARIABLE_FORMS.values()))
+    body = f"const float all[] = {{{uses}}}; out[threadIdx.x] = all[threadIdx.x];"
+    source += f"__global__ void plain(float *out) {{ {body} }}\n"
+    module = dev.compile(source + f"template <class T> __global__ void read(T *out) {{ {body} }}")
+    count = len(VARIABLE_FORMS)
+    for i in range(count):
+        module.variable(f"n{i}::c", "float32").fill(10 + i)
+    out = dev.zeros(count, "float32")
+    module.kernel("read<float>")(out, grid=1, block=count)
+    assert out.download().tolist() == list(range(10, 10 + count))
+    assert [module.variable(f"n{i}::c").dtype for i in range(3)] == ["float32"] * 3
+
+
+def test_a_relative_include_folder_is_harmless_where_the_working_folder_has_gone(
+    dev, tmp_path, monkeypatch
+):
+    (tmp_path / "gone").mkdir()
+    monkeypatch.chdir(tmp_path / "gone")
+    (tmp_path / "gone").rmdir()
+    assert len(dev.compile("__global__ void idle() {}", include_dirs=["inc"]).kernels) == 1

@@ -171,6 +171,17 @@ def test_a_pointer_from_numpy_reaches_the_end_of_its_array_and_no_further(scu, f
     assert host.tolist() == [0, 0, 1, 1, 1, 1]
 
 
+def test_a_pointer_into_a_buffer_or_a_mapped_file_is_checked_too(scu, tmp_path):
+    block = upload(scu, np.ones(10))
+    borrowed = np.frombuffer(bytearray(32))
+    assert scu.cudaMemcpy(borrowed.ctypes, block.gptr, 33, DOWN) == INVALID_VALUE
+    assert scu.cudaMemcpy(borrowed.ctypes, block.gptr, 32, DOWN) == 0
+    np.save(tmp_path / "zeros.npy", np.zeros(4))
+    mapped = np.load(tmp_path / "zeros.npy", mmap_mode="r")
+    assert scu.cudaMemcpy(mapped.ctypes, block.gptr, 32, DOWN) == INVALID_VALUE
+    assert (borrowed.tolist(), mapped.tolist()) == ([1] * 4, [0] * 4)
+
+
 HOST_FORMS = {
     "array": lambda a: a,
     "ctypes attribute": lambda a: a.ctypes,

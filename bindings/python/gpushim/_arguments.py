@@ -116,7 +116,7 @@ def _fields(kind: type, name: str) -> dict[str, object] | None:
         with suppress(TypeError, NotImplementedError):
             if (dtype := _scalar_dtype(kind)).isnative:
                 return {"kind": raw.GSH_ARGUMENT_SCALAR, "dtype": dtype_code(dtype), "data": data}
-    elif issubclass(kind, _STRUCTS):
+    elif issubclass(kind, _STRUCTS) and not issubclass(kind, ctypes.BigEndianStructure):
         size = ctypes.sizeof(kind)
         return {"kind": raw.GSH_ARGUMENT_BYTES, "integer": size, "data": f"addressof({name})"}
     elif issubclass(kind, int):
@@ -147,6 +147,8 @@ def _describe(value: Any, parameter: str, stream: StreamLike) -> bytes:
     if isinstance(value, ctypes._SimpleCData):  # a number here is big-endian
         with suppress(TypeError, NotImplementedError):
             return _describe(np.dtype(kind).type(value.value), parameter, stream)
+    if isinstance(value, ctypes.BigEndianStructure):
+        return _describe(np.frombuffer(bytes(value), np.dtype(kind)), parameter, stream)
     if isinstance(value, complex):
         pair = (ctypes.c_double * 2)(value.real, value.imag)
         return _pointing(raw.GSH_ARGUMENT_COMPLEX, pair)

@@ -109,6 +109,13 @@ def load_module(device: Device, image: object) -> Module:
     return Module(read_handle(raw.gsh_module_load_file, device.handle, path), device)
 
 
+def _absolute(folder: bytes) -> bytes:
+    try:
+        return os.path.abspath(folder)
+    except FileNotFoundError:  # the working directory has gone, so nothing is found there anyway
+        return folder
+
+
 def compile_module(
     device: Device,
     source: object,
@@ -134,7 +141,7 @@ def compile_module(
     desc.file_name = None if file_name is None else _path(file_name, "file_name")
     desc.options, desc.option_count = _array(_each(options, _text, "options"))
     # A template instance may be compiled much later, from another working directory.
-    desc.include_dirs, desc.include_dir_count = _array([os.path.abspath(f) for f in folders])
+    desc.include_dirs, desc.include_dir_count = _array([_absolute(each) for each in folders])
     desc.header_names, desc.header_count = _array(_each(headers.keys(), _path, "headers"))
     desc.header_texts, _ = _array(_each(headers.values(), _text, "headers"))
     desc.instances, desc.instance_count = _array(_each(instances, _text, "instances"))

@@ -20,6 +20,7 @@ MODES = 3
 PERIODS = 60  # of the lowest mode, in a run of the default length
 LIGHT_MM_PER_NS = 299.792458
 VACUUM_OHMS = 376.730313
+LARGEST = 1e15  # of any option, so that the coefficients fit float32
 
 # As fractions of the box, away from the nodes of its low modes.
 SOURCE, PROBE = (0.31, 0.37, 0.23), (0.72, 0.59, 0.68)
@@ -44,10 +45,12 @@ def parse_options(ranks: Ranks) -> argparse.Namespace:
     least = {"cell_mm": 1e-12, "steps": 1, "radius": 0, "permittivity": 1, "conductivity": 0}
     for name, limit in least.items():
         value = getattr(options, name)
-        if value is not None and not limit <= value < math.inf:
+        if value is not None and not limit <= value <= LARGEST:
             parser.error(
-                f"--{name.replace('_', '-')} is {value}; it must be finite, and at least {limit}"
+                f"--{name.replace('_', '-')} is {value}; it must be from {limit} to {LARGEST:g}"
             )
+    if options.picture.suffix[1:].lower() not in picture.FORMATS:
+        parser.error(f"cannot draw {options.picture}: end its name in .png, .svg, .pdf or the like")
     for path in filter(None, [options.picture, options.save] if ranks.rank == 0 else []):
         if not path.parent.is_dir() or path.is_dir():
             parser.error(f"cannot write {path}: it must be a file, in a folder that exists")

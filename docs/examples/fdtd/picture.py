@@ -3,10 +3,13 @@
 from pathlib import Path
 
 import numpy as np
+from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from spectrum import Floats
+
+FORMATS = FigureCanvasBase.get_supported_filetypes()
 
 
 def draw(

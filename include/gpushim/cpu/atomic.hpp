@@ -13,8 +13,9 @@ namespace gsh::cpu {
 template <class T, class... Listed>
 using one_of = std::enable_if_t<(std::is_same_v<T, Listed> || ...), T>;
 
+/* Under NVRTC, the host's uint64_t and int64_t are long long. */
 template <class T, class... More>
-using atomic_word = one_of<T, int, unsigned, unsigned long long, More...>;
+using atomic_word = one_of<T, int, unsigned, unsigned long, unsigned long long, More...>;
 
 /* Stores change(old value) and gives the old value. Bits are compared, so a NaN ends the loop. */
 template <class T, class Change>
@@ -57,27 +58,27 @@ inline T atomicSub(T *address, gsh::cpu::one_of<T, int, unsigned> value) {
 }
 
 template <class T>
-inline T atomicAnd(T *address, gsh::cpu::atomic_word<T, long long> value) {
+inline T atomicAnd(T *address, gsh::cpu::atomic_word<T, long, long long> value) {
     return __atomic_fetch_and(address, value, __ATOMIC_SEQ_CST);
 }
 
 template <class T>
-inline T atomicOr(T *address, gsh::cpu::atomic_word<T, long long> value) {
+inline T atomicOr(T *address, gsh::cpu::atomic_word<T, long, long long> value) {
     return __atomic_fetch_or(address, value, __ATOMIC_SEQ_CST);
 }
 
 template <class T>
-inline T atomicXor(T *address, gsh::cpu::atomic_word<T, long long> value) {
+inline T atomicXor(T *address, gsh::cpu::atomic_word<T, long, long long> value) {
     return __atomic_fetch_xor(address, value, __ATOMIC_SEQ_CST);
 }
 
 template <class T>
-inline T atomicMin(T *address, gsh::cpu::atomic_word<T, long long> value) {
+inline T atomicMin(T *address, gsh::cpu::atomic_word<T, long, long long> value) {
     return gsh::cpu::atomic_update(address, [=](T old) { return value < old ? value : old; });
 }
 
 template <class T>
-inline T atomicMax(T *address, gsh::cpu::atomic_word<T, long long> value) {
+inline T atomicMax(T *address, gsh::cpu::atomic_word<T, long, long long> value) {
     return gsh::cpu::atomic_update(address, [=](T old) { return value > old ? value : old; });
 }
 

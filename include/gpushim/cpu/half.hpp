@@ -122,6 +122,19 @@ GSH_HALF_ARITHMETIC(__hmul, *)
 GSH_HALF_ARITHMETIC(__hdiv, /)
 #undef GSH_HALF_ARITHMETIC
 
+#define GSH_HALF_STEP(op, step)                                                                    \
+    inline __half &operator op(__half &h) {                                                        \
+        return h += __half(step);                                                                  \
+    }                                                                                              \
+    inline __half operator op(__half &h, int) {                                                    \
+        const __half before = h;                                                                   \
+        op h;                                                                                      \
+        return before;                                                                             \
+    }
+GSH_HALF_STEP(++, 1)
+GSH_HALF_STEP(--, -1)
+#undef GSH_HALF_STEP
+
 inline __half __hfma(__half a, __half b, __half c) {
     return double(a) * double(b) + double(c);
 }

@@ -69,6 +69,24 @@ GSH_HALF2_BINARY(__hle2, __hle)
 GSH_HALF2_BINARY(__hgt2, __hgt)
 GSH_HALF2_BINARY(__hge2, __hge)
 
+/* Each holds if it does for both halves. */
+#define GSH_HALF2_BOTH(name, each)                                                                 \
+    inline bool name(__half2 a, __half2 b) {                                                       \
+        return each(a.x, b.x) && each(a.y, b.y);                                                   \
+    }
+#define GSH_HALF2_COMPARISON(name, op, unordered)                                                  \
+    GSH_HALF2_BOTH(__hb##name##2, __h##name)                                                       \
+    GSH_HALF2_BOTH(__hb##name##u2, __h##name##u)                                                   \
+    GSH_HALF2_BOTH(operator op, __h##name##unordered)
+GSH_HALF2_COMPARISON(eq, ==, )
+GSH_HALF2_COMPARISON(ne, !=, u)
+GSH_HALF2_COMPARISON(lt, <, )
+GSH_HALF2_COMPARISON(le, <=, )
+GSH_HALF2_COMPARISON(gt, >, )
+GSH_HALF2_COMPARISON(ge, >=, )
+#undef GSH_HALF2_BOTH
+#undef GSH_HALF2_COMPARISON
+
 inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) {
     return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
 }

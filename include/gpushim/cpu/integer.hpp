@@ -21,6 +21,11 @@
 GSH_MIN_MAX_OVERLOADS(int)
 GSH_MIN_MAX_OVERLOADS(long)
 GSH_MIN_MAX_OVERLOADS(long long)
+/* Under NVRTC, int64_t is a long long. */
+GSH_MIN_MAX(, long long, long, long long)
+GSH_MIN_MAX(, long long, long long, long)
+GSH_MIN_MAX(, unsigned long long, unsigned long, unsigned long long)
+GSH_MIN_MAX(, unsigned long long, unsigned long long, unsigned long)
 GSH_MIN_MAX(u, unsigned, unsigned, unsigned)
 GSH_MIN_MAX(ll, long long, long long, long long)
 GSH_MIN_MAX(ull, unsigned long long, unsigned long long, unsigned long long)

@@ -100,6 +100,10 @@ GSH_HINTED_STORE(__stcs)
 GSH_HINTED_STORE(__stwt)
 #undef GSH_HINTED_STORE
 
+#ifndef __clang__
+#define __builtin_assume(claim) ((void)sizeof(bool(claim)))
+#endif
+
 /* Counts nanoseconds, as would a GPU at 1 GHz. */
 inline long long clock64() {
     timespec now;

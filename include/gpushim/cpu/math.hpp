@@ -22,6 +22,11 @@ GSH_MIN_MAX(double, float, double)
 GSH_MIN_MAX(double, double, float)
 #undef GSH_MIN_MAX
 
+/* C++ would give a double. */
+inline float pow(float x, int n) noexcept {
+    return float(pow(double(x), double(n)));
+}
+
 inline double rsqrt(double x) noexcept {
     return 1 / sqrt(x);
 }

@@ -6,7 +6,7 @@
 #ifdef GSH_CPU_SCANNED
 #define __global__ __global__
 #define __device__ __device__
-#define __constant__ __device__
+#define __constant__ __device__ __constant__
 #define __managed__ __device__
 #define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
 #else

@@ -49,6 +49,10 @@ static inline const gsh_cpu_lanes &meet_lanes(unsigned mask, T value) {
     return *call(&gsh_cpu_launch::meet_lanes, uint32_t(mask), bits);
 }
 
+/* CUDA has no shuffle of anything narrower than an int. */
+template <class T>
+using promoted = std::conditional_t<std::is_integral_v<T> && sizeof(T) < sizeof(int), int, T>;
+
 template <class T>
 static inline T shuffle(unsigned mask, T value, unsigned source) {
     const gsh_cpu_lanes &lanes = meet_lanes(mask, value);
@@ -106,27 +110,31 @@ static inline unsigned __activemask(unsigned line = __builtin_LINE()) {
 
 /* A width splits the warp into segments. A source past the caller's segment is the caller. */
 template <class T>
-static inline T __shfl_sync(unsigned mask, T value, int source, int width = warpSize) {
+static inline gsh::cpu::promoted<T> __shfl_sync(unsigned mask, T value, int source,
+                                                int width = warpSize) {
     const unsigned within = (width - 1) & 31, lane = gsh::cpu::lane_number();
     return gsh::cpu::shuffle(mask, value, (lane & ~within) | (source & within));
 }
 
 template <class T>
-static inline T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
+static inline gsh::cpu::promoted<T> __shfl_up_sync(unsigned mask, T value, unsigned delta,
+                                                   int width = warpSize) {
     const unsigned within = (width - 1) & 31, lane = gsh::cpu::lane_number();
     delta %= warpSize;
     return gsh::cpu::shuffle(mask, value, delta <= (lane & within) ? lane - delta : lane);
 }
 
 template <class T>
-static inline T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
+static inline gsh::cpu::promoted<T> __shfl_down_sync(unsigned mask, T value, unsigned delta,
+                                                     int width = warpSize) {
     const unsigned within = (width - 1) & 31, lane = gsh::cpu::lane_number();
     const unsigned source = lane + delta % warpSize;
     return gsh::cpu::shuffle(mask, value, source <= (lane | within) ? source : lane);
 }
 
 template <class T>
-static inline T __shfl_xor_sync(unsigned mask, T value, int flipped, int width = warpSize) {
+static inline gsh::cpu::promoted<T> __shfl_xor_sync(unsigned mask, T value, int flipped,
+                                                    int width = warpSize) {
     const unsigned within = (width - 1) & 31, lane = gsh::cpu::lane_number();
     const unsigned source = lane ^ (flipped & 31);
     return gsh::cpu::shuffle(mask, value, source <= (lane | within) ? source : lane);
@@ -192,6 +200,9 @@ static inline void __threadfence() {
 static inline void __threadfence_system() {
     __threadfence();
 }
+
+/* A GPU may sleep for no time at all, too. */
+static inline void __nanosleep(unsigned) {}
 
 [[noreturn]] static inline void __trap() {
     gsh::cpu::stop("__trap() was called");

@@ -99,12 +99,24 @@ def referent(given: Any) -> object:
 
 def _numpy_pointer(address: int, array: object) -> Pointer:
     """NumPy leaves the array on what `a.ctypes` gives. As in C, that stands for all of its base."""
-    owner = array.base if isinstance(array, np.ndarray) and array.base is not None else array
-    if isinstance(owner, np.ndarray) and owner.flags.owndata:
+    owner = _whole(array)
+    if owner is not None:
         offset = address - owner.ctypes.data
         if 0 <= offset <= owner.nbytes:
             return Pointer(address, owner.nbytes - offset, not owner.flags.writeable)
     return Pointer(address)
+
+
+def _whole(array: Any) -> np.ndarray[Any, Any] | None:
+    """Gives all the memory that an array is part of, such as a mapped file, if that is known."""
+    while isinstance(array, np.ndarray) and array.base is not None:
+        array = array.base
+    if isinstance(array, np.ndarray):
+        return array if array.flags.owndata else None
+    try:
+        return np.frombuffer(array, np.uint8)
+    except (TypeError, ValueError, BufferError):
+        return None
 
 
 def _cast(given: Any) -> int:

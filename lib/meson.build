@@ -68,6 +68,7 @@ core_sources = files(
   'cpu/block.c',
   'cpu/compile.c',
   'cpu/context.c',
+  'cpu/exports.c',
   'cpu/image.c',
   'cpu/launch.c',
   'cpu/module.c',

@@ -19,8 +19,8 @@ SOURCES = """
     core/advice core/cache core/compile_request core/descriptor core/device_choice core/elf_image
     core/error core/file core/fingerprint core/host core/image core/locks core/macros core/program
     core/program_cache core/property core/search_path core/sha256 core/signature core/symbol
-    core/text core/text_list core/tokens core/workers cpu/options cpu/rewrite cuda/compiler_input
-    ops/sparse/settings
+    core/text core/text_list core/tokens core/workers cpu/exports cpu/options cpu/rewrite
+    cuda/compiler_input ops/sparse/settings
 """
 CLANG = ["clang", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", "-I.", "-Iinclude", "-Ilib"]
 CLANG += ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]

@@ -1,0 +1,49 @@
+/* A preprocessed source as a row of tokens, after each of which text may be added. */
+#ifndef CPU_PIECES_H
+#define CPU_PIECES_H
+
+#include <core/text.h>
+#include <core/text_list.h>
+#include <core/tokens.h>
+
+typedef struct piece {
+    token token;
+    bool is_users;   /* neither the system's nor kernel.cuh's */
+    writer addition; /* goes after it */
+} piece;
+
+typedef struct source {
+    piece *pieces;
+    int64_t count, exports;
+    text_list templates; /* the names of template kernels */
+} source;
+
+static inline token at(const source *self, int64_t i) {
+    return i >= 0 && i < self->count ? self->pieces[i].token : (token){"", 0};
+}
+
+static inline bool is(const source *self, int64_t i, const char *words) {
+    return token_is_among(at(self, i), words);
+}
+
+/* The piece after the one at `i`, or after the whole group if that is an opening bracket. */
+static inline int64_t skip(const source *self, int64_t i) {
+    int64_t depth = 0;
+    do {
+        const char c = *at(self, i++).chars;
+        depth += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
+    } while (depth > 0 && i < self->count);
+    return i;
+}
+
+/* The first of `words` outside brackets from `i` on, or else `end`. */
+static inline int64_t find(const source *self, int64_t i, int64_t end, const char *words) {
+    while (i < end && !is(self, i, words))
+        i = skip(self, i);
+    return i < end ? i : end;
+}
+
+/* Of exports.c. Adds, after each kernel and variable, what puts it in the module's tables. */
+gsh_status source_add_exports(source *self);
+
+#endif

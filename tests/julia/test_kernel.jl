@@ -62,7 +62,9 @@ end
 
 test("an image that was built ahead of time loads from a path and from bytes") do
     name = native(MODULE) == C_NULL ? "ahead.so" : "ahead.fatbin"
-    path = joinpath(dirname(realpath(Raw.library)), "tests", "c", name)
+    # A second toolkit's build has no tests of its own.
+    builds = dirname(realpath(Raw.library)), joinpath(ROOT, "build")
+    path = first(filter(isfile, [joinpath(build, "tests", "c", name) for build in builds]))
     for image in (path, read(path))
         add = kernel(load_module(image), "untyped_add"; types="int *, const int *, int")
         numbers = upload(Int32, 1:3)

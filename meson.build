@@ -1,5 +1,5 @@
 project('gpushim', 'c', 'cpp',
-        version: '1.0.0',
+        version: '1.1.0',
         license: 'MIT',
         meson_version: '>=1.0',
         default_options: ['c_std=gnu11', 'cpp_std=c++17', 'warning_level=2',

@@ -1,5 +1,6 @@
 core_sources = files(
   'core/advice.c',
+  'core/aliases.c',
   'core/argument.c',
   'core/argument_image.c',
   'core/array.c',
@@ -45,7 +46,9 @@ core_sources = files(
   'core/program_cache.c',
   'core/property.c',
   'core/python.c',
+  'core/queue.c',
   'core/recording.c',
+  'core/retirement.c',
   'core/search_path.c',
   'core/sha256.c',
   'core/signature.c',
@@ -58,6 +61,7 @@ core_sources = files(
   'core/text_list.c',
   'core/texture.c',
   'core/texture_settings.c',
+  'core/timeline.c',
   'core/tokens.c',
   'core/tracking.c',
   'core/transfer.c',
@@ -115,6 +119,7 @@ gpu_deps = []
 if with_cuda
   gpu_sources = files(
     'cuda/array.c',
+    'cuda/capture.c',
     'cuda/compile.c',
     'cuda/compiler_input.c',
     'cuda/compiler_types.c',
@@ -125,6 +130,7 @@ if with_cuda
     'cuda/memory.c',
     'cuda/module.c',
     'cuda/pointer.c',
+    'cuda/pool.c',
     'cuda/properties.c',
     'cuda/reduce.c',
     'cuda/scan.c',

@@ -7,7 +7,7 @@ module gpushim_raw
     private
 
     integer(c_int32_t), parameter, public :: GSH_VERSION_MAJOR = 1
-    integer(c_int32_t), parameter, public :: GSH_VERSION_MINOR = 0
+    integer(c_int32_t), parameter, public :: GSH_VERSION_MINOR = 1
     integer(c_int32_t), parameter, public :: GSH_VERSION_PATCH = 0
     integer(c_int32_t), parameter, public :: GSH_OK = 0
     integer(c_int32_t), parameter, public :: GSH_INVALID_ARGUMENT = 1
@@ -38,6 +38,7 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_BREAKDOWN = 26
     integer(c_int32_t), parameter, public :: GSH_NOT_POSITIVE_DEFINITE = 27
     integer(c_int32_t), parameter, public :: GSH_STAGNATED = 28
+    integer(c_int32_t), parameter, public :: GSH_CAPTURING = 29
     integer(c_int32_t), parameter, public :: GSH_BOOL = 1
     integer(c_int32_t), parameter, public :: GSH_INT8 = 2
     integer(c_int32_t), parameter, public :: GSH_INT16 = 3
@@ -312,7 +313,7 @@ module gpushim_raw
     end type
 
     type, bind(c), public :: gsh_python_api
-        integer(c_int64_t) :: struct_size = 72
+        integer(c_int64_t) :: struct_size = 88
         type(c_ptr) :: is_initialized = c_null_ptr
         type(c_ptr) :: gil_ensure = c_null_ptr
         type(c_ptr) :: gil_release = c_null_ptr
@@ -321,6 +322,8 @@ module gpushim_raw
         type(c_ptr) :: error_restore = c_null_ptr
         type(c_ptr) :: capsule_is_valid = c_null_ptr
         type(c_ptr) :: capsule_get_pointer = c_null_ptr
+        type(c_ptr) :: call = c_null_ptr
+        type(c_ptr) :: long_as_pointer = c_null_ptr
     end type
 
     type, bind(c), public :: gsh_resample_desc
@@ -480,6 +483,7 @@ module gpushim_raw
     public :: gsh_property_get_info
     public :: gsh_device_get_integer
     public :: gsh_device_get_text
+    public :: gsh_buffer_add_sharer
     public :: gsh_pointer_get_device
     public :: gsh_view_import
     public :: gsh_view_register
@@ -522,6 +526,9 @@ module gpushim_raw
     public :: gsh_mapping_get_device
     public :: gsh_mapping_release
     public :: gsh_python_connect
+    public :: gsh_python_get_stream
+    public :: gsh_python_raise
+    public :: gsh_python_release
     public :: gsh_view_affine_transform
     public :: gsh_view_map_coordinates
     public :: gsh_view_scan
@@ -841,6 +848,13 @@ module gpushim_raw
             integer(c_int64_t), intent(inout), optional :: length
             integer(c_int32_t) :: gsh_device_get_text
         end function
+        function gsh_buffer_add_sharer(buffer, getter, context) bind(c)
+            import
+            type(gsh_buffer), value :: buffer
+            type(c_ptr), value :: getter
+            type(c_ptr), value :: context
+            integer(c_int32_t) :: gsh_buffer_add_sharer
+        end function
         function gsh_pointer_get_device(pointer, out) bind(c)
             import
             type(c_ptr), value :: pointer
@@ -1132,6 +1146,19 @@ module gpushim_raw
             type(c_ptr), intent(inout), optional :: capsule_destructor
             integer(c_int32_t) :: gsh_python_connect
         end function
+        function gsh_python_get_stream(callable, native) bind(c)
+            import
+            type(c_ptr), value :: callable
+            type(c_ptr), intent(inout), optional :: native
+            integer(c_int32_t) :: gsh_python_get_stream
+        end function
+        subroutine gsh_python_raise() bind(c)
+            import
+        end subroutine
+        subroutine gsh_python_release(id) bind(c)
+            import
+            integer(c_int64_t), value :: id
+        end subroutine
         function gsh_view_affine_transform(stream, input, matrix, offset, order, desc, out) &
                 bind(c)
             import

@@ -24,7 +24,7 @@
 #define GSH_SITE __FILE__ ":" GSH_QUOTE(__LINE__)
 
 /* The version of these headers. */
-enum { GSH_VERSION_MAJOR = 1, GSH_VERSION_MINOR = 0, GSH_VERSION_PATCH = 0 };
+enum { GSH_VERSION_MAJOR = 1, GSH_VERSION_MINOR = 1, GSH_VERSION_PATCH = 0 };
 
 /* Handles are passed by value. An id of 0 is null. */
 /* clang-format off */

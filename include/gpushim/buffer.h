@@ -69,7 +69,10 @@ GSH_API gsh_status gsh_buffer_get_pointer(gsh_buffer buffer, void **pointer);
 /* As gsh_stream_poll, for every stream that has used the buffer's memory. */
 GSH_API gsh_status gsh_buffer_poll(gsh_buffer buffer, double timeout_seconds, int32_t *done);
 
-/* Releases the handle. The memory is reused once all work queued on it has finished. */
+/* Releases the handle. The memory is reused once all work queued on it has finished.
+ * Host memory that the caller can still read, because it is registered, imported or mapped or its
+ * address was given out, is never left with work in flight. The release of its last handle waits,
+ * and so does every later run of a launch or graph that holds it. */
 GSH_API gsh_status gsh_buffer_release(gsh_buffer buffer);
 
 #endif

@@ -15,8 +15,21 @@ typedef struct gsh_import_desc {
     void *context;
 } gsh_import_desc;
 
-/* Finds the GPU that knows `pointer`, as device, managed or page-locked memory. Starts CUDA.
- * Fails with GSH_NOT_FOUND if none does, or as gsh_cuda_check. */
+/* Gives the cudaStream_t on which another library would now queue work, on the calling thread. It
+ * runs inside a gpushim call, with no lock held, and its failure is that call's. */
+typedef gsh_status (*gsh_stream_getter)(void *context, void **native);
+
+/* Says that another library also works on the buffer's memory. From now on, work on that memory on
+ * the default stream comes after the library's earlier work on its current stream, and before its
+ * later work there. If that stream is being captured, the work is treated as if it had been named.
+ * `context` must last as long as the memory. Adding one pair twice is as adding it once. */
+GSH_API gsh_status gsh_buffer_add_sharer(gsh_buffer buffer, gsh_stream_getter getter,
+                                         void *context);
+
+/* Finds the GPU that knows `pointer`. Starts CUDA. Every GPU can use managed and page-locked
+ * memory. That gets the GPU under which it was made, unless that is cuda:0, which libraries use
+ * where nobody chose; then it gets the default device if that is a GPU, and else "cuda". Fails with
+ * GSH_NOT_FOUND if none does, or as gsh_cuda_check. */
 GSH_API gsh_status gsh_pointer_get_device(const void *pointer, gsh_device *out);
 
 /* Makes a buffer over foreign memory of the stream's device. `foreign` describes it, with its
@@ -29,8 +42,8 @@ GSH_API gsh_status gsh_view_import(gsh_stream stream, const gsh_view *foreign,
 
 /* Likewise for the caller's host memory, which on a GPU is page-locked until the deleter runs, so
  * that kernels work on it in place and copies of it are asynchronous. Ranges may share pages,
- * overlap, or be page-locked already. Without a deleter, the release waits for queued work, so the
- * memory may be freed once the last handle to it is released.
+ * overlap, or be page-locked already. The release of the last handle waits for queued work. Without
+ * a deleter, the memory may then be freed, unless a launch, graph or texture still holds it.
  * Fails with GSH_NOT_SUPPORTED for memory that CUDA cannot lock, such as a writable mapped file. */
 GSH_API gsh_status gsh_view_register(gsh_stream stream, const gsh_view *host,
                                      const gsh_import_desc *desc, gsh_view *out);
@@ -54,7 +67,8 @@ GSH_API gsh_status gsh_dlpack_get_device(gsh_buffer buffer, int32_t *type, int32
 GSH_API gsh_status gsh_dlpack_export(gsh_stream stream, const gsh_view *view, int32_t flags,
                                      void **tensor);
 
-/* Finds the device of a tensor's memory. Page-locked and managed memory is a GPU's.
+/* Finds the device of a tensor's memory. Page-locked and managed memory that the tensor does not
+ * number is placed as by gsh_pointer_get_device.
  * Fails with GSH_NOT_SUPPORTED for another major version of DLPack, or another kind of device. */
 GSH_API gsh_status gsh_dlpack_find_device(const void *tensor, int32_t flags, gsh_device *out);
 

@@ -1,11 +1,12 @@
-/* For a Python binding over ctypes: two callbacks that cannot be written in Python, where they
- * would lose a pending exception or run after the interpreter has gone. */
+/* For a Python binding over ctypes: what cannot be written in Python, where it would lose an
+ * exception or a Ctrl-C, or run after the interpreter has gone. */
 #ifndef GPUSHIM_PYTHON_H
 #define GPUSHIM_PYTHON_H
 
 #include "status.h"
 
-/* The addresses of CPython's functions, from ctypes.pythonapi. None may be null. */
+/* The addresses of CPython's functions, from ctypes.pythonapi. The last two are needed only by
+ * gsh_python_get_stream, and no other may be null. */
 typedef struct gsh_python_api {
     int64_t struct_size;
     void *is_initialized;      /* Py_IsInitialized */
@@ -16,6 +17,8 @@ typedef struct gsh_python_api {
     void *error_restore;       /* PyErr_Restore */
     void *capsule_is_valid;    /* PyCapsule_IsValid */
     void *capsule_get_pointer; /* PyCapsule_GetPointer */
+    void *call;                /* PyObject_CallNoArgs */
+    void *long_as_pointer;     /* PyLong_AsVoidPtr */
 } gsh_python_api;
 
 /* Gives the addresses of two functions. `object_deleter` is a gsh_deleter whose context is a
@@ -23,5 +26,16 @@ typedef struct gsh_python_api {
  * the tensor of a capsule that is still named "dltensor" or "dltensor_versioned". */
 GSH_API gsh_status gsh_python_connect(const gsh_python_api *api, void **object_deleter,
                                       void **capsule_destructor);
+
+/* A gsh_stream_getter whose context is a Python callable, which returns the stream as an int.
+ * If that raises, this fails with GSH_BACKEND_ERROR, and keeps the exception for the thread. */
+GSH_API gsh_status gsh_python_get_stream(void *callable, void **native);
+
+/* Raises the exception that was kept, if there is one. The caller holds the GIL. */
+GSH_API void gsh_python_raise(void);
+
+/* A finalizer: releases a handle of any kind. Once the interpreter is shutting down it does
+ * nothing, so that GPUSHIM_LEAKS can list what was alive. */
+GSH_API void gsh_python_release(uint64_t id);
 
 #endif

@@ -1,9 +1,14 @@
 /* Streams are queues of work that runs in order, and events are points in them. The CPU device
  * finishes each piece of work before the call that queued it returns.
  *
- * Each allocation notes the streams that use it. A stream's first use waits for the stream that
- * made it; a copy to the host, a mapping, and the memory's reuse wait for them all. Any other order
- * between streams is the caller's to make, with events. */
+ * Each allocation notes the streams that use it. Work on the default stream waits for them all, as
+ * do a copy to the host, a mapping and the memory's reuse. Another stream's first use waits for the
+ * stream that made it. Any other order between those streams is the caller's to make, with events.
+ *
+ * On a stream that another library is capturing, launches, graphs, fills, and copies within the GPU
+ * that do not overlap are captured. What they use lasts as long as that library's graph. Other work
+ * fails with GSH_CAPTURING and leaves the capture whole, as does any on the default stream while a
+ * blocking stream is being captured. */
 #ifndef GPUSHIM_STREAM_H
 #define GPUSHIM_STREAM_H
 
@@ -25,9 +30,10 @@ GSH_API gsh_status gsh_device_get_stream(gsh_device device, gsh_stream *out);
 GSH_API gsh_status gsh_stream_create(gsh_device device, const gsh_stream_desc *desc,
                                      gsh_stream *out);
 
-/* Gives a handle to another library's cudaStream_t, which must outlive the handle. The values 0, 1
- * and 2, CUDA's default streams, give the device's default stream, which is ordered with them.
- * Fails with GSH_WRONG_DEVICE for a stream of another device; the CPU takes only those three. */
+/* Gives a handle to another library's cudaStream_t, which must outlive the handle. The values 0 and
+ * 1 give the device's default stream. The value 2 is the per-thread default stream of whichever
+ * thread uses the handle. Fails with GSH_WRONG_DEVICE for a stream of another device; the CPU takes
+ * only those three, as its default stream. */
 GSH_API gsh_status gsh_stream_adopt(gsh_device device, void *native, gsh_stream *out);
 
 /* Gives the device that the stream's work runs on. */

@@ -89,9 +89,9 @@ gsh_status gsh_array_allocate(gsh_stream stream, int32_t dtype, int32_t ndim, co
                               const gsh_array_desc *desc, gsh_array *out) {
     REQUIRE_OUT(out);
     REQUIRE(shape);
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD array *self = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(allocate(queue, dtype, ndim, shape, desc, &self));
     if (checks_enabled())
         TRY(poison(queue, self));
@@ -101,10 +101,10 @@ gsh_status gsh_array_allocate(gsh_stream stream, int32_t dtype, int32_t ndim, co
 gsh_status gsh_array_create(gsh_stream stream, const gsh_view *source, const gsh_array_desc *desc,
                             gsh_array *out) {
     REQUIRE_OUT(out);
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span data = {0};
     HELD array *self = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(span_resolve(source, SPAN_INPUT, "source", &data));
     TRY(array_create(queue, &data, desc, &self));
     return handle_create(KIND_ARRAY, self, &out->id);

@@ -175,10 +175,10 @@ gsh_status array_transfer(stream *queue, array *self, const int64_t *origin, con
 
 static gsh_status transfer(gsh_stream stream, gsh_array array, const int64_t *origin,
                            const gsh_view *view, bool into_array) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD struct array *self = NULL;
     HELD span data = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(array_resolve(array, &self));
     TRY(into_array ? span_resolve(view, SPAN_INPUT, "source", &data)
                    : span_resolve(view, SPAN_OUTPUT, "target", &data));

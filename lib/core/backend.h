@@ -1,5 +1,10 @@
 /* The table of functions through which core reaches a device. Core has checked every argument.
- * A function that fails leaves a message with fail(). All are thread-safe. */
+ * A function that fails leaves a message with fail(). All are thread-safe.
+ *
+ * Only `synchronize` can break another library's stream capture. A function that is given a stream
+ * fails with GSH_CAPTURING, and does nothing, if that stream is being captured, or is the default
+ * one while a blocking stream is. The exceptions are `launch` on the captured stream itself, and
+ * those that only ask about a stream. */
 #ifndef CORE_BACKEND_H
 #define CORE_BACKEND_H
 
@@ -25,6 +30,15 @@ typedef struct backend_device {
 /* Null is the default stream, with the rules of CUDA's legacy stream: its work and that of
  * blocking streams wait for each other. */
 typedef struct native_stream_s *native_stream;
+
+/* The calling thread's own default stream, which is a blocking one. */
+#define PER_THREAD_STREAM ((native_stream)2)
+
+/* Whether another library's stream is the default one, which CUDA writes as 0 or 1. */
+static inline bool is_legacy_stream(const void *foreign) {
+    return (uintptr_t)foreign <= 1;
+}
+
 typedef struct native_event_s *native_event;
 typedef struct native_array_s *native_array;
 typedef struct native_kernel_s *native_kernel;
@@ -43,6 +57,14 @@ typedef struct property_value {
 } property_value;
 
 typedef enum direction { TO_DEVICE, TO_HOST } direction;
+
+/* What a GPU knows of a byte that gpushim did not allocate. */
+typedef struct pointer_place {
+    char *address;     /* by which its kernels reach the byte */
+    bool host_visible; /* at that same address */
+    bool anywhere;     /* page-locked or managed, so that every GPU can use it */
+    int32_t maker;     /* the ordinal of the GPU under which it was allocated or locked */
+} pointer_place;
 
 typedef struct array_format {
     int32_t dtype;
@@ -111,22 +133,30 @@ struct backend {
     /* Fails if no work can run: the device is unusable or lost, or the process forked or exits. */
     gsh_status (*check)(backend_device *device);
     gsh_status (*get_property)(backend_device *device, property key, property_value *value);
+    /* Fails if the device serves one process at a time, and another has it. Or else keeps it. */
+    gsh_status (*reserve)(backend_device *device);
+    /* Both wait for all work, other libraries' included. */
     gsh_status (*synchronize)(backend_device *device);
+    gsh_status (*drain)(backend_device *device);
     gsh_status (*make_current)(backend_device *device);
 
-    /* Pooled memory is allocated and freed in the stream's order. Other kinds ignore the stream,
-     * and no queued work uses them when they are freed. nbytes is positive. */
+    /* Pooled memory is allocated and freed in the stream's order. Other kinds, and all on a device
+     * without pools, ignore the stream, and no queued work uses them when they are freed. nbytes is
+     * positive, and the same in both calls. */
     gsh_status (*allocate)(backend_device *device, native_stream stream, int32_t memory,
                            int64_t nbytes, void **pointer);
     gsh_status (*deallocate)(backend_device *device, native_stream stream, int32_t memory,
-                             void *pointer);
+                             void *pointer, int64_t nbytes);
+    /* Lets the GPUs that can reach this one's plain memory reach its pool too. */
+    gsh_status (*pool_share)(backend_device *device);
     gsh_status (*pool_trim)(backend_device *device);
     gsh_status (*pool_count_idle)(backend_device *device, int64_t *nbytes);
     /* Whether the whole range is page-locked, by any library. */
     bool (*is_pinned)(backend_device *device, const void *host, int64_t nbytes);
 
-    /* Whether this device can use the byte at `pointer`, and if so whether the host can too. */
-    bool (*owns)(backend_device *device, const void *pointer, bool *host_visible);
+    /* Whether this device can use the byte at `pointer`. Only `to_use` may start the device, and
+     * gives the place's address and `host_visible`. */
+    bool (*owns)(backend_device *device, const void *pointer, bool to_use, pointer_place *place);
     /* Page-locks a range, of which no byte is locked yet, for all of the backend's devices at its
      * own address. Ranges may share a page. No queued work uses one when it is unpinned. */
     gsh_status (*pin)(backend_device *device, void *host, int64_t nbytes, bool read_only);
@@ -150,6 +180,13 @@ struct backend {
     gsh_status (*stream_synchronize)(backend_device *device, native_stream stream);
     gsh_status (*stream_query)(backend_device *device, native_stream stream, bool *done);
     gsh_status (*stream_wait)(backend_device *device, native_stream stream, native_event event);
+
+    /* Gives the id of the capture that the stream is part of, or 0. It is not the default stream.
+     */
+    gsh_status (*stream_get_capture)(backend_device *device, native_stream stream, uint64_t *id);
+    /* Calls `ended`, on any thread, once that capture's graph and every run of it are gone. */
+    gsh_status (*capture_watch)(backend_device *device, native_stream stream,
+                                void (*ended)(void *context), void *context);
 
     /* An event that was never recorded is done. A wait is for the latest record before it. */
     gsh_status (*event_create)(backend_device *device, bool timed, native_event *event);
@@ -215,7 +252,7 @@ struct backend {
                                 void **pointer, int64_t *nbytes, bool *writable);
 
     /* A chain of at least one launch. Where these three are null, core launches the steps itself.
-     * Queued work still runs after its graph is destroyed. */
+     * One thread at a time launches a graph. Queued work still runs after it is destroyed. */
     gsh_status (*graph_create)(backend_device *device, const graph_step *steps, int64_t count,
                                native_graph *graph);
     gsh_status (*graph_launch)(backend_device *device, native_stream stream, native_graph graph);

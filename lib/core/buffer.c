@@ -19,25 +19,32 @@ static void discard(buffer *self) {
     free(self);
 }
 
-static void free_unpooled(void *context) {
+static bool is_in_pool(const buffer *self) {
+    return self->record.memory == GSH_MEMORY_POOLED && self->device->has_pool;
+}
+
+static void free_block(void *context) {
     buffer *self = context;
-    CALL(self->device, deallocate, NULL, self->record.memory, self->block);
+    if (is_in_pool(self))
+        usage_free_pooled(&self->usage, self->block, self->block_bytes);
+    else
+        CALL(self->device, deallocate, NULL, self->record.memory, self->block, self->block_bytes);
     discard(self);
 }
 
 static void destroy_root(void *context) {
     buffer *self = context;
+    device *owner = self->device;
     if (self->guarded)
         guard_report(self);
-    ledger_remove(self->device, &self->record);
-    if (self->block && self->record.memory != GSH_MEMORY_POOLED) {
-        usage_retire(&self->usage, &self->retiree, free_unpooled, self);
-        return;
-    }
-    if (self->block)
-        usage_free_pooled(&self->usage, self->block);
-    retirees_collect(self->device, false);
-    discard(self);
+    ledger_remove(owner, &self->record);
+    if (!self->block)
+        discard(self);
+    else if (is_in_pool(self) && !usage_is_captured(&self->usage))
+        free_block(self);
+    else
+        usage_retire(&self->usage, &self->retiree, free_block, self);
+    retirees_collect(owner, false);
 }
 
 typedef struct request {
@@ -54,11 +61,10 @@ static int64_t full_alignment(int64_t alignment) {
 
 static gsh_status allocate_with_slack(const request *wish, int64_t slack) {
     buffer *self = wish->self;
-    int64_t total;
-    if (__builtin_add_overflow(self->nbytes, slack + 2 * wish->guard_bytes, &total))
+    if (__builtin_add_overflow(self->nbytes, slack + 2 * wish->guard_bytes, &self->block_bytes))
         return GSH_OUT_OF_MEMORY;
-    TRY(CALL(self->device, allocate, self->usage.first->native, self->record.memory, total,
-             &self->block));
+    TRY(CALL(self->device, allocate, self->usage.first->native, self->record.memory,
+             self->block_bytes, &self->block));
     self->data = (char *)self->block + wish->guard_bytes;
     if (slack)
         self->data += (slack - (int64_t)((uintptr_t)self->data % (uintptr_t)slack)) % slack;
@@ -75,7 +81,7 @@ static gsh_status attempt_allocation(void *context) {
         if (((uintptr_t)self->data & (uintptr_t)(wish->alignment - 1)) == 0)
             return GSH_OK;
         TRY(CALL(self->device, deallocate, self->usage.first->native, self->record.memory,
-                 self->block));
+                 self->block, self->block_bytes));
     }
     return allocate_with_slack(wish, wish->alignment);
 }
@@ -99,6 +105,8 @@ gsh_status buffer_allocate(stream *queue, int64_t nbytes, const gsh_buffer_desc 
         discard(self);
         return status;
     }
+    if (nbytes > 0)
+        self->usage.range = (address_range){self->data, self->data + nbytes};
     if (wish.guard_bytes && nbytes > 0)
         status = guard_install(self, queue);
     if (status != GSH_OK)
@@ -108,11 +116,38 @@ gsh_status buffer_allocate(stream *queue, int64_t nbytes, const gsh_buffer_desc 
     return status;
 }
 
+static bool is_host_memory_of_gpu(const buffer *root) {
+    return root->flags & GSH_BUFFER_HOST_VISIBLE && !root->device->backend->is_host;
+}
+
+gsh_status buffer_publish(buffer *self, gsh_buffer *out) {
+    const bool counted = is_host_memory_of_gpu(self->root);
+    if (counted)
+        self->root->usage.handles++;
+    const gsh_status status = handle_create(KIND_BUFFER, self, &out->id);
+    if (counted && status != GSH_OK)
+        self->root->usage.handles--;
+    return status;
+}
+
+gsh_status buffer_expose(buffer *self) {
+    buffer *root = self->root;
+    if (root->usage.exposed)
+        return GSH_OK;
+    TRY(usage_allow_aliases(&root->usage));
+    if (is_in_pool(root))
+        TRY(CALL(root->device, pool_share));
+    if (is_host_memory_of_gpu(root))
+        root->usage.host_readers++;
+    root->usage.exposed = true;
+    return GSH_OK;
+}
+
 gsh_status gsh_buffer_allocate(gsh_stream stream, int64_t nbytes, const gsh_buffer_desc *desc,
                                gsh_buffer *out) {
     REQUIRE_OUT(out);
-    HELD struct stream *queue = NULL;
-    TRY(stream_resolve(stream, &queue));
+    QUEUE(queue);
+    TRY(queue_open(stream, queue));
     gsh_buffer_desc settings;
     TRY(READ_DESCRIPTOR(gsh_buffer_desc, desc, &settings));
     TRY(check_reserved("gsh_buffer_desc", settings.reserved));
@@ -128,7 +163,7 @@ gsh_status gsh_buffer_allocate(gsh_stream stream, int64_t nbytes, const gsh_buff
         return fail(GSH_INVALID_ARGUMENT, "cannot allocate a negative size: %" PRId64, nbytes);
     HELD buffer *self = NULL;
     TRY(buffer_allocate(queue, nbytes, &settings, &self));
-    return handle_create(KIND_BUFFER, self, &out->id);
+    return buffer_publish(self, out);
 }
 
 static void destroy_slice(void *context) {
@@ -146,7 +181,7 @@ gsh_status buffer_share(buffer *root, char *data, int64_t nbytes, int32_t flags,
     self->data = data;
     self->nbytes = nbytes;
     self->flags = flags;
-    return handle_create(KIND_BUFFER, self, &out->id);
+    return buffer_publish(self, out);
 }
 
 gsh_status gsh_buffer_slice(gsh_buffer parent, int64_t offset, int64_t nbytes, gsh_buffer *out) {
@@ -176,7 +211,7 @@ gsh_status gsh_buffer_get_pointer(gsh_buffer buffer, void **pointer) {
     *pointer = NULL;
     HELD struct buffer *self = NULL;
     TRY(buffer_resolve(buffer, &self));
-    self->root->usage.exposed = true;
+    TRY(buffer_expose(self));
     *pointer = self->data;
     return GSH_OK;
 }
@@ -192,9 +227,9 @@ gsh_status gsh_buffer_poll(gsh_buffer buffer, double timeout_seconds, int32_t *d
 }
 
 gsh_status gsh_stream_wait_buffer(gsh_stream stream, gsh_buffer buffer) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD struct buffer *self = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open_capturable(stream, queue));
     TRY(buffer_resolve(buffer, &self));
     if (self->device != queue->device)
         return fail(GSH_WRONG_DEVICE, "the buffer is on %s, but the stream is on %s",
@@ -202,6 +237,19 @@ gsh_status gsh_stream_wait_buffer(gsh_stream stream, gsh_buffer buffer) {
     return usage_join(&self->root->usage, queue);
 }
 
+gsh_status gsh_buffer_add_sharer(gsh_buffer buffer, gsh_stream_getter getter, void *context) {
+    REQUIRE(getter);
+    HELD struct buffer *self = NULL;
+    TRY(buffer_resolve(buffer, &self));
+    return usage_add_sharer(&self->root->usage, getter, context);
+}
+
 gsh_status gsh_buffer_release(gsh_buffer buffer) {
-    return handle_release(KIND_BUFFER, buffer.id);
+    HELD struct buffer *self = handle_take(KIND_BUFFER, buffer.id);
+    if (!self)
+        return buffer.id ? GSH_INVALID_HANDLE : GSH_OK;
+    usage *uses = &self->root->usage;
+    if (is_host_memory_of_gpu(self->root) && --uses->handles == 0 && uses->host_readers > 0)
+        usage_wait(uses);
+    return GSH_OK;
 }

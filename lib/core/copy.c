@@ -10,16 +10,26 @@ static usage *usage_of(const span *self) {
     return &self->buffer->root->usage;
 }
 
-/* The stream to use for a GPU's span: the caller's if it is that GPU's, else the default one. */
-static stream *stream_for(const span *self, stream *queue) {
-    return span_gpu(self) == queue->device ? queue : &span_gpu(self)->default_stream;
+/* The stream to use for a GPU's span: the caller's if it is that GPU's, else the default one,
+ * which is opened in `spare`. */
+static stream *stream_for(const span *self, stream *queue, stream *spare) {
+    if (span_gpu(self) == queue->device)
+        return queue;
+    queue_open_default(span_gpu(self), spare);
+    return spare;
+}
+
+static gsh_status follow(stream *queue, const span *self, bool capturable) {
+    const bool shared = span_gpu(self) == queue->device && usage_of(self)->sharers;
+    return shared ? queue_follow(queue, usage_of(self)->sharers, capturable) : GSH_OK;
 }
 
 /* Waits until the host may touch a span that it can reach. */
 static gsh_status settle(const span *self, stream *queue) {
     if (!span_gpu(self))
         return GSH_OK;
-    queue = stream_for(self, queue);
+    QUEUE(spare);
+    queue = stream_for(self, queue, spare);
     TRY(usage_join(usage_of(self), queue));
     return CALL(queue->device, stream_synchronize, queue->native);
 }
@@ -78,7 +88,8 @@ static gsh_status copy_on_gpu(stream *queue, const span *target, const span *sou
 static gsh_status copy_across_link(stream *queue, direction way, const span *gpu_end,
                                    const span *host_end) {
     TRY(settle(host_end, queue));
-    stream *used = stream_for(gpu_end, queue);
+    QUEUE(spare);
+    stream *used = stream_for(gpu_end, queue, spare);
     const bool foreign = used != queue;
     TRY(way == TO_HOST || foreign ? usage_join(usage_of(gpu_end), used)
                                   : usage_note(usage_of(gpu_end), used));
@@ -88,7 +99,9 @@ static gsh_status copy_across_link(stream *queue, direction way, const span *gpu
 }
 
 static gsh_status copy_between_gpus(stream *queue, const span *target, const span *source) {
-    stream *from = stream_for(source, queue), *to = stream_for(target, queue);
+    QUEUE(spare_from);
+    QUEUE(spare_to);
+    stream *from = stream_for(source, queue, spare_from), *to = stream_for(target, queue, spare_to);
     TRY(usage_join(usage_of(source), from));
     TRY(usage_join(usage_of(target), to));
     plan copy = plan_make(target, source);
@@ -136,10 +149,10 @@ gsh_status span_fill(stream *queue, const span *target, const void *element) {
 }
 
 gsh_status gsh_view_copy(gsh_stream stream, const gsh_view *target, const gsh_view *source) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span to = {0};
     HELD span from = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open_capturable(stream, queue));
     TRY(span_resolve(target, SPAN_OUTPUT, "target", &to));
     TRY(span_resolve(source, SPAN_INPUT, "source", &from));
     TRY(span_expect_dtype(&from, "source", to.dtype));
@@ -148,17 +161,26 @@ gsh_status gsh_view_copy(gsh_stream stream, const gsh_view *target, const gsh_vi
         TRY(span_expect_device(&to, "target", queue));
     else if (span_gpu(&from))
         TRY(span_expect_device(&from, "source", queue));
+    const bool capturable =
+        span_gpu(&to) && span_gpu(&to) == span_gpu(&from) && !spans_overlap(&to, &from);
+    TRY(follow(queue, &to, capturable));
+    TRY(follow(queue, &from, capturable));
+    if (queue->captured && !capturable)
+        return queue_refuse_capture();
     TRY(span_copy(queue, &to, &from));
     return from.buffer && !to.buffer ? guard_verify(from.buffer->root) : GSH_OK;
 }
 
 gsh_status gsh_view_fill(gsh_stream stream, const gsh_view *target, const void *element) {
     REQUIRE(element);
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span to = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open_capturable(stream, queue));
     TRY(span_resolve(target, SPAN_OUTPUT, "target", &to));
     if (span_gpu(&to))
         TRY(span_expect_device(&to, "target", queue));
+    TRY(follow(queue, &to, true));
+    if (queue->captured && !span_gpu(&to))
+        return queue_refuse_capture();
     return span_fill(queue, &to, element);
 }

@@ -74,7 +74,7 @@ static gsh_status launch_tiles(stream *queue, copy_arguments *copy, int32_t rows
 
 gsh_status device_copy(stream *queue, const plan *copy) {
     const plan whole = plan_simplified(copy);
-    if (plan_is_flat(&whole) && !queue->recording) {
+    if (plan_is_flat(&whole) && !queue->recording && !queue->captured) {
         error_mute();
         const gsh_status status = CALL(queue->device, copy, queue->native, whole.target,
                                        whole.source, plan_bytes(&whole));

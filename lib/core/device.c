@@ -45,6 +45,9 @@ static gsh_status add_device(backend_device *native) {
     self->default_timeline = (timeline){.device = self, .blocking = true};
     self->default_stream = (stream){.device = self, .timeline = &self->default_timeline};
     TRY(read_limits(self));
+    property_value pools = {0};
+    TRY(CALL(self, get_property, PROPERTY_memory_pools, &pools));
+    self->has_pool = !pools.known || pools.number;
     device_count = index + 1;
     return GSH_OK;
 }
@@ -95,9 +98,20 @@ gsh_device device_handle(const device *self) {
     return (gsh_device){handle_fixed(KIND_DEVICE, self->index)};
 }
 
-gsh_status device_synchronize(device *self) {
-    TRY(CALL(self, synchronize));
+static void tidy_up(device *self) {
     retirees_collect(self, true);
+    if (self->aliases.count == 0)
+        return;
+    error_mute();
+    lock(LOCK_ORDER);
+    aliases_forget_finished(self);
+    unlock(LOCK_ORDER);
+    error_unmute();
+}
+
+gsh_status device_drain(device *self) {
+    TRY(CALL(self, drain));
+    tidy_up(self);
     return GSH_OK;
 }
 
@@ -131,7 +145,8 @@ gsh_status gsh_device_check(gsh_device device) {
 gsh_status gsh_device_synchronize(gsh_device device) {
     struct device *self;
     TRY(device_resolve(device, &self));
-    TRY(device_synchronize(self));
+    TRY(CALL(self, synchronize));
+    tidy_up(self);
     return guard_verify_device(self);
 }
 

@@ -4,17 +4,21 @@
 
 #include "backend.h"
 #include "ledger.h"
-#include "stream.h"
-#include "usage.h"
+#include "queue.h"
+#include "retirement.h"
 
 struct device {
     backend_device *native;
     const backend *backend;
     const char *id;
-    int32_t index; /* in its handle: 0 for the CPU, then the GPUs */
-    stream default_stream;
+    int32_t index;         /* in its handle: 0 for the CPU, then the GPUs */
+    stream default_stream; /* for work outside a public call; see queue.h */
     timeline default_timeline;
-    stream *streams; /* all the others; guarded by LOCK_ORDER */
+    named_stream *streams; /* these three are guarded by LOCK_ORDER */
+    timeline *captures;
+    aliases aliases;
+    bool has_pool;          /* pooled memory is freed in stream order */
+    _Atomic bool was_taken; /* by another process, when it was last chosen */
     struct builtin_entry *_Atomic builtins;
     _Atomic bool has_guards;
     int64_t limits[PROPERTY_COUNT];
@@ -38,7 +42,14 @@ gsh_status device_count_gpus(int32_t *count);
  * surface_alignment; 0 if the device has none. They are read when the device is found. */
 int64_t device_limit(const device *self, property key);
 
-/* Waits for all work, and frees what was waiting for it. */
-gsh_status device_synchronize(device *self);
+/* Waits for all work, as the backend's `drain` does, and frees what was waiting for it. */
+gsh_status device_drain(device *self);
+
+/* The GPU that the process works on, if it has any: the default device, or else "cuda". */
+gsh_status device_find_own_gpu(device **out);
+
+/* The GPU for page-locked or managed memory: the one under which it was made, unless that is the
+ * first, which libraries use where nobody chose. Then, or for other memory, it is `own`. */
+device *device_find_home(device *own, const void *pointer);
 
 #endif

@@ -10,17 +10,43 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool read_rank(const char *variable, int64_t *rank) {
+    const char *value = getenv(variable);
+    return value && text_parse_count(value, rank);
+}
+
+/* The innermost launcher counts, so those that run inside others come first. Containers copy
+ * Slurm's rank to LOCAL_RANK, so that comes before MPI's only when torchrun has set it. */
 static int64_t local_rank(void) {
     static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK",
-                                            "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                            "PALS_LOCAL_RANKID", "SLURM_LOCALID"};
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        const char *value = getenv(variables[i]);
-        int64_t rank;
-        if (value && text_parse_count(value, &rank))
+                                            "MV2_COMM_WORLD_LOCAL_RANK",
+                                            "MPI_LOCALRANKID",
+                                            "PALS_LOCAL_RANKID",
+                                            "PMI_LOCAL_RANK",
+                                            "FLUX_TASK_LOCAL_ID",
+                                            "LOCAL_RANK",
+                                            "SLURM_LOCALID"};
+    int64_t rank = 0;
+    if (getenv("TORCHELASTIC_RUN_ID") && read_rank("LOCAL_RANK", &rank))
+        return rank;
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+        if (read_rank(variables[i], &rank))
             return rank;
-    }
     return 0;
+}
+
+/* GPUs that other processes held are tried last, so that a choice, once made, stays. */
+static gsh_status reserve_first_free(device **candidates, int32_t count, device **out) {
+    const int64_t first = local_rank() % count;
+    gsh_status status = GSH_NO_DEVICE;
+    for (int32_t i = 0; status != GSH_OK && i < 2 * count; i++) {
+        *out = candidates[(first + i) % count];
+        if (i < count && (*out)->was_taken)
+            continue;
+        status = CALL(*out, reserve);
+        (*out)->was_taken = status != GSH_OK;
+    }
+    return status;
 }
 
 /* Ranks go round the usable GPUs. */
@@ -35,11 +61,10 @@ static gsh_status choose_gpu(device **out) {
         if (status == GSH_OK)
             candidates[usable++] = device_at(i);
     }
+    if (usable > 0)
+        status = reserve_first_free(candidates, usable, out);
     error_unmute();
-    if (usable == 0)
-        return error_raise(status);
-    *out = candidates[local_rank() % usable];
-    return GSH_OK;
+    return error_raise(status);
 }
 
 static gsh_status choose_numbered_gpu(int64_t ordinal, device **out) {
@@ -84,6 +109,20 @@ static gsh_status choose_default(device **out) {
     else if (status != GSH_OK)
         return fail(status, "%s. To use the CPU instead, set GPUSHIM_DEVICE=cpu", error_message());
     return GSH_OK;
+}
+
+gsh_status device_find_own_gpu(device **out) {
+    const char *setting = getenv("GPUSHIM_DEVICE");
+    if (!is_blank(setting))
+        TRY(choose_default(out));
+    return is_blank(setting) || (*out)->backend->is_host ? choose_gpu(out) : GSH_OK;
+}
+
+device *device_find_home(device *own, const void *pointer) {
+    pointer_place place = {0};
+    const bool chosen = CALL(own, owns, pointer, false, &place) && place.anywhere &&
+                        place.maker > 0 && device_at(place.maker + 1);
+    return chosen ? device_at(place.maker + 1) : own;
 }
 
 gsh_status gsh_device_find(const char *name, gsh_device *out) {

@@ -112,21 +112,20 @@ gsh_status gsh_dlpack_export(gsh_stream stream, const gsh_view *view, int32_t fl
     TRY(check_flags("gsh_dlpack_export", flags,
                     GSH_DLPACK_UNVERSIONED | GSH_DLPACK_NO_WAIT | GSH_DLPACK_COPIED |
                         GSH_DLPACK_AS_CPU));
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span data = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open_capturable(stream, queue));
     TRY(span_resolve(view, SPAN_INPUT, "the view", &data));
     TRY(span_expect_buffer(&data, "the view", queue));
     TRY(check_exportable(&data, flags));
-    usage *uses = &data.buffer->root->usage;
     if (!(flags & GSH_DLPACK_NO_WAIT)) {
-        TRY(usage_join(uses, queue));
+        TRY(usage_join(&data.buffer->root->usage, queue));
         if (span_on_host(&data))
             TRY(stream_synchronize(queue));
     }
     exported *self = NULL;
+    TRY(buffer_expose(data.buffer));
     TRY(host_allocate(sizeof *self, &self));
-    uses->exposed = true;
     self->buffer = object_hold(data.buffer);
     const dl_tensor described = describe(&data, flags, self);
     const uint64_t traits =
@@ -152,25 +151,30 @@ static gsh_status open_tensor(const void *tensor, int32_t flags, const dl_tensor
     return GSH_OK;
 }
 
+static bool is_every_gpus(const dl_tensor *given) {
+    return given->device_type == DL_CUDA_HOST || given->device_type == DL_CUDA_MANAGED;
+}
+
 gsh_status gsh_dlpack_find_device(const void *tensor, int32_t flags, gsh_device *out) {
     REQUIRE_OUT(out);
     const dl_tensor *given = NULL;
     TRY(open_tensor(tensor, flags, &given));
-    char name[32];
-    switch (given->device_type) {
-    case DL_CPU:
+    if (given->device_type == DL_CPU)
         return gsh_device_find("cpu", out);
-    case DL_CUDA_HOST:
-        return gsh_device_find("cuda", out);
-    case DL_CUDA:
-    case DL_CUDA_MANAGED:
-        snprintf(name, sizeof name, "cuda:%d", given->device_number);
-        return gsh_device_find(name, out);
-    default:
+    if (given->device_type != DL_CUDA && !is_every_gpus(given))
         return fail(GSH_NOT_SUPPORTED,
                     "the tensor is on DLPack device type %d; gpushim takes CPU and CUDA memory",
                     given->device_type);
+    /* DLPack's own rule is to number such memory 0, whichever GPU it is meant for. */
+    if (is_every_gpus(given) && given->device_number == 0) {
+        device *gpu = NULL;
+        TRY(device_find_own_gpu(&gpu));
+        *out = device_handle(device_find_home(gpu, given->data));
+        return GSH_OK;
     }
+    char name[32];
+    snprintf(name, sizeof name, "cuda:%d", given->device_number);
+    return gsh_device_find(name, out);
 }
 
 static gsh_status read_dtype(const dl_tensor *given, int32_t *dtype) {
@@ -212,15 +216,16 @@ static gsh_status read_view(const dl_tensor *given, gsh_view *view) {
 
 gsh_status gsh_dlpack_import(gsh_stream stream, void *tensor, int32_t flags, gsh_view *out) {
     TRY(view_clear_output(out));
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     const dl_tensor *given = NULL;
     gsh_device handle;
     device *home = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open_capturable(stream, queue));
     TRY(open_tensor(tensor, flags, &given));
     TRY(gsh_dlpack_find_device(tensor, flags, &handle));
     TRY(device_resolve(handle, &home));
-    if (home != queue->device && given->device_type != DL_CUDA_HOST)
+    if (home != queue->device && given->device_type != DL_CUDA_HOST &&
+        (given->device_type != DL_CUDA_MANAGED || queue->device->backend->is_host))
         return fail(GSH_WRONG_DEVICE, "the tensor is on %s, but the stream is on %s", home->id,
                     queue->device->id);
     gsh_view view;

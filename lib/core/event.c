@@ -37,8 +37,8 @@ gsh_status event_record_or_wait(stream *queue, gsh_event *out) {
 
 gsh_status gsh_event_record(gsh_stream stream, gsh_event *out) {
     REQUIRE_OUT(out);
-    HELD struct stream *queue = NULL;
-    TRY(stream_resolve(stream, &queue));
+    QUEUE(queue);
+    TRY(queue_open(stream, queue));
     return event_record_or_wait(queue, out);
 }
 
@@ -97,9 +97,9 @@ gsh_status gsh_event_measure(gsh_event start, gsh_event end, double *seconds) {
 }
 
 gsh_status gsh_stream_wait_event(gsh_stream stream, gsh_event event) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD struct event *self = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(resolve(event, &self));
     if (self->device->backend != queue->device->backend)
         return synchronize(self);

@@ -108,9 +108,9 @@ static gsh_status finish(graph *self) {
 }
 
 gsh_status gsh_graph_run(gsh_stream stream, gsh_graph graph) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD struct graph *self = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open_capturable(stream, queue));
     TRY(handle_resolve(KIND_GRAPH, graph.id, &self));
     if (self->device != queue->device)
         return fail(GSH_WRONG_DEVICE, "the graph is on %s, but the stream is on %s",

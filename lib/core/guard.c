@@ -56,7 +56,7 @@ gsh_status guard_verify(buffer *root) {
     if (!root->guarded)
         return GSH_OK;
     if (root->usage.exposed)
-        TRY(CALL(root->device, synchronize));
+        TRY(CALL(root->device, drain));
     stream *queue = &root->device->default_stream;
     const span guards = guards_of(root);
     uint8_t found[2][GUARD_BYTES];

@@ -117,9 +117,7 @@ gsh_status handle_resolve(handle_kind kind, uint64_t id, void *variable) {
     return self ? GSH_OK : handle_refuse(kind, id);
 }
 
-gsh_status handle_release(handle_kind kind, uint64_t id) {
-    if (id == 0)
-        return GSH_OK;
+void *handle_take(handle_kind kind, uint64_t id) {
     lock(LOCK_HANDLES);
     slot *found = find_live(kind, id);
     object *self = found ? found->target : NULL;
@@ -133,8 +131,17 @@ gsh_status handle_release(handle_kind kind, uint64_t id) {
         }
     }
     unlock(LOCK_HANDLES);
+    return self;
+}
+
+gsh_status handle_release(handle_kind kind, uint64_t id) {
+    object *self = handle_take(kind, id);
     object_drop(self);
-    return self ? GSH_OK : GSH_INVALID_HANDLE;
+    return self || id == 0 ? GSH_OK : GSH_INVALID_HANDLE;
+}
+
+handle_kind handle_get_kind(uint64_t id) {
+    return (handle_kind)kind_of(id);
 }
 
 uint64_t handle_fixed(handle_kind kind, int32_t index) {

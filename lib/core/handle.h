@@ -66,8 +66,13 @@ gsh_status handle_create(handle_kind kind, void *self, uint64_t *id);
 /* Sets the pointer at `variable` to the handle's object, with a reference for the caller. */
 gsh_status handle_resolve(handle_kind kind, uint64_t id, void *variable);
 
-/* Never writes the error message. */
+/* These never write the error message. The second gives the caller the handle's reference, or null
+ * if there is no such handle. */
 gsh_status handle_release(handle_kind kind, uint64_t id);
+void *handle_take(handle_kind kind, uint64_t id);
+
+/* The kind that `id` is of if it is a handle at all. */
+handle_kind handle_get_kind(uint64_t id);
 
 /* Devices and their default streams have fixed handles outside the table. */
 uint64_t handle_fixed(handle_kind kind, int32_t index);

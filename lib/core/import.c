@@ -9,14 +9,14 @@
 typedef struct imported {
     buffer buffer;
     gsh_import_desc owner;
+    address_range pinned;
     uint64_t pin_ticket; /* 0 unless page-locked here */
 } imported;
 
 static void give_back(void *context) {
     imported *self = context;
-    const buffer *memory = &self->buffer;
     if (self->pin_ticket)
-        pins_release(memory->data, memory->data + memory->nbytes, self->pin_ticket);
+        pins_release(self->pinned.start, self->pinned.end, self->pin_ticket);
     if (self->owner.deleter && !host_is_exiting())
         error_shelter(self->owner.deleter, self->owner.context);
     usage_clear(&self->buffer.usage);
@@ -25,8 +25,7 @@ static void give_back(void *context) {
 
 static void destroy(void *context) {
     imported *self = context;
-    /* With no deleter, only the return from the release can tell the owner that the work is done.
-     */
+    /* With no deleter, the owner may free the memory on return, so it must be unlocked by then. */
     if (self->buffer.record.memory == GSH_MEMORY_REGISTERED && !self->owner.deleter)
         self->buffer.usage.exposed = true;
     usage_retire(&self->buffer.usage, &self->buffer.retiree, give_back, self);
@@ -35,17 +34,14 @@ static void destroy(void *context) {
 gsh_status gsh_pointer_get_device(const void *pointer, gsh_device *out) {
     REQUIRE_OUT(out);
     int32_t count = 0;
+    device *own = NULL;
     TRY(device_count_gpus(&count));
-    gsh_device preferred;
-    device *first = NULL;
-    TRY(gsh_device_find("cuda", &preferred));
-    TRY(device_resolve(preferred, &first));
-    /* Page-locked memory is every GPU's, so this process's own GPU is asked first. */
+    TRY(device_find_own_gpu(&own));
     for (int32_t i = 0; i < count; i++) {
-        device *gpu = device_at(1 + (first->index - 1 + i) % count);
-        bool host_visible;
-        if (CALL(gpu, owns, pointer, &host_visible)) {
-            *out = device_handle(gpu);
+        device *gpu = device_at(1 + (own->index - 1 + i) % count);
+        pointer_place place;
+        if (CALL(gpu, owns, pointer, false, &place)) {
+            *out = device_handle(place.anywhere ? device_find_home(own, pointer) : gpu);
             return GSH_OK;
         }
     }
@@ -53,33 +49,49 @@ gsh_status gsh_pointer_get_device(const void *pointer, gsh_device *out) {
                 pointer);
 }
 
+/* Memory that another library locked may have another address on the GPU than on the host. It is
+ * then used as the GPU's own is. */
+static gsh_status locate(buffer *memory) {
+    device *gpu = memory->device;
+    pointer_place first, last;
+    if (!CALL(gpu, owns, memory->data, true, &first) ||
+        !CALL(gpu, owns, memory->data + memory->nbytes - 1, true, &last) ||
+        (uintptr_t)last.address - (uintptr_t)first.address != (uintptr_t)memory->nbytes - 1)
+        return fail(GSH_WRONG_DEVICE,
+                    "the %s at %p are not memory of %s; check the address, shape and strides",
+                    text_bytes(memory->nbytes).chars, (void *)memory->data, gpu->id);
+    memory->data = first.address;
+    memory->usage.range = (address_range){first.address, last.address + 1};
+    memory->usage.host_readers = first.host_visible;
+    if (first.host_visible)
+        memory->flags |= GSH_BUFFER_HOST_VISIBLE;
+    return usage_allow_aliases(&memory->usage);
+}
+
 static gsh_status claim(imported *self) {
     buffer *memory = &self->buffer;
     device *gpu = memory->device;
     TRY(CALL(gpu, check));
     const bool registered = memory->record.memory == GSH_MEMORY_REGISTERED;
-    bool host_visible = registered || gpu->backend->is_host;
-    if (memory->nbytes > 0 && !gpu->backend->is_host) {
-        char *end = memory->data + memory->nbytes;
-        if (registered)
-            TRY(pins_acquire(gpu, memory->data, end, memory->flags & GSH_BUFFER_READ_ONLY,
-                             &self->pin_ticket));
-        else if (!CALL(gpu, owns, end - 1, &host_visible) ||
-                 !CALL(gpu, owns, memory->data, &host_visible))
-            return fail(GSH_WRONG_DEVICE,
-                        "the %s at %p are not memory of %s; check the address, shape and strides",
-                        text_bytes(memory->nbytes).chars, (void *)memory->data, gpu->id);
+    if (memory->nbytes == 0 || gpu->backend->is_host) {
+        memory->flags |= registered || gpu->backend->is_host ? GSH_BUFFER_HOST_VISIBLE : 0;
+        return GSH_OK;
     }
-    if (host_visible)
-        memory->flags |= GSH_BUFFER_HOST_VISIBLE;
-    return GSH_OK;
+    if (registered) {
+        char *end = memory->data + memory->nbytes;
+        self->pinned = (address_range){memory->data, end};
+        TRY(pins_acquire(gpu, memory->data, end, memory->flags & GSH_BUFFER_READ_ONLY,
+                         &self->pin_ticket));
+    }
+    return locate(memory);
 }
 
 static gsh_status create(stream *queue, const span *data, int32_t memory, bool read_only,
-                         imported **out) {
+                         int64_t *offset, imported **out) {
     int64_t low = 0, high = 0;
     if (span_count(data) > 0)
         span_reach(data, 0, &low, &high);
+    *offset = -low;
     TRY(host_allocate(sizeof **out, out));
     buffer *self = &(*out)->buffer;
     object_init(&self->base, destroy);
@@ -101,10 +113,10 @@ static gsh_status import(gsh_stream stream, const gsh_view *given, const gsh_imp
     TRY(view_clear_output(out));
     TRY(readable);
     foreign.struct_size = sizeof foreign;
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span data = {0};
     gsh_import_desc owner;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open_capturable(stream, queue));
     TRY(READ_DESCRIPTOR(gsh_import_desc, desc, &owner));
     TRY(span_resolve(given ? &foreign : NULL, SPAN_INPUT, "the foreign view", &data));
     if (data.buffer)
@@ -113,10 +125,11 @@ static gsh_status import(gsh_stream stream, const gsh_view *given, const gsh_imp
 
     const bool read_only = foreign.flags & GSH_VIEW_READ_ONLY;
     HELD imported *self = NULL;
-    TRY(create(queue, &data, memory, read_only, &self));
+    int64_t offset = 0;
+    TRY(create(queue, &data, memory, read_only, &offset, &self));
     gsh_view result = span_view(&data, read_only);
-    result.offset = self->buffer.data ? data.data - self->buffer.data : 0;
-    TRY(handle_create(KIND_BUFFER, self, &result.buffer.id));
+    result.offset = offset;
+    TRY(buffer_publish(&self->buffer, &result.buffer));
     self->owner = owner;
     host_watch_exit();
     return WRITE_DESCRIPTOR(gsh_view, out, &result);

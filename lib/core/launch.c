@@ -108,7 +108,7 @@ static gsh_status issue(call *self, stream *queue) {
     if (queue->recording)
         return recording_add_call(queue->recording, self);
     TRY(CALL(queue->device, launch, queue->native, target->native, &self->shape, self->values));
-    return checks_enabled() ? check_outcome(self, queue) : GSH_OK;
+    return checks_enabled() && !queue->captured ? check_outcome(self, queue) : GSH_OK;
 }
 
 gsh_status call_run(call *self, stream *queue) {
@@ -118,6 +118,7 @@ gsh_status call_run(call *self, stream *queue) {
                     target->device->id, queue->recording ? "graph" : "stream", queue->device->id);
     if (self->shape.grid[0] == 0)
         return GSH_OK;
+    TRY(stream_follow(queue, self->claims, target->info.parameter_count));
     TRY(stream_use(queue, target->module, &target->module->root.usage));
     for (int64_t i = 0; i < target->info.parameter_count; i++)
         if (self->claims[i].uses)
@@ -132,9 +133,9 @@ gsh_status call_run(call *self, stream *queue) {
 
 gsh_status gsh_kernel_launch(gsh_stream stream, gsh_kernel kernel, const gsh_launch_desc *desc,
                              const gsh_argument *arguments, int64_t count) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD struct kernel *target = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open_capturable(stream, queue));
     TRY(kernel_resolve(kernel, &target));
     /* Only a recording keeps a call, and no stream with a handle records. */
     _Alignas(16) union {
@@ -228,9 +229,9 @@ gsh_status gsh_launch_set_argument(gsh_launch launch, int64_t index, const gsh_a
 }
 
 gsh_status gsh_launch_run(gsh_stream stream, gsh_launch launch) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD call *self = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open_capturable(stream, queue));
     TRY(launch_get_call(launch, &self));
     return call_run(self, queue);
 }

@@ -135,7 +135,7 @@ gsh_status ledger_obtain(device *owner, record *entry, gsh_status (*attempt)(voi
         return refuse(owner, entry, owner->ledger.limit_bytes < INT64_MAX);
     error_mute();
     gsh_status status = attempt(context);
-    if (status == GSH_OUT_OF_MEMORY && device_synchronize(owner) == GSH_OK &&
+    if (status == GSH_OUT_OF_MEMORY && device_drain(owner) == GSH_OK &&
         CALL(owner, pool_trim) == GSH_OK)
         status = attempt(context);
     error_unmute();
@@ -170,6 +170,6 @@ gsh_status gsh_device_set_memory_limit(gsh_device device, int64_t nbytes) {
 gsh_status gsh_device_trim(gsh_device device) {
     struct device *self;
     TRY(device_resolve(device, &self));
-    TRY(device_synchronize(self));
+    TRY(device_drain(self));
     return CALL(self, pool_trim);
 }

@@ -19,6 +19,7 @@ typedef enum lock_name {
     /* Every launch or allocation takes these, briefly, and no thread waits on a condition with one.
      */
     LOCK_LAUNCHES,
+    LOCK_POOL,
     LOCK_LEDGER,
     LOCK_HANDLES,
     LOCK_COUNT

@@ -13,11 +13,14 @@ typedef struct mapping {
     span host;     /* holds its buffer */
     span original; /* for a copy, until it is unmapped; holds its buffer */
     int32_t access;
+    bool in_place;
     _Atomic bool unmapped;
 } mapping;
 
 static void destroy(void *context) {
     mapping *self = context;
+    if (self->in_place)
+        self->host.buffer->root->usage.host_readers--;
     object_drop(self->host.buffer);
     object_drop(self->original.buffer);
     free(self);
@@ -44,9 +47,9 @@ gsh_status gsh_mapping_create(gsh_stream stream, const gsh_view *view, int32_t a
     REQUIRE_OUT(out);
     if (access < GSH_ACCESS_READ || access > GSH_ACCESS_READ_WRITE)
         return fail(GSH_INVALID_ARGUMENT, "%d is none of the GSH_ACCESS_ constants", access);
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span data = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(span_resolve(view, access & GSH_ACCESS_WRITE ? SPAN_OUTPUT : SPAN_INPUT, "the view",
                      &data));
     TRY(span_expect_buffer(&data, "the view", queue));
@@ -59,7 +62,9 @@ gsh_status gsh_mapping_create(gsh_stream stream, const gsh_view *view, int32_t a
     self->access = access;
     if (span_on_host(&data)) {
         self->host = data;
+        self->in_place = true;
         object_hold(data.buffer);
+        data.buffer->root->usage.host_readers++;
     } else {
         TRY(map_copy(self, queue, &data, !ready));
     }
@@ -91,9 +96,9 @@ static gsh_status write_back(mapping *self, stream *queue, gsh_event *done) {
 gsh_status gsh_mapping_unmap(gsh_stream stream, gsh_mapping mapping, gsh_event *done) {
     if (done)
         done->id = 0;
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD struct mapping *self = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(handle_resolve(KIND_MAPPING, mapping.id, &self));
     if (self->device != queue->device)
         return fail(GSH_WRONG_DEVICE, "the mapping is of %s, but the stream is on %s",

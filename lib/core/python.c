@@ -1,7 +1,8 @@
-/* The two callbacks that a ctypes binding needs in C. The library does not link to Python. */
+/* What a ctypes binding cannot do in Python. The library does not link to Python. */
 #include "descriptor.h"
 #include "dlpack.h"
 #include "error.h"
+#include "handle.h"
 
 #include <string.h>
 
@@ -16,7 +17,12 @@ static struct python {
     void (*error_restore)(void *type, void *value, void *traceback);
     int (*capsule_is_valid)(void *capsule, const char *name);
     void *(*capsule_get_pointer)(void *capsule, const char *name);
+    void *(*call)(void *callable);
+    void *(*long_as_pointer)(void *number);
 } python;
+
+/* What a getter raised, from then until the binding asks for it. */
+static _Thread_local struct raised { void *type, *value, *traceback; } raised;
 
 _Static_assert(sizeof python == sizeof(gsh_python_api), "the two list the same functions");
 
@@ -45,6 +51,44 @@ static void destroy_capsule(void *capsule) {
     else if (python.capsule_is_valid(capsule, unversioned))
         call_with_error_set_aside(dlpack_delete_unversioned,
                                   python.capsule_get_pointer(capsule, unversioned));
+}
+
+gsh_status gsh_python_get_stream(void *callable, void **native) {
+    REQUIRE(callable);
+    REQUIRE(native);
+    *native = NULL;
+    if (!python.call || !python.long_as_pointer)
+        return fail(GSH_INVALID_ARGUMENT, "gsh_python_connect was not given all of gsh_python_api");
+    if (!python.is_initialized())
+        return GSH_OK;
+    const int state = python.gil_ensure();
+    const struct raised unasked = raised;
+    void *answer = python.call(callable);
+    if (answer)
+        *native = python.long_as_pointer(answer);
+    python.error_fetch(&raised.type, &raised.value, &raised.traceback);
+    const bool failed = raised.type != NULL;
+    void *const spent[] = {answer, unasked.type, unasked.value, unasked.traceback};
+    for (size_t i = 0; i < sizeof spent / sizeof *spent; i++)
+        python.decref(spent[i]);
+    python.gil_release(state);
+    return failed ? fail(GSH_BACKEND_ERROR, "a Python function raised an exception") : GSH_OK;
+}
+
+void gsh_python_raise(void) {
+    const struct raised kept = raised;
+    raised = (struct raised){0};
+    if (kept.type)
+        python.error_restore(kept.type, kept.value, kept.traceback);
+}
+
+void gsh_python_release(uint64_t id) {
+    if (python.is_initialized && !python.is_initialized())
+        return;
+    if (handle_get_kind(id) == KIND_BUFFER)
+        gsh_buffer_release((gsh_buffer){id});
+    else
+        handle_release(handle_get_kind(id), id);
 }
 
 gsh_status gsh_python_connect(const gsh_python_api *api, void **object_deleter,

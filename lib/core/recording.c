@@ -8,7 +8,8 @@
 #include <string.h>
 
 void recording_init(recording *self, device *owner) {
-    *self = (recording){.stream = {.device = owner, .recording = self}};
+    *self = (recording){.stream = {.device = owner, .recording = self},
+                        .launching = PTHREAD_MUTEX_INITIALIZER};
 }
 
 static void free_lists(recording *self) {
@@ -42,6 +43,13 @@ static gsh_status add_claim(recording *self, void *object, usage *uses) {
 
 gsh_status stream_use(stream *queue, void *object, usage *uses) {
     return queue->recording ? add_claim(queue->recording, object, uses) : usage_note(uses, queue);
+}
+
+gsh_status stream_follow(stream *queue, const claim *claims, int64_t count) {
+    for (const claim *each = claims; each && each < claims + count; each++)
+        if (each->uses && each->uses->sharers)
+            TRY(queue_follow(queue, each->uses->sharers, true));
+    return GSH_OK;
 }
 
 static gsh_status add_step(recording *self, graph_step step, void *owner) {
@@ -120,17 +128,28 @@ gsh_status recording_finish(recording *self) {
 
 static gsh_status replay_step(const graph_step *step, stream *queue) {
     TRY(CALL(queue->device, launch, queue->native, step->kernel, &step->shape, step->arguments));
-    if (!checks_enabled())
+    if (!checks_enabled() || queue->captured)
         return GSH_OK;
     TRY(CALL(queue->device, stream_synchronize, queue->native));
     return guard_verify_device(queue->device);
 }
 
+static gsh_status launch_native(recording *self, stream *queue) {
+    /* In a forked child, a thread that no longer exists may hold the mutex. */
+    TRY(CALL(queue->device, check));
+    pthread_mutex_lock(&self->launching);
+    const gsh_status status = CALL(queue->device, graph_launch, queue->native, self->native);
+    pthread_mutex_unlock(&self->launching);
+    return status;
+}
+
 gsh_status recording_replay(recording *self, stream *queue) {
+    TRY(stream_follow(queue, self->claims, self->claim_count));
     for (int64_t i = 0; i < self->claim_count; i++)
         TRY(usage_note(self->claims[i].uses, queue));
-    if (self->native)
-        return CALL(queue->device, graph_launch, queue->native, self->native);
+    /* CUDA cannot capture the launch of a graph. */
+    if (self->native && !queue->captured)
+        return launch_native(self, queue);
     for (int64_t i = 0; i < self->step_count; i++) {
         const gsh_status status = replay_step(&self->steps[i], queue);
         const call *step = self->owners[i];

@@ -5,6 +5,8 @@
 
 #include "call.h"
 
+#include <pthread.h>
+
 typedef struct recording {
     stream stream;
     graph_step *steps;
@@ -13,6 +15,7 @@ typedef struct recording {
     claim *claims; /* all that the steps use */
     int64_t claim_count;
     native_graph native;
+    pthread_mutex_t launching; /* of `native` */
 } recording;
 
 void recording_init(recording *self, device *owner);
@@ -20,6 +23,10 @@ void recording_clear(recording *self);
 
 /* Call before queueing work on a resource: notes the use, or has the recording hold the object. */
 gsh_status stream_use(stream *queue, void *object, usage *uses);
+
+/* Call for every claim before the first stream_use, so that work on memory whose library is
+ * capturing its stream is captured too. */
+gsh_status stream_follow(stream *queue, const claim *claims, int64_t count);
 
 gsh_status recording_add_call(recording *self, call *step);
 gsh_status recording_add_builtin(recording *self, native_kernel kernel, const launch_shape *shape,

@@ -1,42 +1,50 @@
-/* Streams, and their timelines: what memory remembers of a stream that used it. */
+/* Streams, as the functions that queue work take them. */
 #ifndef CORE_STREAM_H
 #define CORE_STREAM_H
 
-#include "backend.h"
-#include "handle.h"
+#include "timeline.h"
 
-typedef struct device device;
+/* Another library that works on some memory, and how to ask for its current stream. */
+typedef struct sharer {
+    gsh_stream_getter ask;
+    void *context;
+    struct sharer *next;
+} sharer;
 
-/* Outlives its stream. LOCK_ORDER guards `closed` and `mark`. */
-typedef struct timeline {
-    object base;
-    device *device;
-    native_stream native; /* valid until closed */
-    bool blocking;        /* ordered with the default stream */
-    bool closed;
-    native_event mark; /* once closed: after the stream's last work, or null if that is done */
-} timeline;
+enum { REMEMBERED_SHARERS = 2 };
 
 typedef struct stream {
-    object base;
     device *device;
     native_stream native;
     timeline *timeline;
     struct recording *recording; /* takes the launches instead, if not null; see recording.h */
-    bool owned;
-    struct stream *previous, *next; /* in the device's list */
+
+    /* The rest belongs to one public call; see queue.h. */
+    bool in_call;
+    bool captured; /* the work goes into another library's graph, and `timeline` is held */
+    bool waits;    /* the call returns only when its work is done */
+    struct named_stream *named;
+    native_event bridge;     /* between this stream and its partners */
+    native_stream *partners; /* its work comes after theirs so far, and before their later work */
+    int64_t partner_count;
+    sharer asked[REMEMBERED_SHARERS];
 } stream;
 
-/* Gives a reference. */
-gsh_status stream_resolve(gsh_stream handle, stream **out);
+/* What a handle names, unless it is of a default stream. */
+typedef struct named_stream {
+    object base;
+    timeline *timeline;
+    bool owned;
+    /* CUDA's per-thread stream is another one on each thread, and our copies use several. So its
+     * work runs on a stream of ours, whose partner it is in each call. */
+    bool per_thread;
+    struct named_stream *previous, *next; /* in the device's list */
+} named_stream;
+
+/* Gives the stream's device, and a reference to it unless it is the default one. */
+gsh_status stream_resolve(gsh_stream handle, device **owner, named_stream **named);
 
 /* Waits for the stream, and frees what was waiting for it. */
 gsh_status stream_synchronize(stream *self);
-
-/* Makes `waiter` wait for the work that is on the timeline now. Needs LOCK_ORDER. */
-gsh_status timeline_precede(timeline *self, native_stream waiter);
-
-/* Whether the timeline's work is all done, as far as can be seen. Needs LOCK_ORDER. */
-bool timeline_is_idle(timeline *self);
 
 #endif

@@ -90,10 +90,10 @@ gsh_status gsh_texture_upload(gsh_stream stream, const gsh_view *source,
                               const gsh_array_desc *array_desc, const gsh_texture_desc *desc,
                               gsh_texture *out) {
     REQUIRE_OUT(out);
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span data = {0};
     HELD array *image = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(span_resolve(source, SPAN_INPUT, "source", &data));
     /* Bad settings are refused before the upload, not after it. */
     gsh_array_desc settings;

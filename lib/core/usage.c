@@ -3,11 +3,12 @@
 #include "device.h"
 #include "error.h"
 #include "locks.h"
+#include "queue.h"
 
 #include <stdlib.h>
 
 void usage_init(usage *self, stream *maker) {
-    *self = (usage){.first = object_hold(maker->timeline)};
+    *self = (usage){.first = object_hold(maker->timeline), .latest = maker->timeline};
 }
 
 void usage_clear(usage *self) {
@@ -15,31 +16,40 @@ void usage_clear(usage *self) {
     for (int32_t i = 0; i < self->count; i++)
         object_drop(self->others[i]);
     free(self->others);
+    for (sharer *each = self->sharers, *next; each; each = next) {
+        next = each->next;
+        free(each);
+    }
 }
 
-/* Whether CUDA itself orders new work on `user` after the work on `earlier`. */
-static bool follows_anyway(const timeline *user, const timeline *earlier) {
-    return user == earlier || (user->blocking && earlier->blocking &&
-                               (user->native == NULL || earlier->native == NULL));
+timeline *usage_get_user(const usage *self, int32_t index) {
+    return index == 0 ? self->first : self->others[index - 1];
+}
+
+bool usage_is_idle(const usage *self) {
+    for (int32_t i = 0; i <= self->count; i++)
+        if (!timeline_is_idle(usage_get_user(self, i)))
+            return false;
+    return true;
 }
 
 /* Keeps the list short in programs that make a stream for every step. */
 static void forget_finished(usage *self) {
     int32_t kept = 0;
     for (int32_t i = 0; i < self->count; i++) {
-        if (self->others[i]->closed && timeline_is_idle(self->others[i]))
-            object_drop(self->others[i]);
+        timeline *each = self->others[i];
+        if (each->closed && !each->replayable && timeline_is_idle(each))
+            object_drop(each);
         else
-            self->others[kept++] = self->others[i];
+            self->others[kept++] = each;
     }
     self->count = kept;
 }
 
 static gsh_status add_user(usage *self, timeline *user) {
-    for (int32_t i = 0; i < self->count; i++)
-        if (self->others[i] == user)
+    for (int32_t i = 0; i <= self->count; i++)
+        if (usage_get_user(self, i) == user)
             return GSH_OK;
-    self->latest = NULL;
     forget_finished(self);
     if (self->count == self->capacity) {
         const int32_t capacity = 2 * self->capacity + 2;
@@ -49,185 +59,140 @@ static gsh_status add_user(usage *self, timeline *user) {
         self->others = others;
         self->capacity = capacity;
     }
-    if (!follows_anyway(user, self->first))
+    if (!user->capture && !timeline_follows_anyway(user, self->first))
         TRY(timeline_precede(self->first, user->native));
     self->others[self->count++] = object_hold(user);
     return GSH_OK;
 }
 
-gsh_status usage_note(usage *self, stream *user) {
+static bool has_aliases_to_join(const usage *self) {
+    return self->aliased && self->first->device->aliases.count > 0;
+}
+
+/* A graph cannot wait for work outside it, so the caller does. */
+static gsh_status finish_before_capture(const usage *self) {
+    const bool done = self->unchanging || (!has_aliases_to_join(self) && usage_is_idle(self));
+    return done ? GSH_OK : CALL(self->first->device, drain);
+}
+
+/* Sets *whole unless another thread may be about to queue a use that it has noted. */
+static gsh_status wait_for_users(usage *self, timeline *waiter, bool *whole) {
+    for (int32_t i = 0; i <= self->count; i++) {
+        timeline *user = usage_get_user(self, i);
+        *whole &= user->open_calls == 0;
+        if (!timeline_follows_anyway(waiter, user))
+            TRY(timeline_precede(user, waiter->native));
+    }
+    return GSH_OK;
+}
+
+static gsh_status enter(usage *self, stream *user, bool joins) {
     timeline *line = user->timeline;
-    if (line == self->first || line == self->latest || user->device->backend->is_host)
+    const bool is_default = queue_is_default(user), joined = is_default && self->latest == line;
+    bool whole = true;
+    /* From here on, other threads that use it wait for the lock. */
+    self->latest = NULL;
+    TRY(add_user(self, line));
+    if (user->captured)
+        TRY(finish_before_capture(self));
+    else if (joins && !joined)
+        TRY(wait_for_users(self, line, &whole));
+    if (self->aliased && !user->captured)
+        TRY(is_default ? aliases_join(user->device, self->range) : aliases_add(line, self->range));
+    self->listed_at = user->device->aliases.removals;
+    if (whole || !is_default)
+        self->latest = line;
+    return GSH_OK;
+}
+
+static bool is_noted(const usage *self, const stream *user, bool joins) {
+    if (self->latest != user->timeline)
+        return false;
+    if (queue_is_default(user))
+        return !has_aliases_to_join(self);
+    return !joins && (!self->aliased || self->listed_at == user->device->aliases.removals);
+}
+
+static gsh_status note(usage *self, stream *user, bool joins) {
+    if (user->device->backend->is_host)
+        return GSH_OK;
+    if (self->sharers)
+        TRY(queue_follow(user, self->sharers, false));
+    if (user->in_call && usage_is_left_to_host(self))
+        user->waits = true;
+    if (is_noted(self, user, joins))
         return GSH_OK;
     lock(LOCK_ORDER);
-    const gsh_status status = add_user(self, line);
-    if (status == GSH_OK)
-        self->latest = line;
+    const gsh_status status = enter(self, user, joins && !self->unchanging);
     unlock(LOCK_ORDER);
     return status;
 }
 
-static timeline *user_at(const usage *self, int32_t index) {
-    return index == 0 ? self->first : self->others[index - 1];
+gsh_status usage_note(usage *self, stream *user) {
+    return note(self, user, queue_is_default(user));
 }
 
 gsh_status usage_join(usage *self, stream *user) {
-    if (user->device->backend->is_host)
+    return note(self, user, true);
+}
+
+gsh_status usage_allow_aliases(usage *self) {
+    device *owner = self->first->device;
+    if (self->aliased || !self->range.start || owner->backend->is_host)
         return GSH_OK;
-    TRY(usage_note(self, user));
     gsh_status status = GSH_OK;
     lock(LOCK_ORDER);
-    for (int32_t i = 0; status == GSH_OK && i <= self->count; i++)
-        if (!follows_anyway(user->timeline, user_at(self, i)))
-            status = timeline_precede(user_at(self, i), user->native);
+    for (int32_t i = 0; status == GSH_OK && i <= self->count; i++) {
+        timeline *user = usage_get_user(self, i);
+        if (user != &owner->default_timeline && !user->capture)
+            status = aliases_add(user, self->range);
+    }
+    self->listed_at = -1;
+    self->aliased = status == GSH_OK;
     unlock(LOCK_ORDER);
     return status;
 }
 
-static bool has_one_open_user(const usage *self) {
-    return self->count == 0 && !self->first->closed;
-}
-
-/* Gives a stream on which new work follows every use. It is valid while LOCK_ORDER is held. */
-static gsh_status stream_after_uses(usage *self, native_stream *after) {
-    if (has_one_open_user(self)) {
-        *after = self->first->native;
-        return GSH_OK;
-    }
-    device *owner = self->first->device;
-    if (!owner->retirees.housekeeping)
-        TRY(CALL(owner, stream_create, false, &owner->retirees.housekeeping));
-    *after = owner->retirees.housekeeping;
-    for (int32_t i = 0; i <= self->count; i++)
-        TRY(timeline_precede(user_at(self, i), *after));
+static gsh_status add_sharer(usage *self, gsh_stream_getter ask, void *context) {
+    for (const sharer *each = self->sharers; each; each = each->next)
+        if (each->ask == ask && each->context == context)
+            return GSH_OK;
+    sharer *added = NULL;
+    TRY(host_allocate(sizeof *added, &added));
+    *added = (sharer){ask, context, self->sharers};
+    self->sharers = added;
     return GSH_OK;
 }
 
-void usage_free_pooled(usage *self, void *pointer) {
-    device *owner = self->first->device;
-    if (self->exposed)
-        CALL(owner, synchronize);
-    if (!owner->backend->is_host && (self->count > 0 || self->first != &owner->default_timeline)) {
-        native_stream after = NULL;
-        lock(LOCK_ORDER);
-        const gsh_status status = stream_after_uses(self, &after);
-        if (status == GSH_OK)
-            CALL(owner, deallocate, after, GSH_MEMORY_POOLED, pointer);
-        unlock(LOCK_ORDER);
-        if (status == GSH_OK)
-            return;
-        CALL(owner, synchronize);
-    }
-    CALL(owner, deallocate, NULL, GSH_MEMORY_POOLED, pointer);
+gsh_status usage_add_sharer(usage *self, gsh_stream_getter ask, void *context) {
+    if (self->first->device->backend->is_host)
+        return GSH_OK;
+    lock(LOCK_ORDER);
+    const gsh_status status = add_sharer(self, ask, context);
+    unlock(LOCK_ORDER);
+    return status;
 }
 
-static bool all_idle(const usage *self) {
-    for (int32_t i = 0; i <= self->count; i++)
-        if (!timeline_is_idle(user_at(self, i)))
-            return false;
-    return true;
+bool usage_is_left_to_host(const usage *self) {
+    return self->host_readers > 0 && self->handles == 0;
+}
+
+static gsh_status query_users(const usage *self, bool *done) {
+    *done = true;
+    for (int32_t i = 0; *done && i <= self->count; i++)
+        TRY(timeline_query(usage_get_user(self, i), done));
+    return GSH_OK;
 }
 
 gsh_status usage_query(usage *self, bool *done) {
-    lock(LOCK_ORDER);
-    *done = all_idle(self);
-    unlock(LOCK_ORDER);
-    return *done ? GSH_OK : CALL(self->first->device, check);
-}
-
-static void add_row(retirees *queue, retiree *head, retiree *end) {
-    head->next_row = NULL;
-    head->end_of_row = end;
-    *(queue->first_row ? &queue->last_row->next_row : &queue->first_row) = head;
-    queue->last_row = head;
-}
-
-static void join_row(retirees *queue, retiree *entry) {
-    retiree *head = queue->first_row;
-    while (head && head->row != entry->row)
-        head = head->next_row;
-    if (head) {
-        head->end_of_row->behind = entry;
-        head->end_of_row = entry;
-    } else {
-        add_row(queue, entry, entry);
-    }
-    queue->count++;
-}
-
-static gsh_status enqueue(usage *uses, retiree *entry) {
-    device *owner = uses->first->device;
-    native_stream after = NULL;
-    TRY(stream_after_uses(uses, &after));
-    TRY(CALL(owner, event_create, false, &entry->done));
-    const gsh_status status = CALL(owner, event_record, after, entry->done);
-    if (status != GSH_OK) {
-        CALL(owner, event_destroy, entry->done);
-        return status;
-    }
-    entry->row = has_one_open_user(uses) ? uses->first : NULL;
-    join_row(&owner->retirees, entry);
-    return GSH_OK;
-}
-
-void usage_retire(usage *uses, retiree *entry, void (*finish)(void *self), void *self) {
-    device *owner = uses->first->device;
-    *entry = (retiree){.finish = finish, .self = self};
-    retirees_collect(owner, false);
-    bool idle = owner->backend->is_host, queued = false;
-    if (!idle && !uses->exposed) {
-        lock(LOCK_ORDER);
-        idle = all_idle(uses);
-        queued = !idle && enqueue(uses, entry) == GSH_OK;
-        unlock(LOCK_ORDER);
-    }
-    if (queued)
-        return;
-    /* If this fails, the device is lost or out of reach, and no work of ours is running. */
-    if (!idle)
-        CALL(owner, synchronize);
-    finish(self);
-}
-
-/* If the question fails, the device is lost, and no work is running. */
-static bool must_wait(device *owner, const retiree *entry) {
-    bool done = false;
-    return CALL(owner, event_query, entry->done, &done) == GSH_OK && !done;
-}
-
-/* Gives them as one row. */
-static retiree *take_finished(device *owner, bool thorough) {
-    retirees *queue = &owner->retirees;
-    retiree *finished = NULL, **tail = &finished, *const last = queue->last_row;
-    for (bool more = true; more && queue->first_row;) {
-        retiree *entry = queue->first_row, *const end = entry->end_of_row;
-        queue->first_row = entry->next_row;
-        more = entry != last;
-        for (; entry && !must_wait(owner, entry); entry = entry->behind) {
-            *tail = entry;
-            tail = &entry->behind;
-            queue->count--;
-        }
-        if (entry) {
-            add_row(queue, entry, end);
-            more &= thorough;
-        }
-    }
-    *tail = NULL;
-    return finished;
-}
-
-void retirees_collect(device *owner, bool thorough) {
-    if (atomic_load_explicit(&owner->retirees.count, memory_order_relaxed) == 0)
-        return;
     error_mute();
     lock(LOCK_ORDER);
-    retiree *entry = take_finished(owner, thorough);
+    const gsh_status status = query_users(self, done);
     unlock(LOCK_ORDER);
-    for (retiree *next; entry; entry = next) {
-        next = entry->behind;
-        CALL(owner, event_destroy, entry->done);
-        entry->finish(entry->self);
-    }
     error_unmute();
+    if (status != GSH_CAPTURING)
+        return error_raise(status);
+    /* A stream that is being captured cannot be asked about its earlier work. */
+    *done = true;
+    return CALL(self->first->device, drain);
 }

@@ -1,56 +1,52 @@
-/* Which streams have used a resource, so that it is read back and reused only after their work.
- * Use only notes the stream; events are recorded when someone has to wait. */
+/* Which streams have used a resource, so that the default stream, the host and its reuse come after
+ * their work. Use only notes the stream; events are recorded when someone has to wait. */
 #ifndef CORE_USAGE_H
 #define CORE_USAGE_H
 
+#include "aliases.h"
 #include "stream.h"
 
 typedef struct usage {
     timeline *first; /* where the resource was made */
+    /* The last user. If that is the default stream, it has waited for all the others. */
     timeline *_Atomic latest;
     timeline **others;
     int32_t count, capacity;
+    bool unchanging;      /* no work writes to it, so its users need no order among themselves */
     _Atomic bool exposed; /* its address was handed out, so any stream may be using it */
+
+    /* Of linear memory only. */
+    address_range range;
+    _Atomic bool aliased;      /* it may have other usages too */
+    _Atomic int64_t listed_at; /* the device's removals when `latest` was listed as an alias */
+    sharer *_Atomic sharers;
+    /* Of host memory only: buffers' handles, and other ways in which the user can read it. */
+    _Atomic int32_t handles, host_readers;
 } usage;
 
 void usage_init(usage *self, stream *maker);
 void usage_clear(usage *self);
 
-/* Call before queueing work on the resource. A new stream first waits for the one that made it. */
+/* Call before queueing work on the resource, with no lock held. A named stream waits, the first
+ * time, for the one that made it. The default stream waits as in usage_join. */
 gsh_status usage_note(usage *self, stream *user);
 
 /* As usage_note, and makes `user` wait for every other stream that has used the resource. */
 gsh_status usage_join(usage *self, stream *user);
 
+/* Notes that other handles may come to name the same bytes. */
+gsh_status usage_allow_aliases(usage *self);
+
+gsh_status usage_add_sharer(usage *self, gsh_stream_getter ask, void *context);
+
+/* Whether the user can read the memory, and has no handle by which to wait for its work. */
+bool usage_is_left_to_host(const usage *self);
+
 /* Whether the work of every stream that has used the resource is done. */
 gsh_status usage_query(usage *self, bool *done);
 
-/* Returns pooled memory for reuse after all its uses, without waiting for them. */
-void usage_free_pooled(usage *self, void *pointer);
-
-/* A resource that is no longer wanted, and is waiting for queued work. Those that wait on one
- * stream form a row and finish in order, so only the head of each row has to be asked. */
-typedef struct retiree {
-    const timeline *row; /* null for the housekeeping stream */
-    struct retiree *behind;
-    struct retiree *next_row, *end_of_row; /* of a head */
-    native_event done;
-    void (*finish)(void *self);
-    void *self;
-} retiree;
-
-typedef struct retirees {
-    _Atomic int64_t count;
-    retiree *first_row, *last_row;
-    native_stream housekeeping; /* joins several timelines */
-} retirees;
-
-/* Calls finish(self) once the uses noted so far are done: now, or from a later retirees_collect.
- * `entry` is storage that lasts until then. No lock is held at that call. */
-void usage_retire(usage *uses, retiree *entry, void (*finish)(void *self), void *self);
-
-/* Finishes the retirees whose work is done. Unless `thorough`, stops at the first that must wait,
- * and begins with another row the next time. */
-void retirees_collect(device *owner, bool thorough);
+/* These two need LOCK_ORDER. The users are numbered from 0 to `count`. */
+timeline *usage_get_user(const usage *self, int32_t index);
+bool usage_is_idle(const usage *self);
 
 #endif

@@ -31,7 +31,7 @@ static gsh_status allocate(backend_device *device, native_stream stream, int32_t
 }
 
 static gsh_status deallocate(backend_device *device, native_stream stream, int32_t memory,
-                             void *pointer) {
+                             void *pointer, int64_t nbytes) {
     free(pointer);
     return GSH_OK;
 }
@@ -45,8 +45,8 @@ static bool is_pinned(backend_device *device, const void *host, int64_t nbytes) 
     return false;
 }
 
-static bool owns(backend_device *device, const void *pointer, bool *host_visible) {
-    *host_visible = true;
+static bool owns(backend_device *device, const void *pointer, bool to_use, pointer_place *place) {
+    *place = (pointer_place){.address = (char *)pointer, .host_visible = true};
     return true;
 }
 
@@ -152,10 +152,13 @@ const backend cpu_backend = {
     .runs_host_code = true,
     .check = succeed,
     .get_property = cpu_get_property,
+    .reserve = succeed,
     .synchronize = succeed,
+    .drain = succeed,
     .make_current = succeed,
     .allocate = allocate,
     .deallocate = deallocate,
+    .pool_share = succeed,
     .pool_trim = succeed,
     .pool_count_idle = pool_count_idle,
     .is_pinned = is_pinned,

@@ -48,7 +48,7 @@ gsh_status gpu_array_destroy(backend_device *device, native_array array) {
 gsh_status gpu_array_copy(backend_device *device, native_stream stream, native_array array,
                           const array_format *format, const array_region *region, void *texels,
                           bool into_array) {
-    ENTER(device);
+    ENTER_ON(device, stream);
     /* Unlike an allocation, a copy has 1 for an axis that the array lacks, also between layers. */
     const struct cudaExtent extent = {(size_t)region->extent[0], (size_t)region->extent[1],
                                       (size_t)region->extent[2]};

@@ -78,6 +78,10 @@ gsh_status gpu_fail(backend_device *device, int code, const char *action) {
         self->lost = code;
         return refuse_lost(self);
     }
+    if (code == cudaErrorDevicesUnavailable &&
+        self->compute_mode == cudaComputeModeExclusiveProcess)
+        return fail(GSH_DEVICE_UNUSABLE, "%s serves one process at a time, and another has it",
+                    device->id);
     const gsh_status status = code == cudaErrorMemoryAllocation         ? GSH_OUT_OF_MEMORY
                               : code == cudaErrorCudartUnloading        ? GSH_EXITING
                               : code == cudaErrorDevicesUnavailable     ? GSH_DEVICE_UNUSABLE
@@ -85,19 +89,6 @@ gsh_status gpu_fail(backend_device *device, int code, const char *action) {
                                                                         : GSH_BACKEND_ERROR;
     return fail(status, "cannot %s on %s: %s (CUDA error %d)", action, device->id,
                 cudaGetErrorString((cudaError_t)code), code);
-}
-
-static int create_pool(gpu *self) {
-    if (!self->properties.memoryPoolsSupported)
-        return cudaSuccess;
-    const struct cudaMemPoolProps settings = {
-        .allocType = cudaMemAllocationTypePinned,
-        .location = {.type = cudaMemLocationTypeDevice, .id = self->ordinal}};
-    uint64_t keep_all = UINT64_MAX;
-    const cudaError_t code = cudaMemPoolCreate(&self->pool, &settings);
-    if (code != cudaSuccess)
-        return code;
-    return cudaMemPoolSetAttribute(self->pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
 }
 
 static int create_context(gpu *self) {
@@ -108,7 +99,7 @@ static int create_context(gpu *self) {
     code = code ? code : (int)driver.cuCtxPushCurrent(context);
     if (code)
         return code;
-    code = create_pool(self);
+    code = gpu_create_pool(self);
     driver.cuCtxPopCurrent(&popped);
     if (code)
         return code;
@@ -117,12 +108,16 @@ static int create_context(gpu *self) {
     return 0;
 }
 
-gsh_status gpu_enter(gpu *self, bool needs_context, visit *out) {
+gsh_status gpu_enter(gpu *self, visit_kind kind, visit *out) {
     calls_inside++;
     out->counted = true;
-    if (!needs_context)
+    if (kind == NO_CONTEXT)
         return check_process();
     TRY(gpu_check(&self->base));
+    if (kind == RELAXED || !self->context) {
+        out->mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+        out->relaxed = driver.cuThreadExchangeStreamCaptureMode(&out->mode) == CUDA_SUCCESS;
+    }
     if (!self->context) {
         lock(LOCK_BACKEND);
         const int code = self->context ? 0 : create_context(self);
@@ -142,17 +137,41 @@ void gpu_leave(visit *self) {
     CUcontext popped;
     if (self->pushed)
         driver.cuCtxPopCurrent(&popped);
+    if (self->relaxed)
+        driver.cuThreadExchangeStreamCaptureMode(&self->mode);
     if (self->counted)
         calls_inside--;
 }
 
-gsh_status gpu_synchronize(backend_device *device) {
+gsh_status gpu_reserve(backend_device *device) {
+    if (gpu_of(device)->compute_mode != cudaComputeModeExclusiveProcess)
+        return GSH_OK;
     ENTER(device);
+    return GSH_OK;
+}
+
+gsh_status gpu_synchronize(backend_device *device) {
+    ENTER_ON(device, NULL);
+    return gpu_result(device, cudaDeviceSynchronize(), "wait for the device");
+}
+
+/* cudaDeviceSynchronize breaks every capture, and nothing tells whether there is one. cudaFree
+ * waits for all streams too, and breaks none. The anchor keeps the driver from mapping a page each
+ * time. */
+gsh_status gpu_drain(backend_device *device) {
+    ENTER(device);
+    void *byte = NULL, *none = NULL;
+    cudaError_t code = cudaMalloc(&byte, 1);
+    if (code == cudaSuccess && atomic_compare_exchange_strong(&gpu_of(device)->anchor, &none, byte))
+        code = cudaMalloc(&byte, 1);
+    if (code != cudaErrorMemoryAllocation)
+        return gpu_result(device, code ? code : cudaFree(byte), "wait for the device");
+    cudaGetLastError();
     return gpu_result(device, cudaDeviceSynchronize(), "wait for the device");
 }
 
 gsh_status gpu_make_current(backend_device *device) {
-    ENTER_AS(device, false);
+    ENTER_AS(device, NO_CONTEXT);
     TRY(gpu_check(device));
     return gpu_result(device, cudaSetDevice(gpu_of(device)->ordinal), "set the current device");
 }

@@ -9,6 +9,14 @@
 #include <cuda_runtime_api.h>
 #include <stdatomic.h>
 
+/* Pooled memory that was freed on the default stream, and is kept for that stream. */
+typedef struct spare_block {
+    void *pointer;
+    int64_t nbytes; /* 0 for none */
+} spare_block;
+
+enum { SPARE_BLOCKS = 8 };
+
 typedef struct gpu {
     backend_device base;
     int ordinal;
@@ -16,7 +24,11 @@ typedef struct gpu {
     int compute_mode;
     CUcontext _Atomic context; /* the primary one, from first use; set after `pool` */
     cudaMemPool_t pool;        /* null if the device has no pools */
-    _Atomic int lost;          /* the CUDA error that it was lost to, or 0 */
+    _Atomic bool pool_shared;
+    spare_block spares[SPARE_BLOCKS]; /* this and the next are guarded by LOCK_POOL */
+    int oldest_spare;
+    void *_Atomic anchor; /* see gpu_drain */
+    _Atomic int lost;     /* the CUDA error that it was lost to, or 0 */
 } gpu;
 
 static inline gpu *gpu_of(backend_device *device) {
@@ -38,6 +50,8 @@ extern const backend cuda_backend;
     X(cuDevicePrimaryCtxRetain)                                                                    \
     X(cuCtxGetCurrent)                                                                             \
     X(cuStreamGetCtx)                                                                              \
+    X(cuStreamIsCapturing)                                                                         \
+    X(cuThreadExchangeStreamCaptureMode)                                                           \
     X(cuCtxPushCurrent)                                                                            \
     X(cuCtxPopCurrent)                                                                             \
     X(cuMemAllocFromPoolAsync)                                                                     \
@@ -73,17 +87,39 @@ gsh_status gpu_refuse_forked(void);
 
 /* The time during which a call is inside CUDA. */
 typedef struct visit {
-    bool counted, pushed;
+    bool counted, pushed, relaxed;
+    CUstreamCaptureMode mode; /* the thread's own, while relaxed */
 } visit;
 
-gsh_status gpu_enter(gpu *self, bool needs_context, visit *out);
+/* While any library captures a stream, CUDA by default forbids most calls but a launch, and breaks
+ * the capture at the first. A relaxed thread is exempt. */
+typedef enum visit_kind { NO_CONTEXT, IN_CONTEXT, RELAXED } visit_kind;
+
+gsh_status gpu_enter(gpu *self, visit_kind kind, visit *out);
 void gpu_leave(visit *self);
 
 /* For the rest of the scope, `device`'s context is current and exit waits. Or returns why not. */
-#define ENTER_AS(device, needs_context)                                                            \
+#define ENTER_AS(device, kind)                                                                     \
     __attribute__((cleanup(gpu_leave))) visit this_visit = {0};                                    \
-    TRY(gpu_enter(gpu_of(device), needs_context, &this_visit))
-#define ENTER(device) ENTER_AS(device, true)
+    TRY(gpu_enter(gpu_of(device), kind, &this_visit))
+#define ENTER(device) ENTER_AS(device, RELAXED)
+
+/* Fails with GSH_CAPTURING, as backend.h describes. */
+gsh_status gpu_check_uncaptured(backend_device *device, native_stream stream);
+
+/* ENTER, for a function that is given a stream. */
+#define ENTER_ON(device, stream)                                                                   \
+    ENTER(device);                                                                                 \
+    TRY(gpu_check_uncaptured(device, stream))
+
+/* Runs while the context is being made, and gives a CUDA error. */
+int gpu_create_pool(gpu *self);
+
+/* What allocate and deallocate do with pooled memory on a device that has pools. */
+gsh_status gpu_pool_take(backend_device *device, native_stream stream, int64_t nbytes,
+                         void **pointer);
+gsh_status gpu_pool_return(backend_device *device, native_stream stream, void *pointer,
+                           int64_t nbytes);
 
 /* Turns an error of the runtime or of the driver, which share their numbers, into a status. */
 gsh_status gpu_fail(backend_device *device, int code, const char *action);
@@ -96,6 +132,11 @@ static inline gsh_status gpu_result(backend_device *device, int code, const char
 #define GPU_ENTRIES(X)                                                                             \
     X(check)                                                                                       \
     X(get_property)                                                                                \
+    X(reserve)                                                                                     \
+    X(drain)                                                                                       \
+    X(stream_get_capture)                                                                          \
+    X(capture_watch)                                                                               \
+    X(pool_share)                                                                                  \
     X(synchronize)                                                                                 \
     X(make_current)                                                                                \
     X(owns)                                                                                        \

@@ -36,7 +36,7 @@ gsh_status gpu_graph_create(backend_device *device, const graph_step *steps, int
 }
 
 gsh_status gpu_graph_launch(backend_device *device, native_stream stream, native_graph graph) {
-    ENTER(device);
+    ENTER_ON(device, stream);
     return gpu_result(device, cudaGraphLaunch((cudaGraphExec_t)graph, (cudaStream_t)stream),
                       "run a graph");
 }

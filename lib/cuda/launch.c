@@ -29,7 +29,9 @@ gsh_status gpu_builtin_find(backend_device *device, const char *file, const char
 
 gsh_status gpu_launch(backend_device *device, native_stream stream, native_kernel kernel,
                       const launch_shape *shape, void **arguments) {
-    ENTER(device);
+    ENTER_AS(device, IN_CONTEXT);
+    if (!stream)
+        TRY(gpu_check_uncaptured(device, NULL));
     size_t nbytes = shape->packed_bytes;
     void *packed[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, nbytes ? arguments[0] : NULL,
                       CU_LAUNCH_PARAM_BUFFER_SIZE, &nbytes, CU_LAUNCH_PARAM_END};

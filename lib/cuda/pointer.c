@@ -5,18 +5,21 @@ typedef struct pointer_facts {
     unsigned type; /* a CUmemorytype, or 0 for an address that CUDA does not know */
     unsigned managed;
     int ordinal;
-    CUdeviceptr start;
+    CUdeviceptr start, on_device;
+    void *on_host;
     size_t size;
 } pointer_facts;
 
 static gsh_status inquire(backend_device *device, const void *pointer, bool in_context,
                           pointer_facts *facts) {
-    ENTER_AS(device, in_context);
+    ENTER_AS(device, in_context ? IN_CONTEXT : NO_CONTEXT);
     CUpointer_attribute wanted[] = {
-        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,    CU_POINTER_ATTRIBUTE_IS_MANAGED,
         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-        CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-    void *answers[] = {&facts->type, &facts->managed, &facts->ordinal, &facts->start, &facts->size};
+        CU_POINTER_ATTRIBUTE_RANGE_SIZE,     CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+        CU_POINTER_ATTRIBUTE_HOST_POINTER};
+    void *answers[] = {&facts->type, &facts->managed,   &facts->ordinal, &facts->start,
+                       &facts->size, &facts->on_device, &facts->on_host};
     return gpu_result(device,
                       driver.cuPointerGetAttributes(sizeof wanted / sizeof *wanted, wanted, answers,
                                                     (CUdeviceptr)pointer),
@@ -38,12 +41,16 @@ bool gpu_is_pinned(backend_device *device, const void *host, int64_t nbytes) {
            facts.start + facts.size >= (uintptr_t)host + (uintptr_t)nbytes;
 }
 
-bool gpu_owns(backend_device *device, const void *pointer, bool *host_visible) {
+bool gpu_owns(backend_device *device, const void *pointer, bool to_use, pointer_place *place) {
     /* Asking about one GPU's memory must not make a context on each of the others. */
-    const pointer_facts facts = facts_of(device, pointer, gpu_of(device)->context);
-    *host_visible = facts.type == CU_MEMORYTYPE_HOST && !facts.managed;
-    return facts.type != 0 &&
-           (*host_visible || facts.managed || facts.ordinal == gpu_of(device)->ordinal);
+    const pointer_facts facts = facts_of(device, pointer, to_use || gpu_of(device)->context);
+    const bool locked = facts.type == CU_MEMORYTYPE_HOST && !facts.managed;
+    *place = (pointer_place){.address = locked ? (char *)facts.on_device : (char *)pointer,
+                             .host_visible = locked && facts.on_host == (void *)facts.on_device,
+                             .anywhere = locked || facts.managed,
+                             .maker = facts.ordinal};
+    return facts.type != 0 && (!to_use || place->address) &&
+           (place->anywhere || facts.ordinal == gpu_of(device)->ordinal);
 }
 
 gsh_status gpu_pin(backend_device *device, void *host, int64_t nbytes, bool read_only) {

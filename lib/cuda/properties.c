@@ -15,7 +15,7 @@ static gsh_status set_number(property_value *value, int64_t number) {
 
 static gsh_status read_attribute(backend_device *device, enum cudaDeviceAttr attribute,
                                  property_value *value) {
-    ENTER_AS(device, false);
+    ENTER_AS(device, NO_CONTEXT);
     int number = 0;
     TRY(gpu_result(device, cudaDeviceGetAttribute(&number, attribute, gpu_of(device)->ordinal),
                    "read an attribute"));

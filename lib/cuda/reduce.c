@@ -4,7 +4,7 @@
 
 gsh_status gpu_reduce(backend_device *device, native_stream stream, const reduce_job *job,
                       void *scratch, int64_t *scratch_bytes) {
-    ENTER(device);
+    ENTER_ON(device, stream);
     /* CUB takes the thread's last error for its own. gpu_fail clears what CUB leaves. */
     cudaGetLastError();
     size_t nbytes = scratch ? (size_t)*scratch_bytes : 0;

@@ -4,7 +4,7 @@
 
 gsh_status gpu_sort(backend_device *device, native_stream stream, const sort_job *job,
                     void *scratch, int64_t *scratch_bytes) {
-    ENTER(device);
+    ENTER_ON(device, stream);
     /* CUB would take an error that an earlier call left behind for its own. */
     cudaGetLastError();
     size_t nbytes = (size_t)*scratch_bytes;

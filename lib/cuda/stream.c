@@ -15,6 +15,12 @@ gsh_status gpu_stream_create(backend_device *device, bool blocking, native_strea
 
 gsh_status gpu_stream_inspect(backend_device *device, native_stream stream, bool *blocking) {
     ENTER(device);
+    uint64_t capture = 0;
+    TRY(gpu_stream_get_capture(device, stream, &capture));
+    /* The questions below would break a capture. Taken as non-blocking, it only gets more waits. */
+    *blocking = false;
+    if (capture)
+        return GSH_OK;
     CUcontext context = NULL;
     unsigned flags = 0;
     TRY(gpu_result(device, driver.cuStreamGetCtx((CUstream)stream, &context), "adopt a stream"));
@@ -32,17 +38,17 @@ gsh_status gpu_stream_destroy(backend_device *device, native_stream stream) {
 }
 
 gsh_status gpu_stream_synchronize(backend_device *device, native_stream stream) {
-    ENTER(device);
+    ENTER_ON(device, stream);
     return gpu_result(device, cudaStreamSynchronize((cudaStream_t)stream), "wait for a stream");
 }
 
 gsh_status gpu_stream_query(backend_device *device, native_stream stream, bool *done) {
-    ENTER(device);
+    ENTER_ON(device, stream);
     return report_progress(device, cudaStreamQuery((cudaStream_t)stream), done);
 }
 
 gsh_status gpu_stream_wait(backend_device *device, native_stream stream, native_event event) {
-    ENTER(device);
+    ENTER_ON(device, stream);
     return gpu_result(device, cudaStreamWaitEvent((cudaStream_t)stream, (cudaEvent_t)event, 0),
                       "make a stream wait");
 }
@@ -60,7 +66,7 @@ gsh_status gpu_event_destroy(backend_device *device, native_event event) {
 }
 
 gsh_status gpu_event_record(backend_device *device, native_stream stream, native_event event) {
-    ENTER(device);
+    ENTER_ON(device, stream);
     return gpu_result(device, cudaEventRecord((cudaEvent_t)event, (cudaStream_t)stream),
                       "record an event");
 }

@@ -79,11 +79,11 @@ static gsh_status sample(stream *queue, const texture *self, const span *points,
 
 gsh_status gsh_texture_sample(gsh_stream stream, gsh_texture texture, const gsh_view *points,
                               const gsh_view *out) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD struct texture *self = NULL;
     HELD span where = {0};
     HELD span values = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(texture_resolve(texture, &self));
     TRY(span_resolve(points, SPAN_INPUT, "points", &where));
     TRY(span_resolve(out, SPAN_OUTPUT, "out", &values));
@@ -213,11 +213,11 @@ gsh_status gsh_texture_resample(gsh_stream stream, gsh_texture texture, const do
     static const double no_offset[3];
     REQUIRE(matrix);
     offset = offset ? offset : no_offset;
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD struct texture *self = NULL;
     HELD span values = {0};
     HELD span output = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(texture_resolve(texture, &self));
     TRY(span_resolve(out, SPAN_OUTPUT, "out", &values));
     TRY(check_resampled(&self->info, &values));

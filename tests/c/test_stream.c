@@ -82,10 +82,20 @@ TEST_EACH(an_adopted_stream_is_the_same_queue_and_its_release_leaves_it_alive, 2
     ck_assert_int_eq(value_of(original, line), 9);
 }
 
-TEST_EACH(adopting_one_of_cudas_default_streams_gives_the_devices, 3) {
+TEST_EACH(adopting_cudas_legacy_stream_gives_the_default_one, 2) {
     gsh_stream adopted;
     OK(gsh_stream_adopt(device, (void *)(intptr_t)_i, &adopted));
     ck_assert_uint_eq(adopted.id, stream.id);
+}
+
+TEST(the_per_thread_stream_is_one_of_its_own_on_a_gpu) {
+    gsh_stream adopted;
+    OK(gsh_stream_adopt(device, (void *)2, &adopted));
+    ck_assert_ptr_eq(native_of(adopted), is_gpu(device) ? (void *)2 : NULL);
+    gsh_view line = new_line(GSH_MEMORY_POOLED);
+    fill(adopted, line, 7);
+    ck_assert_int_eq(value_of(adopted, line), 7);
+    OK(gsh_stream_release(adopted));
 }
 
 TEST(a_stream_of_another_device_is_not_adopted) {

@@ -19,8 +19,8 @@ C_SUITES = {"test_gpushim": {}, "test_gpushim_simulated": {"GPUSHIM_DEVICE": "cu
 GUARDED = {"GPUSHIM_CHECK": "1", "CK_RUN_CASE": "guard"}
 
 # The Python tests that take other paths on a GPU, and that need no real one.
-SIMULATED_TOPICS = """array buffer graph layouts mapping ndimage_arguments scan search sort sparse
-streams strided texture texture_memory"""
+SIMULATED_TOPICS = """array buffer capture graph layouts mapping ndimage_arguments order scan search
+several_gpus sort sparse streams strided texture texture_memory"""
 SIMULATED_TESTS = [f"tests/python/test_{topic}.py" for topic in SIMULATED_TOPICS.split()]
 
 CHECK_SUMMARY = re.compile(r"^\d+%: Checks: (\d+), Failures: (\d+), Errors: (\d+)$", re.MULTILINE)

@@ -19,7 +19,7 @@ struct gsh_csr <: gsh_handle; id::UInt64; end
 struct gsh_solver <: gsh_handle; id::UInt64; end
 
 const GSH_VERSION_MAJOR = Int32(1)
-const GSH_VERSION_MINOR = Int32(0)
+const GSH_VERSION_MINOR = Int32(1)
 const GSH_VERSION_PATCH = Int32(0)
 const GSH_OK = Int32(0)
 const GSH_INVALID_ARGUMENT = Int32(1)
@@ -50,6 +50,7 @@ const GSH_OUT_OF_ITERATIONS = Int32(25)
 const GSH_BREAKDOWN = Int32(26)
 const GSH_NOT_POSITIVE_DEFINITE = Int32(27)
 const GSH_STAGNATED = Int32(28)
+const GSH_CAPTURING = Int32(29)
 const GSH_BOOL = Int32(1)
 const GSH_INT8 = Int32(2)
 const GSH_INT16 = Int32(3)
@@ -273,6 +274,8 @@ Base.@kwdef struct gsh_python_api
     error_restore::Ptr{Cvoid} = C_NULL
     capsule_is_valid::Ptr{Cvoid} = C_NULL
     capsule_get_pointer::Ptr{Cvoid} = C_NULL
+    call::Ptr{Cvoid} = C_NULL
+    long_as_pointer::Ptr{Cvoid} = C_NULL
 end
 
 Base.@kwdef struct gsh_resample_desc
@@ -432,6 +435,7 @@ end
 @declare gsh_property_get_info(index::Int32, info::Ptr{gsh_property_info})::Int32
 @declare gsh_device_get_integer(device::gsh_device, key::Cstring, value::Ptr{Int64})::Int32
 @declare gsh_device_get_text(device::gsh_device, key::Cstring, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32
+@declare gsh_buffer_add_sharer(buffer::gsh_buffer, getter::Ptr{Cvoid}, context::Ptr{Cvoid})::Int32
 @declare gsh_pointer_get_device(pointer::Ptr{Cvoid}, out::Ptr{gsh_device})::Int32
 @declare gsh_view_import(stream::gsh_stream, foreign::Ptr{gsh_view}, desc::Ptr{gsh_import_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_view_register(stream::gsh_stream, host::Ptr{gsh_view}, desc::Ptr{gsh_import_desc}, out::Ptr{gsh_view})::Int32
@@ -474,6 +478,9 @@ end
 @declare gsh_mapping_get_device(mapping::gsh_mapping, out::Ptr{gsh_device})::Int32
 @declare gsh_mapping_release(mapping::gsh_mapping)::Int32
 @declare gsh_python_connect(api::Ptr{gsh_python_api}, object_deleter::Ptr{Ptr{Cvoid}}, capsule_destructor::Ptr{Ptr{Cvoid}})::Int32
+@declare gsh_python_get_stream(callable::Ptr{Cvoid}, native::Ptr{Ptr{Cvoid}})::Int32
+@declare gsh_python_raise()::Cvoid
+@declare gsh_python_release(id::UInt64)::Cvoid
 @declare gsh_view_affine_transform(stream::gsh_stream, input::Ptr{gsh_view}, matrix::Ptr{Float64}, offset::Ptr{Float64}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_view_map_coordinates(stream::gsh_stream, input::Ptr{gsh_view}, coordinates::Ptr{gsh_view}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_view_scan(stream::gsh_stream, values::Ptr{gsh_view}, kind::Int32, out::Ptr{gsh_view})::Int32

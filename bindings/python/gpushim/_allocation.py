@@ -134,7 +134,7 @@ def upload(
 ) -> Buffer:
     if stream is not None:
         stream = as_stream(stream, device)
-    data = as_operand(source, stream)
+    data = as_operand(source, stream, device, None if dtype is None else as_dtype(dtype))
     dtype = data.dtype if dtype is None else dtype
     buffer = allocate(
         device, data.shape, dtype, memory, alignment=alignment, label=label, stream=stream

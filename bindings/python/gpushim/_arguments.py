@@ -12,8 +12,8 @@ import re
 import struct
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -29,10 +29,17 @@ from ._surface import Surface
 from ._texture import Texture
 from ._view import View, host_view
 
+if TYPE_CHECKING:
+    from ._buffer import Operand
+    from ._device import Device
+
 # Gives None for arguments of other types than it was made for, and raises one of MISSES for another
 # count, an integer past int64_t, a Buffer that has not been described yet, or a closed object.
 Packer = Callable[..., bytes | None]
 MISSES = (TypeError, struct.error, AttributeError, ClosedError)
+
+# Takes an array of any library for the launch at hand.
+Reader = Callable[[object], "Operand"]
 
 _FIELDS = {"kind": "i", "dtype": "i", "handle": "Q", "integer": "q", "real": "d", "data": "Q"}
 _ARGUMENT = struct.Struct("=" + "".join(_FIELDS.values()))
@@ -52,8 +59,9 @@ class Packed(bytes):
 class Signature:
     """A kernel's name and parameter types, by which its refusals are worded."""
 
-    def __init__(self, name: str, parameters: tuple[str, ...]) -> None:
+    def __init__(self, name: str, parameters: tuple[str, ...], device: Device) -> None:
         self.name = name
+        self.device = device
         self.parameters = parameters
 
     def pack(self, arguments: Sequence[object], stream: StreamLike) -> bytes:
@@ -68,7 +76,7 @@ class Signature:
             return bytes(_ARGUMENT.size)  # C refuses the index
         parameter = self.parameters[index]
         try:
-            return _describe(value, parameter, stream)
+            return _describe(value, parameter, partial(as_operand, stream=stream, near=self.device))
         except Error as error:
             place = f'kernel "{self.name}", argument {index + 1} ({parameter or "unknown type"})'
             raise type(error)(f"{place}: {error}", error.status) from error.__cause__
@@ -136,7 +144,7 @@ def _scalar_dtype(kind: type) -> np.dtype[Any]:
     return np.dtype(np.int8 if kind is ctypes.c_char else kind)
 
 
-def _describe(value: Any, parameter: str, stream: StreamLike) -> bytes:
+def _describe(value: Any, parameter: str, read: Reader) -> bytes:
     if isinstance(value, Buffer):
         return _describe_buffer(value)
     if isinstance(value, int) and not -INT64_MAX - 1 <= value <= INT64_MAX:
@@ -146,26 +154,26 @@ def _describe(value: Any, parameter: str, stream: StreamLike) -> bytes:
         return _keeping(packed, value)
     if isinstance(value, ctypes._SimpleCData):  # a number here is big-endian
         with suppress(TypeError, NotImplementedError):
-            return _describe(np.dtype(kind).type(value.value), parameter, stream)
+            return _describe(np.dtype(kind).type(value.value), parameter, read)
     if isinstance(value, ctypes.BigEndianStructure):
-        return _describe(np.frombuffer(bytes(value), np.dtype(kind)), parameter, stream)
+        return _describe(np.frombuffer(bytes(value), np.dtype(kind)), parameter, read)
     if isinstance(value, complex):
         pair = (ctypes.c_double * 2)(value.real, value.imag)
         return _pointing(raw.GSH_ARGUMENT_COMPLEX, pair)
     if isinstance(value, (bytes, bytearray)):
-        return _describe((ctypes.c_char * len(value)).from_buffer_copy(value), parameter, stream)
+        return _describe((ctypes.c_char * len(value)).from_buffer_copy(value), parameter, read)
     if isinstance(value, numbers.Rational) and not isinstance(value, np.generic):
         number = int(value) if isinstance(value, numbers.Integral) else as_float(value, "it")
-        return _describe(number, parameter, stream)
+        return _describe(number, parameter, read)
     if isinstance(value, (np.void, np.ndarray)) and value.size == 1 and value.dtype.kind == "V":
         if value.dtype.hasobject:
             raise ArgumentTypeError("got a struct that holds Python objects; use numbers")
         native = np.asarray(value).astype(value.dtype.newbyteorder("="))
-        return _describe(native.tobytes(), parameter, stream)
-    return _describe_array(value, parameter, stream)
+        return _describe(native.tobytes(), parameter, read)
+    return _describe_array(value, parameter, read)
 
 
-def _describe_array(value: object, parameter: str, stream: StreamLike) -> bytes:
+def _describe_array(value: object, parameter: str, read: Reader) -> bytes:
     if isinstance(value, Array):
         raise ArgumentTypeError("got an Array, which is opaque; pass its texture() or surface()")
     if isinstance(value, (list, tuple)) and any(isinstance(item, Buffer) for item in value):
@@ -180,13 +188,13 @@ def _describe_array(value: object, parameter: str, stream: StreamLike) -> bytes:
             f"got a {type(value).__name__}; pass a Buffer, a GPU array, a Texture, a Surface, a "
             "number, a struct or None"
         )
-    data = as_operand(value, stream)
+    data = read(value)
     if isinstance(data, Buffer):
         return _keeping(_describe_buffer(data), data)
     if data.ndim > 0:
         return _pointing(raw.GSH_ARGUMENT_VIEW, host_view(data, output=False))
     dtype_code(data.dtype)  # refuses long double
-    return _describe(data[()], parameter, stream)
+    return _describe(data[()], parameter, read)
 
 
 def _describe_buffer(buffer: Buffer) -> bytes:

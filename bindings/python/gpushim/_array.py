@@ -39,8 +39,7 @@ class Array(Resource):
     _release = raw.gsh_array_release
 
     def __init__(self, handle: int, device: Device) -> None:
-        self._handle = handle
-        self._device = device
+        super().__init__(handle, device)
         self._info = read_struct(raw.gsh_array_info, raw.gsh_array_get_info, handle)
 
     @property
@@ -89,7 +88,7 @@ class Array(Resource):
 
         A region has all the channels, so `origin` may leave their index out.
         """
-        view = input_view(as_operand(source, stream))
+        view = input_view(as_operand(source, stream, self._device))
         queue = stream_handle(stream, self._device)
         check(raw.gsh_array_write(queue, self.handle, self._origin(origin), view))
 
@@ -116,12 +115,8 @@ class Array(Resource):
             # An origin outside the array is left for C to refuse.
             rest = zip(self.shape, start or [0] * self.ndim, strict=True)
             out = empty_host(tuple(n - at if 0 <= at <= n else n for n, at in rest), self.dtype)
-        queue = stream_handle(stream, self._device)
-        check(
-            raw.gsh_array_read(
-                queue, self.handle, start, output_view(as_output(out, stream), queue)
-            )
-        )
+        queue, target = stream_handle(stream, self._device), as_output(out, stream, self._device)
+        check(raw.gsh_array_read(queue, self.handle, start, output_view(target, queue)))
         return out
 
     def texture(
@@ -224,7 +219,7 @@ def upload_array(
     storage: Storage,
     stream: StreamLike,
 ) -> Array:
-    data = as_operand(source, stream)
+    data = as_operand(source, stream, device, None if dtype is None else as_dtype(dtype))
     if dtype is None or not needs_conversion(data, as_dtype(dtype)):
         queue = stream_handle(stream, device)
         handle = read_handle(raw.gsh_array_create, queue, input_view(data), storage.describe())

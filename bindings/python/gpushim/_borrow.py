@@ -55,7 +55,7 @@ def borrow(
     """Imports or registers memory. C keeps `owner` alive until its queued work is done with it."""
     queue = stream.handle
     desc = raw.gsh_import_desc(ctypes.sizeof(raw.gsh_import_desc))
-    desc.deleter, desc.context = cpython.callbacks().object_deleter, id(owner)
+    desc.deleter, desc.context = cpython.OBJECT_DELETER, id(owner)
     out = raw.gsh_view(ctypes.sizeof(raw.gsh_view))
     # ctypes would pass what an owner's `_as_parameter_` names in its place.
     reference = ctypes.py_object(owner)

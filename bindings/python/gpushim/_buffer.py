@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from contextlib import suppress
 from math import prod
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
+from operator import methodcaller
+from types import MethodType
+from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeVar, overload
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from . import _export as export
 from . import _layout as layout
@@ -72,6 +75,8 @@ class Buffer(Resource):
         offset: int = 0,
         readonly: bool = False,
     ) -> None:
+        # As Resource.__init__, without the cost of a call.
+        self._finalize = MethodType(raw.gsh_python_release, handle)
         self._handle = handle
         self._device = device
         self._shape = shape
@@ -140,7 +145,7 @@ class Buffer(Resource):
         """Copies the data to a new NumPy array, or to `out`, which may have any layout."""
         if out is None:
             out = empty_host(self._shape, self._dtype)
-        target = as_output(out, stream)
+        target = as_output(out, stream, self._device)
         # C waits for other streams by itself only where the target is not the device's own.
         if isinstance(target, Buffer) and target._device is self._device:
             check(raw.gsh_stream_wait_buffer(stream_handle(stream, self._device), self.handle))
@@ -154,7 +159,7 @@ class Buffer(Resource):
 
     def copy_from(self, source: Buffer | ArrayLike, *, stream: StreamLike = None) -> None:
         """Copies an array of the host or any device, with the same shape and element type."""
-        _copy(self, as_operand(source, stream), self._device, stream)
+        _copy(self, as_operand(source, stream, self._device), self._device, stream)
 
     def fill(self, value: complex | np.generic, *, stream: StreamLike = None) -> None:
         """Sets every element. A value that the element type cannot hold is refused."""
@@ -247,8 +252,10 @@ class Buffer(Resource):
     def __exit__(self, *exception: object) -> None:
         if exception[1] is None:
             self.close()
-        elif isinstance(exception[1], (KeyboardInterrupt, WaitTimeoutError)):  # a wait may hang
-            super().close()
+        elif isinstance(exception[1], (KeyboardInterrupt, WaitTimeoutError)):
+            # The work may never end, and a registered Buffer cannot go before it does.
+            if not self._registered:
+                super().close()
         else:
             with suppress(Error):  # which would hide the cause
                 self.close()
@@ -260,16 +267,19 @@ class Buffer(Resource):
         return self._share(*layout.apply_index(self._shape, self.strides, key))
 
     def __setitem__(self, key: object, value: Buffer | ArrayLike) -> None:
-        """Stores a number, or a host array that is broadcast and converted, or a like GPU array."""
+        """Stores a number or an array, which is broadcast, and converted if it is on the host."""
         with self[key] as target:
             if isinstance(value, (int, float, complex)):
                 target.fill(value)
-            elif isinstance(data := as_operand(value, None), Buffer):
-                target.copy_from(data)
+            elif isinstance(data := as_operand(value, None, self._device, self._dtype), Buffer):
+                strides = layout.broadcast_strides(data._shape, data.strides, target._shape)
+                with data._share(target._shape, strides) as source:
+                    target.copy_from(source)
             elif data.ndim == 0:
                 target.fill(data.flat[0])
             else:
-                target._store(_broadcast(data, target._shape), None)
+                strides = layout.broadcast_strides(data.shape, data.strides, target._shape)
+                target._store(as_strided(data, target._shape, strides, writeable=False), None)
 
     def __len__(self) -> int:
         if not self._shape:
@@ -292,11 +302,36 @@ class Buffer(Resource):
         # Python's own answer to `gs.sum(x) == 0` would be False, whatever the sum.
         if isinstance(other, (int, float, complex, np.number, np.bool_)):
             raise ArgumentTypeError("a Buffer does not compare with a number; call item() first")
+        if isinstance(other, (list, tuple)) or (
+            hasattr(other, "__dlpack__") and not isinstance(other, Buffer)
+        ):
+            raise ArgumentTypeError("a Buffer does not compare with an array; download() it first")
         if isinstance(other, Buffer) and other is not self and not (self._shape or other._shape):
             raise ArgumentTypeError("Buffers with no axes do not compare; call item() first")
         return NotImplemented
 
     __hash__ = Resource.__hash__
+
+    def _refuse_arithmetic(self, *operands: object, **options: object) -> NoReturn:
+        raise ArgumentTypeError(
+            "a Buffer has no arithmetic; use a kernel, or compute with its download() or item()"
+        )
+
+    # Otherwise the other operand's library would answer, on one device only or with its own array.
+    __array_ufunc__ = __add__ = __sub__ = __mul__ = __matmul__ = __truediv__ = _refuse_arithmetic
+    __floordiv__ = __mod__ = __divmod__ = __pow__ = __lshift__ = __rshift__ = _refuse_arithmetic
+    __and__ = __or__ = __xor__ = _refuse_arithmetic
+
+    def __copy__(self) -> Buffer:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Buffer:
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:  # type: ignore[override]
+        # Stored pickles name only the device and its public method.
+        memory = _MEMORY_OF_A_COPY.get(self.memory, self.memory)
+        return methodcaller("upload", self.download(), None, memory), (self._device,)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         """Gives memory that the host can reach, without a copy, once the work on it is done."""
@@ -381,31 +416,43 @@ class Buffer(Resource):
         if not needs_conversion(source, self._dtype):
             self.copy_from(source, stream=stream)
             return
-        for origin, slab in convert_slabs(as_host(source), self._dtype):
+        array = as_host(source)
+        # Early slabs would overwrite what later ones read.
+        if self._host_visible() and np.may_share_memory(array, array_in_place(self)):
+            array = array.copy()
+        for origin, slab in convert_slabs(array, self._dtype):
             with self[region(origin, slab.shape)] as part:
                 part.copy_from(slab, stream=stream)
 
 
-def _as_buffer(given: object, stream: StreamLike) -> Buffer | None:
+def _as_buffer(given: object, stream: StreamLike, near: Device | None) -> Buffer | None:
     """Gives a Buffer as it is, wraps a foreign GPU array, and gives None for host data."""
     if isinstance(given, Buffer):
         return given
-    if isinstance(given, (np.ndarray, list, tuple)):
+    if type(given) is np.ndarray or isinstance(given, (list, tuple)):
         return None
     from ._wrap import as_foreign  # it imports this module
 
-    return as_foreign(given, stream)
+    return as_foreign(given, stream, near)
 
 
-def as_operand(given: object, stream: StreamLike) -> Operand:
-    """Accepts anything that an operation on `stream` can read."""
-    buffer = _as_buffer(given, stream)
-    return as_host(given) if buffer is None else buffer
+def as_operand(
+    given: object,
+    stream: StreamLike,
+    near: Device | None = None,
+    dtype: np.dtype[Any] | None = None,
+) -> Operand:
+    """Accepts anything that an operation on `stream` can read.
+
+    `near` is the operation's device, and `dtype` what the data will be converted to, if known.
+    """
+    buffer = _as_buffer(given, stream, near)
+    return as_host(given, dtype) if buffer is None else buffer
 
 
-def as_output(out: object, stream: StreamLike) -> Operand:
+def as_output(out: object, stream: StreamLike, near: Device | None = None) -> Operand:
     """Accepts anything that an operation on `stream` can write in place."""
-    if (buffer := _as_buffer(out, stream)) is not None:
+    if (buffer := _as_buffer(out, stream, near)) is not None:
         return buffer
     # Anything else would be converted, and the result written to the temporary.
     if not isinstance(out, np.ndarray):
@@ -451,12 +498,3 @@ def needs_conversion(source: Operand, dtype: np.dtype[Any]) -> bool:
             f"cannot convert a {source.dtype} Buffer to {dtype}; only host arrays are converted"
         )
     return True
-
-
-def _broadcast(array: NDArray[Any], shape: Shape) -> NDArray[Any]:
-    try:
-        return np.broadcast_to(array, shape)
-    except ValueError:
-        raise ArgumentError(
-            f"cannot broadcast shape {array.shape} to {shape}", "GSH_SHAPE_MISMATCH"
-        ) from None

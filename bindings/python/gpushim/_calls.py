@@ -7,8 +7,11 @@ from typing import TypeVar
 
 from . import _raw as raw
 from ._errors import ERROR_CLASSES, ArgumentError, ArgumentTypeError, DeviceError, Error
+from ._library import library
 
 StructT = TypeVar("StructT", bound=ctypes.Structure)
+
+_raise_what_a_callback_raised = ctypes.PYFUNCTYPE(None)(("gsh_python_raise", library))
 
 
 def check(status: int) -> None:
@@ -18,6 +21,7 @@ def check(status: int) -> None:
 
 def failure(status: int) -> Error:
     """Gives the exception for the call that has just failed on this thread."""
+    _raise_what_a_callback_raised()
     message = ctypes.create_string_buffer(raw.gsh_error_get_message(None, 0) + 1)
     raw.gsh_error_get_message(message, len(message))
     name = read_text(raw.gsh_status_get_name, status)

@@ -3,8 +3,7 @@
 import ctypes
 from collections.abc import Callable
 from ctypes import c_char_p, c_int, c_void_p, py_object
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, cast
 
 from . import _raw as raw
 from ._calls import check
@@ -18,6 +17,8 @@ _NEEDED_BY_C = {
     "error_restore": "PyErr_Restore",
     "capsule_is_valid": "PyCapsule_IsValid",
     "capsule_get_pointer": "PyCapsule_GetPointer",
+    "call": "PyObject_CallNoArgs",
+    "long_as_pointer": "PyLong_AsVoidPtr",
 }
 
 
@@ -45,18 +46,15 @@ CAPSULE_NAMES = {
 incref(tuple(CAPSULE_NAMES.values()))
 
 
-class Callbacks(NamedTuple):
-    """The addresses that gsh_python_connect gives."""
-
-    object_deleter: int | None
-    capsule_destructor: int | None
-
-
-@cache
-def callbacks() -> Callbacks:
+def _connect() -> tuple[int | None, int | None]:
     api = raw.gsh_python_api(ctypes.sizeof(raw.gsh_python_api))
     for field, name in _NEEDED_BY_C.items():
         setattr(api, field, ctypes.cast(ctypes.pythonapi[name], c_void_p))
     deleter, destructor = c_void_p(), c_void_p()
     check(raw.gsh_python_connect(api, deleter, destructor))
-    return Callbacks(deleter.value, destructor.value)
+    return deleter.value, destructor.value
+
+
+# The addresses of the functions that python.h describes.
+OBJECT_DELETER, CAPSULE_DESTRUCTOR = _connect()
+STREAM_GETTER = ctypes.cast(cast("Any", raw.gsh_python_get_stream), c_void_p).value

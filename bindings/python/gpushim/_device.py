@@ -188,7 +188,8 @@ class Device(Closable):
         """Gives a Buffer over a NumPy array's own memory, and keeps the array alive.
 
         On a GPU the memory is page-locked, so that kernels work on it in place and copies of it are
-        asynchronous. Synchronize, or close the Buffer, before the host touches it again.
+        asynchronous. The array is the host's again after a wait, or once the Buffer is closed or
+        gone.
         """
         buffer = borrow(as_stream(stream, self), array_view(a), a, raw.gsh_view_register)
         buffer._registered = True

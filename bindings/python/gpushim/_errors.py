@@ -156,6 +156,7 @@ ERROR_CLASSES: dict[str, type[Error]] = {
     "GSH_READ_ONLY": ArgumentError,
     "GSH_WRONG_DEVICE": ArgumentError,
     "GSH_NOT_SUPPORTED": NotSupportedError,
+    "GSH_CAPTURING": NotSupportedError,
     "GSH_OUT_OF_MEMORY": OutOfMemoryError,
     "GSH_NOT_FOUND": NotFoundError,
     "GSH_OVERRUN": OverrunError,

@@ -11,6 +11,7 @@ from . import _raw as raw
 from ._calls import check, read_pointer
 from ._errors import ArgumentError, ExchangeError, NotSupportedError
 from ._layout import as_integers
+from ._sharing import share_with_any
 from ._stream import StreamLike, stream_handle
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ LEGACY_STREAM, NO_STREAM = 1, -1
 
 def cuda_array_interface(buffer: Buffer) -> dict[str, Any]:
     check(raw.gsh_stream_wait_buffer(buffer.device.default_stream.handle, buffer.handle))
+    share_with_any(buffer)
     return {
         "version": 3,
         "shape": buffer.shape,
@@ -98,9 +100,10 @@ def _capsule(buffer: Buffer, stream: StreamLike, flags: int) -> object:
     if not flags & raw.GSH_DLPACK_NO_WAIT and buffer._host_visible():
         buffer._wait()
     name, _ = cpython.CAPSULE_NAMES[flags & raw.GSH_DLPACK_UNVERSIONED]
-    destructor = cpython.callbacks().capsule_destructor
     try:
         tensor = read_pointer(raw.gsh_dlpack_export, queue, buffer._view(), flags)
     except NotSupportedError as error:
         raise ExchangeError(str(error)) from None
-    return cpython.capsule_new(tensor, name, destructor)
+    capsule = cpython.capsule_new(tensor, name, cpython.CAPSULE_DESTRUCTOR)
+    share_with_any(buffer)
+    return capsule

@@ -58,12 +58,12 @@ class Graph(Replayable):
 
     def copy(self, target: object, source: object) -> None:
         """Adds a copy between Buffers or GPU arrays of the same shape and element type."""
-        to, from_ = as_output(target, None), as_operand(source, None)
+        to, from_ = as_output(target, None, self._device), as_operand(source, None, self._device)
         check(raw.gsh_graph_add_copy(self.handle, _target_view(to), input_view(from_)))
 
     def fill(self, target: object, value: complex | np.generic) -> None:
         """Adds a step that sets every element of a Buffer or a GPU array."""
-        to = as_output(target, None)
+        to = as_output(target, None, self._device)
         element = as_element(value, as_dtype(to.dtype))
         check(raw.gsh_graph_add_fill(self.handle, _target_view(to), element.ctypes.data))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -22,8 +22,11 @@ if TYPE_CHECKING:
 SLAB_BYTES = 16 << 20
 
 
-def as_host(given: object) -> NDArray[Any]:
-    """Gives `given` as a plain NumPy array of numbers. An array is never copied."""
+def as_host(given: object, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
+    """Gives `given` as a plain NumPy array of numbers. An array is never copied.
+
+    `dtype` is what it will be converted to, if it will be.
+    """
     # Importing numpy.ma is slow, and no masked array exists until someone has done it.
     masked = getattr(sys.modules.get("numpy.ma"), "MaskedArray", None)
     if masked and _holds(given, masked):
@@ -43,7 +46,29 @@ def as_host(given: object) -> NDArray[Any]:
         raise ArgumentTypeError(f"expected an array of numbers, not {type(given).__name__}{dense}")
     require_numeric(array.dtype)
     check_ndim(array.ndim)
+    rounded = isinstance(given, Sequence) and array.dtype == np.float64
+    if rounded and (dtype is None or dtype.kind in "iu") and (abs(array) >= 2**53).any():
+        return _with_exact_integers(given, array, truncate=dtype is not None)
     return array
+
+
+def _with_exact_integers(given: object, rounded: NDArray[Any], truncate: bool) -> NDArray[Any]:
+    """NumPy reads a list as float64 if it mixes large integers with signed ones or with floats."""
+    items = np.array(given, object).ravel().tolist()
+    if truncate:
+        if not np.isfinite(rounded).all():
+            return rounded  # for the conversion to refuse
+    elif not all(np.asarray(item).dtype.kind in "biu" for item in items):
+        return rounded
+    integers = [int(item) for item in items]
+    low, high = min(integers), max(integers)
+    for kind in np.iinfo(np.int64), np.iinfo(np.uint64):
+        if kind.min <= low and high <= kind.max:
+            return np.array(integers, kind.dtype).reshape(rounded.shape)
+    raise ArgumentError(
+        f"no integer type holds values from {low} to {high}; to round them, pass a float array",
+        "GSH_OUT_OF_RANGE",
+    )
 
 
 def _holds(given: object, kind: type, depth: int = GSH_MAX_NDIM) -> bool:

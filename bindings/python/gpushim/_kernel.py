@@ -31,8 +31,7 @@ class Queued(Resource):
     __slots__ = ("_default_queue", "_unconverted")
 
     def __init__(self, handle: int, device: Device) -> None:
-        self._handle = handle
-        self._device = device
+        super().__init__(handle, device)
         self._unconverted = unconverted(handle)
         self._default_queue = device._default_queue
 
@@ -93,7 +92,7 @@ class Kernel(Queued):
         self._name = read_text(raw.gsh_kernel_get_name, handle)
         count = self._info.parameter_count
         parameters = (read_text(raw.gsh_kernel_get_parameter, handle, i) for i in range(count))
-        self._signature = Signature(self._name, tuple(parameters))
+        self._signature = Signature(self._name, tuple(parameters), device)
         self._count = unconverted(count)
         self._packer: Packer = never  # for the types of the latest launch
 

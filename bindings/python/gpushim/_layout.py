@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from math import prod
 from operator import index
 from typing import Any, SupportsIndex
@@ -20,6 +20,8 @@ INT64_MAX = 2**63 - 1
 def as_integers(given: Any, what: str) -> Shape:
     """Reads an integer, or a sequence of them, that C can take as int64_t."""
     try:
+        if isinstance(given, (Mapping, Set)):  # which would give its keys, or any order
+            raise TypeError
         many = isinstance(given, Iterable) and getattr(given, "ndim", None) != 0
         values = tuple(map(index, given)) if many else (index(given),)
     except TypeError:
@@ -53,6 +55,18 @@ def as_shape(given: ShapeLike) -> Shape:
     if shape and min(shape) < 0:
         raise ArgumentError(f"shape {shape} has a negative extent")
     return shape
+
+
+def broadcast_strides(shape: Shape, strides: Shape, target: Shape) -> Shape:
+    """Lays a value over `target` as NumPy's stores do, which drop leading axes of length one."""
+    missing = len(target) - len(shape)
+    axes = [(1, 0)] * missing + list(zip(shape, strides, strict=True))
+    dropped, kept = axes[: len(axes) - len(target)], axes[len(axes) - len(target) :]
+    if any(n != 1 for n, _ in dropped) or any(
+        n not in (1, wanted) for (n, _), wanted in zip(kept, target, strict=True)
+    ):
+        raise ArgumentError(f"cannot broadcast shape {shape} to {target}", "GSH_SHAPE_MISMATCH")
+    return tuple(0 if n == 1 else stride for n, stride in kept)
 
 
 def check_ndim(ndim: int) -> None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import warnings
+from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,11 +17,19 @@ from ._stream import Event, Stream, StreamLike, as_stream
 from ._waiting import wait as wait_until
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from numpy.typing import NDArray
 
     from ._buffer import Buffer
 
 _ACCESS = {"r": raw.GSH_ACCESS_READ, "w": raw.GSH_ACCESS_WRITE, "rw": raw.GSH_ACCESS_READ_WRITE}
+
+# Python hides a ResourceWarning, and code that works on the CPU loses data on a GPU.
+_WARN_OF_LOST_WRITES = partial(
+    warnings.warn, "a Mapping was dropped without unmap(), so writes may be lost", RuntimeWarning
+)
+_DO_NOTHING = tuple
 
 
 class _MappedMemory(Resource):
@@ -32,10 +42,10 @@ class _MappedMemory(Resource):
         ready = None if wait else raw.gsh_event()
         if wait:
             buffer._wait(stream.handle)
-        self._device = buffer.device
-        self._handle = read_handle(
+        handle = read_handle(
             raw.gsh_mapping_create, stream.handle, buffer._view(), _ACCESS[mode], ready
         )
+        super().__init__(handle, buffer.device)
         self.ready = None if ready is None else Event(ready.value, buffer.device)
         host = read_struct(raw.gsh_view, raw.gsh_mapping_get_view, self._handle)
         swapped = host.flags & raw.GSH_VIEW_BYTE_SWAPPED
@@ -59,7 +69,16 @@ class Mapping:
     `unmap` if the mode writes.
     """
 
-    __slots__ = ("__weakref__", "_arrived", "_copied", "_mapped", "_mode", "_parts", "_stream")
+    __slots__ = (
+        "__weakref__",
+        "_arrived",
+        "_copied",
+        "_finalize",
+        "_mapped",
+        "_mode",
+        "_parts",
+        "_stream",
+    )
 
     def __init__(self, buffer: Buffer, mode: str, stream: StreamLike, wait: bool) -> None:
         self._mapped = False
@@ -72,6 +91,8 @@ class Mapping:
         self._parts: tuple[_MappedMemory, NDArray[Any]] | None = memory, np.asarray(memory)
         self._arrived = wait
         self._mapped = True
+        if mode != "r":
+            self._finalize: Callable[[], object] = _WARN_OF_LOST_WRITES
 
     @property
     def ready(self) -> Event | None:
@@ -121,10 +142,7 @@ class Mapping:
         else:
             self.unmap()
 
-    def __del__(self, warn: Any = warnings.warn) -> None:
-        # Python hides a ResourceWarning, and code that works on the CPU loses data on a GPU.
-        if self._mapped and self._mode != "r":
-            warn("a Mapping was dropped without unmap(), so writes may be lost", RuntimeWarning)
+    __del__ = property(attrgetter("_finalize"))  # as for a Resource
 
     def __repr__(self) -> str:
         state = "" if self._mapped else "unmapped "
@@ -145,6 +163,7 @@ class Mapping:
 
     def _end(self) -> None:
         self._mapped = False
+        self._finalize = _DO_NOTHING
         if self._copied:
             self._open()[1].flags.writeable = False
 

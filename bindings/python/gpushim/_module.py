@@ -35,10 +35,6 @@ class Module(Resource):
     __slots__ = ()
     _release = raw.gsh_module_release
 
-    def __init__(self, handle: int, device: Device) -> None:
-        self._handle = handle
-        self._device = device
-
     @property
     def kernels(self) -> list[str]:
         """The kernels' names, in alphabetical order. Overloads come with their parameter lists."""
@@ -179,6 +175,9 @@ def _each(given: object, encode: Callable[[object, str], bytes], what: str) -> l
     """Encodes a list, for which a lone item may stand."""
     if given is None:
         return []
+    if isinstance(given, Mapping):
+        hint = ', such as ["-DN=7"]' if what == "options" else ""
+        raise ArgumentTypeError(f"{what} must be a list{hint}, not a {type(given).__name__}")
     items = (
         given if isinstance(given, Iterable) and not isinstance(given, (str, bytes)) else [given]
     )

@@ -50,8 +50,9 @@ class Operation:
     ) -> None:
         self._given = outs or (out,)
         self._made: list[Buffer] = []
-        self.inputs: list[Operand] = [as_operand(given, stream) for given in inputs]
-        self.outs = [None if given is None else as_output(given, stream) for given in self._given]
+        near = _known_device((*inputs, *self._given), device)
+        self.inputs: list[Operand] = [as_operand(given, stream, near) for given in inputs]
+        self.outs = [None if out is None else as_output(out, stream, near) for out in self._given]
         self.device = _place([*self.inputs, *self.outs], device, stream)
         self.stream = as_stream(stream, self.device)
         self.queue = self.stream.handle
@@ -84,6 +85,14 @@ class Operation:
         if kind is not None:
             for buffer in self._made:
                 buffer.close()
+
+
+def _known_device(operands: tuple[object, ...], device: DeviceLike) -> Device | None:
+    """Where the operation runs, if that is plain before other libraries' arrays are looked at."""
+    for data in operands:
+        if isinstance(data, Buffer):
+            return data._device
+    return None if device is None else find_device(device)
 
 
 def _place(operands: list[Operand | None], device: DeviceLike, stream: StreamLike) -> Device:

@@ -26,7 +26,7 @@ gsh_csr = c.c_uint64
 gsh_solver = c.c_uint64
 
 GSH_VERSION_MAJOR = 1
-GSH_VERSION_MINOR = 0
+GSH_VERSION_MINOR = 1
 GSH_VERSION_PATCH = 0
 GSH_OK = 0
 GSH_INVALID_ARGUMENT = 1
@@ -57,6 +57,7 @@ GSH_OUT_OF_ITERATIONS = 25
 GSH_BREAKDOWN = 26
 GSH_NOT_POSITIVE_DEFINITE = 27
 GSH_STAGNATED = 28
+GSH_CAPTURING = 29
 GSH_BOOL = 1
 GSH_INT8 = 2
 GSH_INT16 = 3
@@ -224,7 +225,8 @@ class gsh_python_api(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("is_initialized", c.c_void_p),
         ("gil_ensure", c.c_void_p), ("gil_release", c.c_void_p), ("decref", c.c_void_p),
         ("error_fetch", c.c_void_p), ("error_restore", c.c_void_p),
-        ("capsule_is_valid", c.c_void_p), ("capsule_get_pointer", c.c_void_p)]
+        ("capsule_is_valid", c.c_void_p), ("capsule_get_pointer", c.c_void_p), ("call", c.c_void_p),
+        ("long_as_pointer", c.c_void_p)]
 
 
 class gsh_resample_desc(c.Structure):
@@ -346,6 +348,8 @@ gsh_device_get_integer = declare("gsh_device_get_integer", c.c_int32, gsh_device
     P(c.c_int64))
 gsh_device_get_text = declare("gsh_device_get_text", c.c_int32, gsh_device, c.c_char_p, c.c_char_p,
     c.c_int64, P(c.c_int64))
+gsh_buffer_add_sharer = declare("gsh_buffer_add_sharer", c.c_int32, gsh_buffer, c.c_void_p,
+    c.c_void_p)
 gsh_pointer_get_device = declare("gsh_pointer_get_device", c.c_int32, c.c_void_p, P(gsh_device))
 gsh_view_import = declare("gsh_view_import", c.c_int32, gsh_stream, P(gsh_view), P(gsh_import_desc),
     P(gsh_view))
@@ -409,6 +413,9 @@ gsh_mapping_get_device = declare("gsh_mapping_get_device", c.c_int32, gsh_mappin
 gsh_mapping_release = declare("gsh_mapping_release", c.c_int32, gsh_mapping)
 gsh_python_connect = declare("gsh_python_connect", c.c_int32, P(gsh_python_api), P(c.c_void_p),
     P(c.c_void_p))
+gsh_python_get_stream = declare("gsh_python_get_stream", c.c_int32, c.c_void_p, P(c.c_void_p))
+gsh_python_raise = declare("gsh_python_raise", None)
+gsh_python_release = declare("gsh_python_release", None, c.c_uint64)
 gsh_view_affine_transform = declare("gsh_view_affine_transform", c.c_int32, gsh_stream, P(gsh_view),
     P(c.c_double), P(c.c_double), c.c_int32, P(gsh_resample_desc), P(gsh_view))
 gsh_view_map_coordinates = declare("gsh_view_map_coordinates", c.c_int32, gsh_stream, P(gsh_view),

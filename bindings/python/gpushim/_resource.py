@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import attrgetter
+from types import MethodType
 from typing import TYPE_CHECKING, ClassVar, NoReturn, TypeVar
 
 from ._errors import ArgumentTypeError, ClosedError
+from ._raw import gsh_python_release
 
 if TYPE_CHECKING:
     from ._device import Device
@@ -33,11 +35,14 @@ class Closable:
 class Resource(Closable):
     """The owner of one C handle on one device."""
 
-    __slots__ = ("_device", "_handle")
+    __slots__ = ("_device", "_finalize", "_handle")
 
-    _device: Device
-    _handle: int
     _release: ClassVar[Callable[..., int]]
+
+    def __init__(self, handle: int, device: Device) -> None:
+        self._finalize = MethodType(gsh_python_release, handle)
+        self._handle = handle
+        self._device = device
 
     @property
     def device(self) -> Device:
@@ -61,15 +66,9 @@ class Resource(Closable):
         if handle:
             type(self)._release(handle)
 
-    # Module globals may be gone by the time this runs, so it holds what it needs.
-    def __del__(self, exiting: Callable[[], bool] = sys.is_finalizing) -> None:
-        # What is alive at exit is left to the process, so that GPUSHIM_LEAKS can list it.
-        try:
-            handle = self._handle
-        except AttributeError:  # __init__ failed
-            return
-        if handle and not exiting():
-            type(self)._release(handle)
+    # Python drops an exception that is raised in a finalizer, a KeyboardInterrupt too, and raises
+    # that only in Python code. So this runs none: it finds the C call that __init__ has bound.
+    __del__ = property(attrgetter("_finalize"))
 
     def __reduce__(self) -> NoReturn:
         raise ArgumentTypeError(

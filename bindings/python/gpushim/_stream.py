@@ -26,10 +26,6 @@ class Event(Resource):
     __slots__ = ()
     _release = raw.gsh_event_release
 
-    def __init__(self, handle: int, device: Device) -> None:
-        self._handle = handle
-        self._device = device
-
     @property
     def ptr(self) -> int:
         """The cudaEvent_t, or 0 on the CPU."""
@@ -65,8 +61,7 @@ class Stream(Resource):
     _release = raw.gsh_stream_release
 
     def __init__(self, handle: int, device: Device, owner: object = None) -> None:
-        self._handle = handle
-        self._device = device
+        super().__init__(handle, device)
         self._owner = owner
 
     @property
@@ -106,6 +101,10 @@ class Stream(Resource):
         """Releases the stream, unless it is a default one. Queued work still runs."""
         super().close()
         self._owner = None
+
+    def _is_captured(self) -> bool:
+        status = raw.gsh_stream_poll(self.handle, 0, ctypes.c_int32()) if self.ptr else 0
+        return bool(status == raw.GSH_CAPTURING)
 
     def __repr__(self) -> str:
         return self._describe()

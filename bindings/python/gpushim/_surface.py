@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from . import _raw as raw
 from ._array import Array
@@ -10,19 +10,12 @@ from ._calls import read_handle
 from ._errors import ArgumentTypeError
 from ._resource import Resource
 
-if TYPE_CHECKING:
-    from ._device import Device
-
 
 class Surface(Resource):
     """An argument for a cudaSurfaceObject_t or gsh::surface parameter, from `Array.surface`."""
 
     __slots__ = ()
     _release = raw.gsh_surface_release
-
-    def __init__(self, handle: int, device: Device) -> None:
-        self._handle = handle
-        self._device = device
 
     @property
     def array(self) -> Array:

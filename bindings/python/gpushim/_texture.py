@@ -33,8 +33,7 @@ class Texture(Resource):
     _release = raw.gsh_texture_release
 
     def __init__(self, handle: int, device: Device) -> None:
-        self._handle = handle
-        self._device = device
+        super().__init__(handle, device)
         self._info = read_struct(raw.gsh_texture_info, raw.gsh_texture_get_info, handle)
 
     @property
@@ -127,7 +126,7 @@ class Texture(Resource):
         i + 0.5. A 1D texture also takes points of shape (n,). The result has shape (n,) or
         (n, channels). Host points give a NumPy array and GPU points a Buffer, or fill `out`.
         """
-        xyz = as_operand(points, stream)
+        xyz = as_operand(points, stream, self._device)
         if isinstance(xyz, np.ndarray) and xyz.dtype.char not in "fdFDG":
             xyz = xyz.astype(np.float64)
         if xyz.ndim == self.ndim == 1:
@@ -138,7 +137,7 @@ class Texture(Resource):
                 return self.sample(xyz, out=result, stream=stream)
         if out is None:
             out = empty_host(self._with_channels(xyz.shape[:1]), self.sample_dtype)
-        target = output_view(as_output(out, stream), queue)
+        target = output_view(as_output(out, stream, self._device), queue)
         check(raw.gsh_texture_sample(queue, handle, source, target))
         return out
 
@@ -187,7 +186,7 @@ class Texture(Resource):
             shape = self.shape[: self.ndim] if output_shape is None else as_shape(output_shape)
             with closed_on_error(self._result(shape, label, stream)) as result:
                 return self.resample(matrix, offset, out=result, stream=stream)
-        target = as_output(out, stream)
+        target = as_output(out, stream, self._device)
         if output_shape is not None and self._with_channels(as_shape(output_shape)) != target.shape:
             raise ArgumentError(
                 f"output_shape is {output_shape}, but out has shape {target.shape}",

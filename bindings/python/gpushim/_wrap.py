@@ -5,7 +5,8 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,20 +14,46 @@ from . import _cpython as cpython
 from . import _raw as raw
 from ._borrow import array_view, borrow, buffer_from_view, pointer_view
 from ._buffer import Buffer
-from ._calls import as_address, check, failure, read_handle
+from ._calls import check, failure, read_handle
 from ._device import Device, _device_for, device
-from ._dtypes import as_stored_dtype
-from ._errors import ArgumentError, ArgumentTypeError, Error, ExchangeError, NotSupportedError
-from ._export import DL_CPU, DL_CUDA, DL_CUDA_HOST, DL_CUDA_MANAGED, LEGACY_STREAM
+from ._errors import ArgumentError, ArgumentTypeError, Error, ExchangeError
+from ._export import DL_CPU, DL_CUDA, DL_CUDA_HOST, DL_CUDA_MANAGED, LEGACY_STREAM, NO_STREAM
 from ._host import without_grad
+from ._interface import INTERFACE, check_interface, interface_of, stream_of
+from ._resource import closed_on_error
+from ._sharing import library_getter, library_of, share_with, share_with_any
 from ._stream import Stream, StreamLike, as_stream
+from ._view import View
 
-_INTERFACE = "__cuda_array_interface__"
 _DLPACK_VERSION = (1, 0)
 
-# Gives the stream that will use the data, once the data's device is known. An empty array may have
-# no address to tell that by, and then suits any.
-Consumer = Callable[[Device | None], Stream]
+
+class _Taker(NamedTuple):
+    """The call that will use an array."""
+
+    stream: StreamLike
+    near: Device | None  # where it runs, if that is known
+    is_operation: bool  # not `wrap` itself
+
+    @property
+    def gpu(self) -> Device | None:
+        """Where memory that any GPU can use should land."""
+        wanted = self.stream.device if isinstance(self.stream, Stream) else self.near
+        return wanted if wanted and wanted.kind != "cpu" else None
+
+    def stream_on(self, found: Device | None) -> Stream:
+        """An empty array may have no address to tell its device by, and then suits any."""
+        named = self.stream.device if isinstance(self.stream, Stream) else None
+        found = found or named or self.near or device()
+        # A copy's source need not be on the device whose stream does the work.
+        elsewhere = self.is_operation and (found.kind == "cpu" or named not in (None, found))
+        return as_stream(None if elsewhere else self.stream, found)
+
+    def follow(self, buffer: Buffer) -> None:
+        """An operation waits by itself, but the stream of `wrap` may get work that C never sees."""
+        if not self.is_operation:
+            stream = self.stream_on(buffer.device)
+            check(raw.gsh_stream_wait_buffer(stream.handle, buffer.handle))
 
 
 def wrap(obj: object, owner: object = None, *, stream: StreamLike = None) -> Buffer:
@@ -37,81 +64,73 @@ def wrap(obj: object, owner: object = None, *, stream: StreamLike = None) -> Buf
     is in use. Work on `stream`, or on any other, comes after the producer's work so far.
     JAX arrays, and PyTorch tensors that require grad, give read-only Buffers.
     """
-    return _wrap(obj, owner, lambda found: as_stream(stream, found or _home(stream)))
+    return _wrap(obj, owner, _Taker(stream, None, is_operation=False))
 
 
-def _home(stream: StreamLike) -> Device:
-    return stream.device if isinstance(stream, Stream) else device()
-
-
-def as_foreign(given: Any, stream: StreamLike) -> Buffer | None:
+def as_foreign(given: Any, stream: StreamLike, near: Device | None) -> Buffer | None:
     """Wraps an operand of a call on `stream`, or gives None if NumPy can read it on the host."""
     if not _is_foreign(given):
         return None
-
-    def consumer(found: Device | None) -> Stream:
-        found = found or _home(stream)
-        # A copy's source need not be on the device whose stream does the work.
-        elsewhere = found.kind == "cpu" or (
-            isinstance(stream, Stream) and stream.device is not found
-        )
-        return as_stream(None if elsewhere else stream, found)
-
-    return _wrap(given, None, consumer)
+    return _wrap(given, None, _Taker(stream, near, is_operation=True))
 
 
 def _is_foreign(given: Any) -> bool:
-    if hasattr(given, "__dlpack__"):
+    if hasattr(given, "__dlpack__") and not isinstance(given, np.ndarray):
         if not hasattr(given, "__array__"):
             return True
         with suppress(Exception):
             return int(given.__dlpack_device__()[0]) not in (DL_CPU, DL_CUDA_HOST)
     try:
-        return hasattr(given, _INTERFACE)
+        return interface_of(given) is not None
     except Exception:
         return True  # wrapping it will report what the producer has against it
 
 
-def _wrap(obj: Any, owner: object, consumer: Consumer) -> Buffer:
-    if isinstance(obj, np.ndarray):
-        return borrow(consumer(device("cpu")), array_view(obj), (obj, owner))
+def _wrap(obj: Any, owner: object, taker: _Taker) -> Buffer:
+    if isinstance(obj, np.ndarray) and not _is_foreign(obj):
+        return borrow(taker.stream_on(device("cpu")), array_view(obj), (obj, owner))
     if isinstance(obj, Mapping):
-        return _from_interface(obj, (obj, owner), consumer, readonly=False)
+        return _from_interface(obj, (obj, owner), taker, readonly=False)
     if isinstance(obj, Buffer):
-        check(raw.gsh_stream_wait_buffer((stream := consumer(obj.device)).handle, obj.handle))
-        return _with_owner(obj[...], owner, lambda _: stream)
+        stream = taker.stream_on(obj.device)
+        check(raw.gsh_stream_wait_buffer(stream.handle, obj.handle))
+        view = _with_owner(obj[...], owner, stream)
+        if owner is not None:  # C takes it for other memory, so it has lost its sharers
+            share_with_any(view)
+        return view
     if type(obj).__name__ == "PyCapsule":
-        return _with_owner(_from_capsule(obj, consumer, readonly=False), owner, consumer)
+        return _land_capsule(obj, owner, taker, readonly=False)
     try:
-        return _from_producer(obj, owner, consumer)
+        return _from_producer(obj, owner, taker)
     except Error:
         raise
     except Exception as error:
         raise ExchangeError(f"this {type(obj).__name__} cannot be shared: {error}") from error
 
 
-def _from_producer(obj: Any, owner: object, consumer: Consumer) -> Buffer:
+def _from_producer(obj: Any, owner: object, taker: _Taker) -> Buffer:
     obj, readonly = _prepare(obj)
-
-    def by_interface() -> Buffer:
-        interface = getattr(obj, _INTERFACE, None)
-        if interface is None:
-            raise ArgumentTypeError(
-                f"a {type(obj).__name__} has neither __dlpack__ nor {_INTERFACE}, so it cannot be "
-                "wrapped; upload() copies host data"
-            )
-        return _from_interface(interface, (obj, owner), consumer, readonly)
-
-    if not hasattr(obj, "__dlpack__"):
-        return by_interface()
-    # DLPack comes first, since only it orders the work of PyTorch's and JAX's own streams.
+    if isinstance(obj, np.ndarray) or not hasattr(obj, "__dlpack__"):
+        return _from_interface_of(obj, owner, taker, readonly)
+    if library := library_of(obj):
+        kind, number = map(int, obj.__dlpack_device__())
+        if kind in (DL_CUDA, DL_CUDA_MANAGED):
+            return _from_library(obj, owner, taker, readonly, library, device(f"cuda:{number}"))
+    elif not readonly and _names_its_stream(obj):
+        return _from_interface_of(obj, owner, taker, readonly)
+    # Here only DLPack orders the work of the producer's own streams.
     try:
-        buffer = _from_capsule(_ask_for_capsule(obj, consumer), consumer, readonly)
+        return _from_dlpack(obj, owner, taker, readonly)
     except Exception:
         with suppress(Exception):
-            return by_interface()
+            return _from_interface_of(obj, owner, taker, readonly)
         raise
-    return _with_owner(buffer, owner, consumer)
+
+
+def _names_its_stream(obj: Any) -> bool:
+    with suppress(Exception):
+        return stream_of(obj) != 0
+    return False
 
 
 def _prepare(obj: Any) -> tuple[Any, bool]:
@@ -124,26 +143,74 @@ def _prepare(obj: Any) -> tuple[Any, bool]:
     return obj, type(obj).__module__.partition(".")[0] in ("jax", "jaxlib")
 
 
-def _with_owner(buffer: Buffer, owner: object, consumer: Consumer) -> Buffer:
+def _with_owner(buffer: Buffer, owner: object, stream: Stream) -> Buffer:
     if owner is None:
         return buffer
     view = pointer_view(buffer.ptr, buffer.shape, buffer.dtype, buffer.strides, buffer.readonly)
-    return borrow(consumer(buffer.device), view, (buffer, owner))
+    return borrow(stream, view, (buffer, owner))
 
 
-def _ask_for_capsule(obj: Any, consumer: Consumer) -> object:
+def _from_library(
+    obj: Any, owner: object, taker: _Taker, readonly: bool, library: str, home: Device
+) -> Buffer:
+    """The library is not asked to order anything, since that could break its stream's capture."""
+    getter = library_getter(library, home)
+    producer = home.adopt_stream(getter())
+    try:
+        capsule = _ask_for_capsule(obj, stream=NO_STREAM)
+    except Exception:
+        # PyTorch gives no capsule for a tensor that is not on its current device.
+        interface = None
+        with suppress(Exception):
+            interface = interface_of(obj)
+        if interface is None:
+            raise
+        buffer = borrow(producer, _view_of(interface, readonly), (obj, owner))
+    else:
+        buffer = _take(capsule, owner, producer, readonly)
+    with closed_on_error(buffer):
+        taker.follow(buffer)
+        share_with(buffer, getter)
+    return buffer
+
+
+def _from_dlpack(obj: Any, owner: object, taker: _Taker, readonly: bool) -> Buffer:
     kind, number = map(int, obj.__dlpack_device__())
-    # Producers of host memory refuse any stream.
-    request = {}
-    if kind in (DL_CUDA, DL_CUDA_MANAGED):
-        request["stream"] = consumer(device(f"cuda:{number}")).ptr or LEGACY_STREAM
+    if kind not in (DL_CUDA, DL_CUDA_MANAGED):  # producers of host memory refuse any stream
+        return _land_capsule(_ask_for_capsule(obj), owner, taker, readonly)
+    # DLPack numbers managed memory 0, whichever GPU it is meant for.
+    unplaced = kind == DL_CUDA_MANAGED and number == 0
+    if unplaced and not taker.gpu and taker.stream is None:
+        return _land_capsule(_ask_for_capsule(obj, stream=LEGACY_STREAM), owner, taker, readonly)
+    stream = taker.stream_on(taker.gpu if unplaced else device(f"cuda:{number}"))
+    if stream._is_captured():  # which a wait for the producer would break
+        stream = stream.device.default_stream
+    capsule = _ask_for_capsule(obj, stream=stream.ptr or LEGACY_STREAM)
+    return _take(capsule, owner, stream, readonly)
+
+
+def _ask_for_capsule(obj: Any, **request: int) -> object:
     try:
         return obj.__dlpack__(max_version=_DLPACK_VERSION, **request)
     except TypeError:
         return obj.__dlpack__(**request)  # it is older than DLPack 1.0
 
 
-def _from_capsule(capsule: object, consumer: Consumer, readonly: bool) -> Buffer:
+def _land(taker: _Taker, home: Device, attempt: Callable[[Device], Buffer]) -> Buffer:
+    """Page-locked and managed memory goes where the taker works. C refuses that for any other."""
+    if taker.gpu and taker.gpu is not home and home.kind != "cpu":
+        with suppress(ArgumentError):
+            return attempt(taker.gpu)
+    return attempt(home)
+
+
+def _land_capsule(capsule: object, owner: object, taker: _Taker, readonly: bool) -> Buffer:
+    home = _device_for(read_handle(raw.gsh_dlpack_find_device, *_open(capsule)))
+    return _land(taker, home, lambda at: _take(capsule, owner, taker.stream_on(at), readonly))
+
+
+def _open(capsule: object) -> tuple[int, int]:
+    """Gives the tensor's address and flags."""
     name = cpython.capsule_get_name(capsule)
     kinds = [flags for flags, names in cpython.CAPSULE_NAMES.items() if name in names]
     if not kinds:
@@ -155,57 +222,58 @@ def _from_capsule(capsule: object, consumer: Consumer, readonly: bool) -> Buffer
             "this DLPack capsule has been consumed already; ask its producer for another",
             "GSH_INVALID_ARGUMENT",
         )
-    tensor = cpython.capsule_get_pointer(capsule, fresh)
-    found = _device_for(read_handle(raw.gsh_dlpack_find_device, tensor, flags))
-    stream = consumer(found)
+    return cpython.capsule_get_pointer(capsule, fresh), flags
+
+
+def _take(capsule: object, owner: object, stream: Stream, readonly: bool) -> Buffer:
+    tensor, flags = _open(capsule)
+    fresh, used = cpython.CAPSULE_NAMES[flags]
     queue, view = stream.handle, raw.gsh_view(ctypes.sizeof(raw.gsh_view))
     # Renamed first, so that an interrupt cannot leave the tensor with two owners.
     cpython.capsule_set_name(capsule, used)
     if status := raw.gsh_dlpack_import(queue, tensor, flags, view):
         cpython.capsule_set_name(capsule, fresh)
         raise failure(status)
-    return buffer_from_view(view, found, readonly)
+    return _with_owner(buffer_from_view(view, stream.device, readonly), owner, stream)
 
 
-def _from_interface(interface: Any, owner: object, consumer: Consumer, readonly: bool) -> Buffer:
-    _check_interface(interface)
+def _from_interface_of(obj: Any, owner: object, taker: _Taker, readonly: bool) -> Buffer:
+    interface = interface_of(obj)
+    if interface is None:
+        raise ArgumentTypeError(
+            f"a {type(obj).__name__} has neither __dlpack__ nor {INTERFACE}, so it cannot be "
+            "wrapped; upload() copies host data"
+        )
+    getter = partial(stream_of, obj)
+    buffer = _from_interface(interface, (obj, owner, getter), taker, readonly)
+    # A dict that was stored on the object may come to name a stream that is gone.
+    if taker.is_operation or hasattr(type(obj), INTERFACE):
+        with closed_on_error(buffer):
+            share_with(buffer, getter)
+    return buffer
+
+
+def _view_of(interface: Any, readonly: bool) -> View:
+    check_interface(interface)
     address, locked = interface["data"]
-    shape, producer = interface["shape"], interface.get("stream")
-    view = pointer_view(
-        address or 0, shape, interface["typestr"], interface.get("strides"), readonly or locked
-    )
+    shape, strides = interface["shape"], interface.get("strides")
+    view = pointer_view(address or 0, shape, interface["typestr"], strides, readonly or locked)
     if 0 in shape:
         view.host = None
-        return borrow(consumer(None), view, owner)
-    stream = consumer(_device_for(read_handle(raw.gsh_pointer_get_device, view.host)))
-    if producer is not None and producer != (stream.ptr or LEGACY_STREAM):
-        stream.wait(producer)
-    return borrow(stream, view, owner)
+    return view
 
 
-def _check_interface(interface: Any) -> None:
-    if not isinstance(interface, Mapping):
-        raise ArgumentTypeError(f"{_INTERFACE} must be a dict, not {type(interface).__name__}")
-    for key in ("shape", "typestr", "data"):
-        if key not in interface:
-            raise ArgumentError(f"{_INTERFACE} has no {key!r}")
-    if (version := interface.get("version", 0)) not in range(4):
-        raise NotSupportedError(f"{_INTERFACE} has version {version!r}; 0 to 3 are supported")
-    if interface.get("mask") is not None:
-        raise NotSupportedError(f"{_INTERFACE} has a 'mask'; masked arrays are not supported")
-    if not isinstance(shape := interface["shape"], tuple):
-        raise ArgumentTypeError(f"'shape' of {_INTERFACE} must be a tuple, not {shape!r}")
-    if not isinstance(data := interface["data"], tuple) or len(data) != 2:
-        raise ArgumentTypeError(f"'data' of {_INTERFACE} must be (address, read-only): {data!r}")
-    if interface["typestr"] is None:  # NumPy would read it as float64
-        raise ArgumentTypeError(f"'typestr' of {_INTERFACE} must name a type, such as '<f4'")
-    if not (dtype := as_stored_dtype(interface["typestr"])).isnative:
-        raise ArgumentError(
-            f"'typestr' of {_INTERFACE} is {dtype.str!r}, which is big-endian, and GPUs are not; "
-            f"did you mean {dtype.newbyteorder().str!r}?"
-        )
-    stream = interface.get("stream")
-    if stream is not None and as_address(stream, f"'stream' of {_INTERFACE}") == 0:
-        raise ArgumentError(
-            f"'stream' of {_INTERFACE} cannot be 0; use None, or 1 or 2 for a default stream"
-        )
+def _from_interface(interface: Any, owner: object, taker: _Taker, readonly: bool) -> Buffer:
+    view = _view_of(interface, readonly)
+    if 0 in interface["shape"]:
+        return borrow(taker.stream_on(None), view, owner)
+    home = _device_for(read_handle(raw.gsh_pointer_get_device, view.host))
+    producer = interface.get("stream")
+
+    def attempt(gpu: Device) -> Buffer:
+        stream = taker.stream_on(gpu) if producer is None else gpu.adopt_stream(producer)
+        with closed_on_error(borrow(stream, view, owner)) as buffer:
+            taker.follow(buffer)
+        return buffer
+
+    return _land(taker, home, attempt)

@@ -142,10 +142,10 @@ gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, c
                                      const gsh_resample_desc *desc, const gsh_view *out) {
     DEFAULT_ARITHMETIC;
     REQUIRE(matrix);
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span source = {0};
     HELD span target = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(span_resolve(input, SPAN_INPUT, "input", &source));
     TRY(span_resolve(out, SPAN_OUTPUT, "output", &target));
     TRY(check_axes(&source, "input"));
@@ -159,11 +159,11 @@ gsh_status gsh_view_map_coordinates(gsh_stream stream, const gsh_view *input,
                                     const gsh_view *coordinates, int32_t order,
                                     const gsh_resample_desc *desc, const gsh_view *out) {
     DEFAULT_ARITHMETIC;
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span source = {0};
     HELD span points = {0};
     HELD span target = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(span_resolve(input, SPAN_INPUT, "input", &source));
     TRY(span_resolve(coordinates, SPAN_INPUT, "coordinates", &points));
     TRY(span_resolve(out, SPAN_OUTPUT, "output", &target));

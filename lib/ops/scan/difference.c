@@ -45,10 +45,10 @@ static gsh_status run_passes(stream *queue, const span *source, int64_t passes, 
 
 static gsh_status differ(gsh_stream stream, const gsh_view *values, int64_t order, bool keeps_first,
                          const gsh_view *out) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span from = {0};
     HELD span to = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(span_resolve(values, SPAN_INPUT, "values", &from));
     TRY(span_resolve(out, SPAN_OUTPUT, "out", &to));
     TRY(elements_check_line(&from, ACTION));

@@ -115,11 +115,11 @@ static gsh_status resolve_result(const gsh_view *out, int32_t dtype, span *resul
 
 gsh_status gsh_view_reduce(gsh_stream stream, const gsh_view *values, int32_t reduction,
                            const gsh_view *out) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span from = {0};
     HELD span to = {0};
     int32_t dtype = 0;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(span_resolve(values, SPAN_INPUT, "values", &from));
     TRY(gsh_reduction_get_dtype(reduction, from.dtype, &dtype));
     TRY(resolve_result(out, dtype, &to));
@@ -136,11 +136,11 @@ gsh_status gsh_view_reduce(gsh_stream stream, const gsh_view *values, int32_t re
 
 gsh_status gsh_view_dot(gsh_stream stream, const gsh_view *a, const gsh_view *b,
                         const gsh_view *out) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span left = {0};
     HELD span right = {0};
     HELD span to = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(span_resolve(a, SPAN_INPUT, "a", &left));
     TRY(span_resolve(b, SPAN_INPUT, "b", &right));
     TRY(elements_check_dtype(left.dtype, reductions[REDUCE_DOT].action));

@@ -48,10 +48,10 @@ static gsh_status check_types(const span *values, const span *out) {
 
 gsh_status gsh_view_scan(gsh_stream stream, const gsh_view *values, int32_t kind,
                          const gsh_view *out) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span from = {0};
     HELD span to = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(check_choice("GSH_SCAN_", kind, GSH_SCAN_EXCLUSIVE));
     TRY(span_resolve(values, SPAN_INPUT, "values", &from));
     TRY(span_resolve(out, SPAN_OUTPUT, "out", &to));

@@ -58,11 +58,11 @@ static gsh_status search(stream *queue, const span *keys, const span *queries, c
 
 gsh_status gsh_view_searchsorted(gsh_stream stream, const gsh_view *keys, const gsh_view *queries,
                                  int32_t order, int32_t side, int32_t base, const gsh_view *out) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span sorted = {0};
     HELD span wanted = {0};
     HELD span indices = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(check_choice("GSH_SIDE_", side, GSH_SIDE_RIGHT));
     TRY(check_index_base(base));
     TRY(keys_resolve(keys, order, &sorted));

@@ -25,12 +25,12 @@ static gsh_status choose_target(stream *queue, column given, const char *name, c
 
 gsh_status gsh_view_sort(gsh_stream stream, const gsh_view *keys, int32_t order,
                          const gsh_view *out) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span given = {0};
     HELD span sorted = {0};
     HELD span from = {0};
     HELD span to = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(keys_resolve(keys, order, &given));
     TRY(result_resolve(out, "out", given.dtype, &given, &sorted));
     TRY(operand_input(queue, &given, "keys", &from));
@@ -41,12 +41,12 @@ gsh_status gsh_view_sort(gsh_stream stream, const gsh_view *keys, int32_t order,
 
 gsh_status gsh_view_argsort(gsh_stream stream, const gsh_view *keys, int32_t order, int32_t base,
                             const gsh_view *out) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span given = {0};
     HELD span indices = {0};
     HELD span from = {0};
     HELD span to = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(check_index_base(base));
     TRY(keys_resolve(keys, order, &given));
     TRY(result_resolve(out, "out", GSH_INT64, &given, &indices));
@@ -93,12 +93,12 @@ static gsh_status sort_pairs(stream *queue, column keys, column values, int32_t 
 gsh_status gsh_view_sort_by_key(gsh_stream stream, const gsh_view *keys, const gsh_view *values,
                                 int32_t order, const gsh_view *out_keys,
                                 const gsh_view *out_values) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span given_keys = {0};
     HELD span given_values = {0};
     HELD span sorted_keys = {0};
     HELD span sorted_values = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(keys_resolve(keys, order, &given_keys));
     TRY(span_resolve(values, SPAN_INPUT, "values", &given_values));
     TRY(span_expect_shape(&given_values, "values", 1, given_keys.shape));

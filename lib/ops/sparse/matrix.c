@@ -78,12 +78,12 @@ gsh_status gsh_csr_create(gsh_stream stream, int64_t rows, int64_t columns, cons
                           const gsh_view *indices, const gsh_view *values, const gsh_csr_desc *desc,
                           gsh_csr *out) {
     REQUIRE_OUT(out);
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD span starts = {0};
     HELD span places = {0};
     HELD span numbers = {0};
     gsh_csr_desc settings;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(READ_DESCRIPTOR(gsh_csr_desc, desc, &settings));
     TRY(check_reserved("gsh_csr_desc", settings.reserved));
     if (settings.base != 0 && settings.base != 1)
@@ -129,10 +129,10 @@ gsh_status matrix_create_like(stream *queue, const sparse_matrix *pattern, const
 gsh_status gsh_csr_create_like(gsh_stream stream, gsh_csr pattern, const gsh_view *values,
                                gsh_csr *out) {
     REQUIRE_OUT(out);
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD sparse_matrix *model = NULL;
     HELD sparse_matrix *self = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(matrix_resolve(pattern, queue, &model));
     TRY(matrix_create_like(queue, model, values, &self));
     return handle_create(KIND_CSR, self, &out->id);
@@ -156,11 +156,11 @@ static gsh_status multiply(stream *queue, const csr *matrix, double alpha, const
 
 gsh_status gsh_csr_multiply(gsh_stream stream, gsh_csr matrix, double alpha, const gsh_view *x,
                             double beta, const gsh_view *y) {
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD sparse_matrix *self = NULL;
     HELD span input = {0};
     HELD span output = {0};
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(matrix_resolve(matrix, queue, &self));
     TRY(matrix_resolve_vector(self, queue, x, SPAN_INPUT, "x", self->stored.column_count, &input));
     TRY(matrix_resolve_vector(self, queue, y, SPAN_OUTPUT, "y", self->stored.row_count, &output));

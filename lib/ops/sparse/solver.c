@@ -37,7 +37,7 @@ static void destroy(void *context) {
 /* One call's sole use of a solver. `VISIT visit v = {0};` ends on every way out of the scope. */
 typedef struct visit {
     solver *self;
-    stream *queue;
+    stream queue[1];
 } visit;
 
 #define VISIT __attribute__((cleanup(leave)))
@@ -45,13 +45,13 @@ typedef struct visit {
 /* The wait is what lets the next call use another stream, and the preconditioner note no uses. */
 static void leave(visit *ending) {
     error_mute();
-    if (ending->self && ending->queue)
+    if (ending->self && ending->queue->device)
         stream_synchronize(ending->queue);
     error_unmute();
     if (ending->self)
         atomic_flag_clear(&ending->self->busy);
     object_drop(ending->self);
-    object_drop(ending->queue);
+    queue_close(&ending->queue);
 }
 
 static gsh_status enter(gsh_solver handle, visit *out) {
@@ -65,7 +65,7 @@ static gsh_status enter(gsh_solver handle, visit *out) {
 }
 
 static gsh_status enter_on(gsh_stream stream, gsh_solver handle, visit *out) {
-    TRY(stream_resolve(stream, &out->queue));
+    TRY(queue_open(stream, out->queue));
     TRY(enter(handle, out));
     if (out->self->device != out->queue->device)
         return fail(GSH_WRONG_DEVICE, "the solver is on %s, but the stream is on %s",
@@ -86,9 +86,9 @@ static gsh_status install(solver *self, stream *queue, sparse_matrix *matrix) {
 gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver_desc *desc,
                              gsh_solver *out) {
     REQUIRE_OUT(out);
-    HELD struct stream *queue = NULL;
+    QUEUE(queue);
     HELD sparse_matrix *source = NULL;
-    TRY(stream_resolve(stream, &queue));
+    TRY(queue_open(stream, queue));
     TRY(matrix_resolve(matrix, queue, &source));
     const csr *stored = &source->stored;
     if (stored->row_count != stored->column_count)
@@ -137,14 +137,13 @@ gsh_status gsh_solver_set_matrix(gsh_stream stream, gsh_solver solver, gsh_csr m
     return install(at.self, at.queue, source);
 }
 
-static gsh_status resolve_vector(const visit *at, const gsh_view *view, span_role role,
-                                 const char *name, span *out) {
+static gsh_status resolve_vector(visit *at, const gsh_view *view, span_role role, const char *name,
+                                 span *out) {
     return matrix_resolve_vector(at->self->engine->source, at->queue, view, role, name,
                                  at->self->settings.rows, out);
 }
 
-static gsh_status take_vector(const visit *at, const gsh_view *view, const char *name,
-                              span *plain) {
+static gsh_status take_vector(visit *at, const gsh_view *view, const char *name, span *plain) {
     HELD span given = {0};
     int32_t row = NO_FAULT;
     TRY(resolve_vector(at, view, SPAN_INPUT, name, &given));
@@ -163,7 +162,7 @@ static gsh_status drop_on_failure(solve *latest, gsh_status status) {
     return status;
 }
 
-static gsh_status begin(const visit *at, const gsh_view *b, const gsh_view *x0,
+static gsh_status begin(visit *at, const gsh_view *b, const gsh_view *x0,
                         const gsh_stopping_desc *stopping) {
     solver *self = at->self;
     gsh_solver_info settings = self->settings;
@@ -190,7 +189,7 @@ static gsh_status clear_report(gsh_solve_report *report) {
     return report ? WRITE_DESCRIPTOR(gsh_solve_report, report, &(gsh_solve_report){0}) : GSH_OK;
 }
 
-static gsh_status advance(const visit *at, double seconds, gsh_solve_report *report) {
+static gsh_status advance(visit *at, double seconds, gsh_solve_report *report) {
     solve *latest = &at->self->latest;
     TRY(drop_on_failure(latest, solve_advance(latest, at->queue, seconds)));
     const gsh_solve_report value = {.iterations = latest->iterations,
@@ -200,7 +199,7 @@ static gsh_status advance(const visit *at, double seconds, gsh_solve_report *rep
     return report ? WRITE_DESCRIPTOR(gsh_solve_report, report, &value) : GSH_OK;
 }
 
-static gsh_status give_solution(const visit *at, const span *x) {
+static gsh_status give_solution(visit *at, const span *x) {
     const workspace *memory = &at->self->memory;
     const span iterate = workspace_vector(memory, memory->job.x, at->self->settings.rows);
     TRY(span_copy(at->queue, x, &iterate));

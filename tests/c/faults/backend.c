@@ -19,14 +19,18 @@ typedef enum role {
 } role;
 
 typedef gsh_status (*visitor)(void *, const char *);
+typedef void (*callback)(void *);
 
 #define ENTRIES(X)                                                                                 \
     X(check, PLAIN)                                                                                \
     X(get_property, PLAIN, property, property_value *)                                             \
+    X(reserve, PLAIN)                                                                              \
+    X(drain, WAITS)                                                                                \
     X(synchronize, WAITS)                                                                          \
     X(make_current, PLAIN)                                                                         \
     X(allocate, STORES, native_stream, int32_t, int64_t, void **)                                  \
-    X(deallocate, DESTROYS, native_stream, int32_t, void *)                                        \
+    X(deallocate, DESTROYS, native_stream, int32_t, void *, int64_t)                               \
+    X(pool_share, PLAIN)                                                                           \
     X(pool_trim, PLAIN)                                                                            \
     X(pool_count_idle, PLAIN, int64_t *)                                                           \
     X(pin, STORES, void *, int64_t, bool)                                                          \
@@ -39,6 +43,8 @@ typedef gsh_status (*visitor)(void *, const char *);
     X(stream_synchronize, WAITS, native_stream)                                                    \
     X(stream_query, WAITS, native_stream, bool *)                                                  \
     X(stream_wait, PLAIN, native_stream, native_event)                                             \
+    X(stream_get_capture, PLAIN, native_stream, uint64_t *)                                        \
+    X(capture_watch, PLAIN, native_stream, callback, void *)                                       \
     X(event_create, MAKES, bool, native_event *)                                                   \
     X(event_destroy, DESTROYS, native_event)                                                       \
     X(event_record, PLAIN, native_stream, native_event)                                            \
@@ -96,7 +102,7 @@ static int enters_driver(const backend_device *target, role does) {
 static gsh_status leave(backend_device *target, role does, const char *name, bool fails,
                         gsh_status status) {
     if (fails && does == WAITS)
-        target->backend->synchronize(target);
+        target->backend->drain(target);
     calls_in_driver -= enters_driver(target, does);
     if (status == GSH_OK) {
         held_objects +=

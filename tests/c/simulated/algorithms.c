@@ -23,6 +23,7 @@
     static gsh_status queue_##name(backend_device *device, native_stream stream,                   \
                                    const name##_job *job, void *scratch, int64_t *scratch_bytes) { \
         TRY(device->backend->check(device));                                                       \
+        TRY(check_uncaptured(device, stream));                                                     \
         if (!scratch)                                                                              \
             return cpu_backend.name(device, NULL, job, NULL, scratch_bytes);                       \
         name##_work *item = checked_calloc(sizeof *item);                                          \

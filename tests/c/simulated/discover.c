@@ -4,8 +4,10 @@
 #include "core/discover.h"
 
 #include "algorithms.h"
+#include "controls.h"
 #include "core/error.h"
 #include "core/locks.h"
+#include "graphs.h"
 #include "memory.h"
 #include "modules.h"
 #include "queue.h"
@@ -20,6 +22,22 @@ enum { GPU_COUNT = 2, CUDA_VERSION = 13000 };
 static backend table;
 static backend_device gpus[GPU_COUNT];
 static int forks_at_discovery;
+static bool taken[GPU_COUNT];
+
+backend_device *gpu_at(int ordinal) {
+    return &gpus[ordinal];
+}
+
+void simulated_set_taken(int gpu, int is_taken) {
+    taken[gpu] = is_taken;
+}
+
+static gsh_status reserve(backend_device *device) {
+    if (taken[device - gpus])
+        return fail(GSH_DEVICE_UNUSABLE, "%s serves one process at a time, and another has it",
+                    device->id);
+    return GSH_OK;
+}
 
 static gsh_status check(backend_device *device) {
     if (forks_count() != forks_at_discovery)
@@ -44,6 +62,10 @@ static const property_value own_properties[PROPERTY_COUNT] = {
 };
 
 static gsh_status get_property(backend_device *device, property key, property_value *value) {
+    if (key == PROPERTY_memory_pools) {
+        *value = (property_value){true, .number = has_pools()};
+        return GSH_OK;
+    }
     if (!own_properties[key].known)
         return cpu_backend.get_property(device, key, value);
     *value = own_properties[key];
@@ -71,6 +93,8 @@ static void run_launch(work *self) {
 static gsh_status launch(backend_device *device, native_stream stream, native_kernel kernel,
                          const launch_shape *shape, void **arguments) {
     TRY(check(device));
+    if (!stream)
+        TRY(check_uncaptured(device, NULL));
     const uint32_t *grid = shape->grid, *block = shape->block;
     demand(grid[0] && grid[1] && grid[2] && block[0] && block[1] && block[2],
            "a launch is not empty");
@@ -94,10 +118,12 @@ gsh_status gpu_discover(backend_device *found[MAX_GPUS], int32_t *count) {
     table = cpu_backend;
     table.is_host = false;
     table.check = check;
+    table.reserve = reserve;
     table.make_current = check;
     table.get_property = get_property;
     table.launch = launch;
     install_algorithms(&table);
+    install_graphs(&table);
     install_queues(&table);
     install_memory(&table);
     install_modules(&table);

@@ -1,5 +1,6 @@
 #include "memory.h"
 
+#include "controls.h"
 #include "core/dtype.h"
 #include "core/error.h"
 #include "queue.h"
@@ -21,6 +22,7 @@ typedef struct block {
     int32_t memory; /* a GSH_MEMORY_ constant */
     backend_device *device;
     bool read_only;
+    char *on_device; /* where the GPUs reach locked memory, if not at `start` */
 } block;
 
 #define RANGE(first, length) (&(block){.start = (char *)(first), .nbytes = (length)})
@@ -47,7 +49,7 @@ static bool try_adding(block added) {
 }
 
 static block add_block(backend_device *device, void *start, int64_t nbytes, int32_t memory) {
-    block added = {start, nbytes, memory, device, false};
+    block added = {start, nbytes, memory, device, false, NULL};
     demand(try_adding(added), "host memory is unpinned before it is freed");
     return added;
 }
@@ -129,7 +131,11 @@ static void run_allocation(work *self) {
 
 static gsh_status free_host(backend_device *device, char *start) {
     return cpu_backend.deallocate(device, NULL, GSH_MEMORY_PLAIN,
-                                  start - (uintptr_t)start % BACKEND_ALIGNMENT);
+                                  start - (uintptr_t)start % BACKEND_ALIGNMENT, 0);
+}
+
+bool has_pools(void) {
+    return !getenv("SIMULATED_WITHOUT_POOLS");
 }
 
 static void run_free(work *self) {
@@ -142,12 +148,15 @@ static gsh_status allocate(backend_device *device, native_stream stream, int32_t
                            int64_t nbytes, void **pointer) {
     TRY(device->backend->check(device));
     demand(nbytes > 0, "an allocation has a positive size");
+    const bool ordered = memory == GSH_MEMORY_POOLED && has_pools();
+    if (ordered)
+        TRY(check_uncaptured(device, stream));
     const int64_t shift = nbytes == LOOSELY_ALIGNED_BYTES ? BACKEND_ALIGNMENT / 2 : 0;
     TRY(cpu_backend.allocate(device, NULL, GSH_MEMORY_PLAIN, nbytes + shift, pointer));
     *pointer = (char *)*pointer + shift;
     block added = add_block(device, *pointer, nbytes, memory);
     /* Poisoning in stream order wipes what another stream wrote without waiting. */
-    if (memory == GSH_MEMORY_POOLED)
+    if (ordered)
         enqueue_on_block(device, stream, (work){.run = run_allocation}, added);
     else
         poison(added);
@@ -155,9 +164,11 @@ static gsh_status allocate(backend_device *device, native_stream stream, int32_t
 }
 
 static gsh_status deallocate(backend_device *device, native_stream stream, int32_t memory,
-                             void *pointer) {
-    if (memory == GSH_MEMORY_POOLED) {
-        block subject = find_block(pointer);
+                             void *pointer, int64_t nbytes) {
+    block subject = find_block(pointer);
+    demand(subject.nbytes == nbytes, "memory is freed with the size that it was allocated with");
+    if (memory == GSH_MEMORY_POOLED && has_pools()) {
+        TRY(check_uncaptured(device, stream));
         enqueue_on_block(device, stream, (work){.run = run_free, .held_bytes = subject.nbytes},
                          subject);
         return GSH_OK;
@@ -172,17 +183,49 @@ static bool is_pinned(backend_device *device, const void *host, int64_t nbytes) 
     return is_locked(found) && contains(found, host, nbytes);
 }
 
-static bool owns(backend_device *device, const void *pointer, bool *host_visible) {
+static bool owns(backend_device *device, const void *pointer, bool to_use, pointer_place *place) {
+    (void)to_use;
     block found = find_block(pointer);
-    *host_visible = is_locked(found);
-    return *host_visible || (found.device == device && found.memory != GSH_MEMORY_ARRAY);
+    if (!found.nbytes)
+        return false;
+    *place = (pointer_place){.address = (found.on_device ? found.on_device : found.start) +
+                                        ((const char *)pointer - found.start),
+                             .host_visible = is_locked(found) && !found.on_device,
+                             .anywhere = is_locked(found),
+                             .maker = (int32_t)(found.device - gpu_at(0))};
+    return place->anywhere || (found.device == device && found.memory != GSH_MEMORY_ARRAY);
+}
+
+void simulated_lock(int gpu, void *host, void *on_device, int64_t nbytes) {
+    block added = {host, nbytes, GSH_MEMORY_REGISTERED, gpu_at(gpu), false, NULL};
+    added.on_device = on_device == host ? NULL : on_device;
+    demand(try_adding(added), "memory is locked once");
+    added.start = on_device;
+    demand(on_device == host || try_adding(added), "memory is mapped once");
+}
+
+void simulated_unlock(void *host, void *on_device) {
+    remove_block(host, GSH_MEMORY_REGISTERED);
+    if (on_device != host)
+        remove_block(on_device, GSH_MEMORY_REGISTERED);
+}
+
+static _Atomic unsigned shared_pools;
+
+static gsh_status pool_share(backend_device *device) {
+    shared_pools |= 1U << (device - gpu_at(0));
+    return GSH_OK;
+}
+
+int simulated_is_pool_shared(int gpu) {
+    return (int)(shared_pools >> gpu & 1);
 }
 
 /* As with CUDA, a range is exact to the byte, so two may touch or share a page. */
 static gsh_status pin(backend_device *device, void *host, int64_t nbytes, bool read_only) {
     TRY(device->backend->check(device));
     demand(nbytes > 0, "a page-locked range has a positive size");
-    if (!try_adding((block){host, nbytes, GSH_MEMORY_REGISTERED, device, read_only}))
+    if (!try_adding((block){host, nbytes, GSH_MEMORY_REGISTERED, device, read_only, NULL}))
         return fail(GSH_NOT_SUPPORTED, "a part of the range is page-locked already");
     return GSH_OK;
 }
@@ -233,6 +276,7 @@ static gsh_status copy(backend_device *device, native_stream stream, void *targe
                        const void *source, int64_t nbytes) {
     demand(compare(RANGE(target, nbytes), RANGE(source, nbytes)) != 0,
            "the ends of a copy do not overlap");
+    TRY(check_uncaptured(device, stream));
     TRY(check_one_range(target, nbytes));
     TRY(check_one_range(source, nbytes));
     enqueue_copy(device, stream, (copy_work){.target = target, .source = source, .nbytes = nbytes},
@@ -240,10 +284,16 @@ static gsh_status copy(backend_device *device, native_stream stream, void *targe
     return GSH_OK;
 }
 
+void simulated_copy(int gpu, void *stream, void *target, const void *source, int64_t nbytes) {
+    enqueue_copy(gpu_at(gpu), stream,
+                 (copy_work){.target = target, .source = source, .nbytes = nbytes}, 0);
+}
+
 /* As with CUDA, an upload has read its source on return but may not have reached the device. */
 static gsh_status copy_host(backend_device *device, native_stream stream, direction way,
                             void *target, const void *source, int64_t nbytes) {
     TRY(device->backend->check(device));
+    TRY(check_uncaptured(device, stream));
     const void *host = way == TO_HOST ? target : source;
     block found = find_block(host);
     demand(!found.nbytes || is_locked(found), "the host's end is host memory");
@@ -301,6 +351,7 @@ static gsh_status array_copy(backend_device *device, native_stream stream, nativ
                    region->origin[axis] + region->extent[axis] <= format->extent[axis],
                "a region lies within its array");
     demand((uintptr_t)texels % (uintptr_t)format->texel_bytes == 0, "texels are aligned");
+    TRY(check_uncaptured(device, stream));
     TRY(check_one_range(texels, count_bytes(format, region->extent)));
     array_work *item = checked_calloc(sizeof *item);
     *item = (array_work){{.run = run_array_copy}, array, *format, *region, texels, into_array};
@@ -350,6 +401,7 @@ static gsh_status surface_create(backend_device *device, native_array array,
 void install_memory(backend *table) {
     table->allocate = allocate;
     table->deallocate = deallocate;
+    table->pool_share = pool_share;
     table->is_pinned = is_pinned;
     table->owns = owns;
     table->pin = pin;

@@ -6,6 +6,8 @@
 #include "core/backend.h"
 
 /* Fills in the table's functions for allocations, page-locking, arrays and copies. */
+bool has_pools(void);
+
 void install_memory(backend *table);
 
 /* A module's variable is device memory between these calls. It is never poisoned. */

@@ -1,5 +1,6 @@
 #include "queue.h"
 
+#include "controls.h"
 #include "core/error.h"
 #include "core/workers.h"
 
@@ -12,6 +13,16 @@ enum { MAX_QUEUED = 4096, MAX_HELD_BYTES = 256 << 20 };
 
 enum { QUERIES_UNTIL_DONE = 3 };
 
+/* Another library's graph. Its last step, which is this, tells the watcher that it is gone. */
+typedef struct capture {
+    work base;
+    uint64_t id;
+    bool broken;
+    work *first, *last;
+    void (*ended)(void *context);
+    void *context;
+} capture;
+
 /* Streams are never freed, since queued work and events may name a destroyed one. */
 struct native_stream_s {
     backend_device *device;
@@ -19,6 +30,8 @@ struct native_stream_s {
     work *first, *last;
     int64_t queued, held_bytes;
     int queries; /* that found work undone, since any last ran */
+    capture *capture;
+    pthread_t thread; /* whose per-thread stream it is, or 0 */
     native_stream next;
 };
 
@@ -37,7 +50,8 @@ struct native_event_s {
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static native_stream streams, spent_streams;
-static uint64_t last_ticket;
+static uint64_t last_ticket, last_capture;
+static _Atomic int capture_count;
 
 void report_broken(const char *rule) {
     fprintf(stderr, "simulated GPU: a rule was broken: %s\n", rule);
@@ -71,6 +85,14 @@ static native_stream add_stream(backend_device *device) {
 }
 
 static native_stream resolve(backend_device *device, native_stream stream) {
+    if (stream == PER_THREAD_STREAM) {
+        for (stream = streams; stream; stream = stream->next)
+            if (stream->device == device && stream->thread == pthread_self())
+                return stream;
+        stream = add_stream(device);
+        stream->blocking = true;
+        stream->thread = pthread_self();
+    }
     if (stream) {
         demand(stream->device == device && !stream->destroyed,
                "a stream is its device's, and live");
@@ -119,6 +141,12 @@ static void run_until(mark point) {
 
 static mark append(backend_device *device, native_stream stream, work *item) {
     stream = resolve(device, stream);
+    capture *graph = stream->capture;
+    if (graph) {
+        *(graph->first ? &graph->last->next : &graph->first) = item;
+        graph->last = item;
+        return (mark){0};
+    }
     if (stream->queued > MAX_QUEUED || stream->held_bytes > MAX_HELD_BYTES)
         run_until((mark){stream, last_ticket});
     item->device = device;
@@ -141,6 +169,18 @@ static gsh_status unlocked(void) {
     return GSH_OK;
 }
 
+gsh_status check_uncaptured(backend_device *device, native_stream stream) {
+    if (capture_count == 0)
+        return GSH_OK;
+    pthread_mutex_lock(&mutex);
+    stream = resolve(device, stream);
+    bool captured = stream->capture;
+    for (native_stream other = streams; other && stream->is_default; other = other->next)
+        captured |= other->capture && wait_for_each_other(stream, other);
+    pthread_mutex_unlock(&mutex);
+    return captured ? fail(GSH_CAPTURING, "another library is capturing the stream") : GSH_OK;
+}
+
 /* Asking once leaves the work undone, as on a busy GPU, but a loop of queries must end. */
 static bool query(mark point) {
     if (!is_done(point) && ++point.stream->queries == QUERIES_UNTIL_DONE)
@@ -148,12 +188,22 @@ static bool query(mark point) {
     return is_done(point);
 }
 
-static gsh_status synchronize(backend_device *device) {
+static gsh_status drain(backend_device *device) {
     pthread_mutex_lock(&mutex);
     for (native_stream stream = streams; stream; stream = stream->next)
         if (stream->device == device)
             run_until((mark){stream, last_ticket});
     return unlocked();
+}
+
+static gsh_status synchronize(backend_device *device) {
+    TRY(check_uncaptured(device, NULL));
+    pthread_mutex_lock(&mutex);
+    for (native_stream stream = streams; stream; stream = stream->next)
+        if (stream->device == device && stream->capture)
+            stream->capture->broken = true;
+    pthread_mutex_unlock(&mutex);
+    return drain(device);
 }
 
 static gsh_status stream_create(backend_device *device, bool blocking, native_stream *stream) {
@@ -181,6 +231,7 @@ static gsh_status stream_destroy(backend_device *device, native_stream stream) {
 }
 
 static gsh_status stream_synchronize(backend_device *device, native_stream stream) {
+    TRY(check_uncaptured(device, stream));
     pthread_mutex_lock(&mutex);
     /* Waiting for the default stream is waiting for the blocking ones too, even if it is empty. */
     run_until(stream ? (mark){resolve(device, stream), last_ticket}
@@ -189,6 +240,7 @@ static gsh_status stream_synchronize(backend_device *device, native_stream strea
 }
 
 static gsh_status stream_query(backend_device *device, native_stream stream, bool *done) {
+    TRY(check_uncaptured(device, stream));
     pthread_mutex_lock(&mutex);
     *done = query((mark){resolve(device, stream), last_ticket});
     for (native_stream other = streams; other && !stream && *done; other = other->next)
@@ -207,6 +259,7 @@ static void run_wait(work *self) {
 }
 
 static gsh_status stream_wait(backend_device *device, native_stream stream, native_event event) {
+    TRY(check_uncaptured(device, stream));
     wait_work *item = checked_calloc(sizeof *item);
     pthread_mutex_lock(&mutex);
     *item = (wait_work){{.run = run_wait}, event->recorded};
@@ -227,6 +280,7 @@ static gsh_status event_destroy(backend_device *device, native_event event) {
 }
 
 static gsh_status event_record(backend_device *device, native_stream stream, native_event event) {
+    TRY(check_uncaptured(device, stream));
     demand(event->device == device, "an event is recorded on a stream of its own device");
     pthread_mutex_lock(&mutex);
     event->recorded = append(device, stream, checked_calloc(sizeof(work)));
@@ -259,7 +313,67 @@ static gsh_status event_measure(backend_device *device, native_event start, nati
     return unlocked();
 }
 
+static gsh_status stream_get_capture(backend_device *device, native_stream stream, uint64_t *id) {
+    demand(stream != NULL, "the default stream is not asked for its capture");
+    pthread_mutex_lock(&mutex);
+    const capture *graph = resolve(device, stream)->capture;
+    *id = graph ? graph->id : 0;
+    return unlocked();
+}
+
+static gsh_status capture_watch(backend_device *device, native_stream stream,
+                                void (*ended)(void *context), void *context) {
+    pthread_mutex_lock(&mutex);
+    capture *graph = resolve(device, stream)->capture;
+    demand(graph && !graph->ended, "a capture is watched once, while it lasts");
+    graph->ended = ended;
+    graph->context = context;
+    return unlocked();
+}
+
+static void end_graph(work *self) {
+    const capture *graph = (capture *)self;
+    if (graph->ended)
+        graph->ended(graph->context);
+}
+
+void simulated_begin_capture(int gpu, void *stream) {
+    capture *graph = checked_calloc(sizeof *graph);
+    pthread_mutex_lock(&mutex);
+    *graph = (capture){{.run = end_graph}, .id = ++last_capture};
+    resolve(gpu_at(gpu), stream)->capture = graph;
+    capture_count++;
+    pthread_mutex_unlock(&mutex);
+}
+
+void *simulated_end_capture(int gpu, void *stream) {
+    pthread_mutex_lock(&mutex);
+    native_stream captured = resolve(gpu_at(gpu), stream);
+    capture *graph = captured->capture;
+    captured->capture = NULL;
+    capture_count--;
+    pthread_mutex_unlock(&mutex);
+    return graph->broken ? NULL : graph;
+}
+
+void simulated_run_graph(int gpu, void *stream, void *graph) {
+    capture *steps = graph;
+    for (work *each = steps->first, *next; each; each = next) {
+        next = each->next;
+        each->next = NULL;
+        enqueue(gpu_at(gpu), stream, each);
+    }
+    enqueue(gpu_at(gpu), stream, &steps->base);
+}
+
+void simulated_synchronize(int gpu, void *stream) {
+    demand(stream_synchronize(gpu_at(gpu), stream) == GSH_OK, error_message());
+}
+
 void install_queues(backend *table) {
+    table->drain = drain;
+    table->stream_get_capture = stream_get_capture;
+    table->capture_watch = capture_watch;
     table->synchronize = synchronize;
     table->stream_create = stream_create;
     table->stream_inspect = stream_inspect;

@@ -19,6 +19,11 @@ typedef struct work {
 /* Queues work, and frees it once it has run. */
 void enqueue(backend_device *device, native_stream stream, work *item);
 
+/* Fails with GSH_CAPTURING, as backend.h describes. Only a launch may be queued without this. */
+gsh_status check_uncaptured(backend_device *device, native_stream stream);
+
+backend_device *gpu_at(int ordinal);
+
 /* Fills in the table's functions for streams and events. */
 void install_queues(backend *table);
 

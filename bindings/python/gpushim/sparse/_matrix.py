@@ -39,7 +39,7 @@ class Matrix(Resource):
     _release = raw.gsh_csr_release
 
     def __init__(self, handle: int, device: Device) -> None:
-        self._handle, self._device = handle, device
+        super().__init__(handle, device)
         self._info = read_struct(raw.gsh_csr_info, raw.gsh_csr_get_info, handle)
         self._order = GivenOrder()
 

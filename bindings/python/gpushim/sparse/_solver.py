@@ -103,9 +103,10 @@ class Solver(Resource):
         self._label = label
         desc.label, desc.site = c_text(label, "label"), site_text(caller())
         with borrowed(A, None, device, stream, label) as matrix:
-            self._device, self._order = matrix.device, matrix._order
-            queue = stream_handle(stream, self._device)
-            self._handle = read_handle(raw.gsh_solver_create, queue, matrix.handle, desc)
+            queue = stream_handle(stream, matrix.device)
+            handle = read_handle(raw.gsh_solver_create, queue, matrix.handle, desc)
+            super().__init__(handle, matrix.device)
+            self._order = matrix._order
         self._info = read_struct(raw.gsh_solver_info, raw.gsh_solver_get_info, self._handle)
         # A solve is several calls, and another thread's must not come between them.
         self._lock = threading.Lock()

@@ -1,0 +1,9 @@
+/* Graphs of launches. */
+#ifndef SIMULATED_GRAPHS_H
+#define SIMULATED_GRAPHS_H
+
+#include "core/backend.h"
+
+void install_graphs(backend *table);
+
+#endif

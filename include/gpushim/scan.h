@@ -19,7 +19,10 @@ enum {
 /* Writes the running sums of `values`, which has one axis and may also be bool. `kind` is a
  * GSH_SCAN_ constant. `out` has the same shape, and the type of a GSH_REDUCE_SUM or, but for bool,
  * that of `values`. It may be `values` itself, which takes no copy.
- * On a GPU, the last bits of floating-point running sums can differ from run to run. */
+ *
+ * On one device the same terms give the same bits, whatever their layout and address and however
+ * many threads there are. float32 is added up in float64. A sum of floats never falls at a positive
+ * term, never rises at a negative one, and stays as it is at a zero. */
 GSH_API gsh_status gsh_view_scan(gsh_stream stream, const gsh_view *values, int32_t kind,
                                  const gsh_view *out);
 

@@ -1,5 +1,5 @@
-/* CUB's scan and reduce, for C. They work as the backend's entries do, in the current context, and
- * give the runtime's error code. */
+/* CUB's scan and reduce, and our own scan of floats, for C. They work as the backend's entries do,
+ * in the current context, and give the runtime's error code. */
 #ifndef KERNELS_CUB_SCAN_H
 #define KERNELS_CUB_SCAN_H
 

@@ -16,7 +16,7 @@ enum { CHUNK = 1 << 16, TOTAL_BYTES = 8 };
                                         : ((const type *)(job)->source)[i])
 
 /* `totals` has a sum for each chunk. Sums start from negative zero, which changes no number.
- * A chunk ends on the very bits that the next starts from, so sums of positive terms never fall. */
+ * A chunk ends on the very bits that the next starts from, so no step goes against its term. */
 #define DEFINE_STEPS(constant, source_type, target_type)                                           \
     typedef SUM_OF(target_type) constant##_sum;                                                    \
                                                                                                    \

@@ -82,7 +82,6 @@ def test_running_sums_of_a_mask_count_it(true):
 def test_rounding_errors_do_not_pile_up(dtype):
     a = random(1_000_003, dtype)
     expected = np.cumsum(a, dtype=np.longdouble)
-    # A GPU adds a few hundred blocks' totals in turn, each with half a unit of error at worst.
     assert np.max(np.abs(gs.cumsum(a) / expected - 1)) < 200 * np.finfo(dtype).eps
 
 

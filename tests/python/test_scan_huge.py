@@ -61,3 +61,19 @@ def test_differences_undo_running_sums_made_in_place(marked):
                 assert_same(back[place - lost].download(), np.uint8(value))
                 back[place - lost] = BACKGROUND
             assert gs.min(back).item() == gs.max(back).item() == BACKGROUND
+
+
+@pytest.mark.parametrize(
+    "count", [2**18 + 70_001, pytest.param(2**32 + 70_001, marks=pytest.mark.gpu)]
+)
+def test_running_sums_of_floats_reach_every_element_and_never_fall(dev, count):
+    with dev.empty(count, "float32") as buf:
+        buf.fill(BACKGROUND)
+        gs.cumsum(buf, out=buf)
+        for end in 1000, count // 2 + 1000, count - 60_000, count:
+            near = np.arange(max(end - 40_000, 0), end)
+            assert_same(buf[near[0] : end].download(), (BACKGROUND * (near + 1)).astype("float32"))
+        with gs.diff(buf) as steps:
+            assert gs.min(steps).item() >= 0
+            assert gs.sum(steps).item() == np.float32(buf[-1].item() - BACKGROUND)
+    dev.trim()

@@ -13,7 +13,7 @@ from rig import find_gpu, import_cupy
 COUNT = 2**26
 BATCH = 20
 
-# float32 has 7 digits, and a GPU adds the totals of some 20,000 blocks in turn.
+# float32 has 7 digits, and PyTorch adds the totals of some 20,000 blocks in turn.
 SUM_TOLERANCE = 1e-4
 
 

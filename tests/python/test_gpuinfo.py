@@ -137,6 +137,7 @@ def test_device_shows_that_device_alone(name):
         (["--require", "-8"], "-8"),
         (["--compute-capability", "--json"], "does not go with"),
         (["--compute-capability", "--all"], "does not go with"),
+        (["--device", "cuda:999", "--device", "cpu"], "one --device"),
         (["cpu"], 'unexpected argument "cpu"'),
     ],
 )
@@ -173,6 +174,25 @@ def test_an_unmet_requirement_still_prints_the_report_that_was_asked_for():
     result = gpuinfo("--require", "99.0", "--json")
     assert result.returncode == 1
     assert '"id": "cpu"' in result.stdout
+
+
+@pytest.mark.parametrize("flag", ["--version", "--help"])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--require", "99.0"],
+        ["--require", "99.0", "--json"],
+        ["--compute-capability"],
+        ["--device", "cuda"],
+        ["--device", "tpu"],
+        ["--device", "cpu", "--all"],
+    ],
+    ids=" ".join,
+)
+def test_version_and_help_change_no_status_and_hide_no_complaint(flag, arguments):
+    alone, result = gpuinfo(*arguments, env=NO_GPU), gpuinfo(flag, *arguments, env=NO_GPU)
+    assert (result.returncode, result.stderr) == (alone.returncode, alone.stderr)
+    assert result.stdout == succeed(flag, env=NO_GPU)
 
 
 def test_output_that_cannot_be_written_has_status_3():
@@ -220,3 +240,10 @@ def test_require_is_silently_met_up_to_the_gpus_own_capability(capability):
         result = gpuinfo("--require", unmet)
         assert (result.returncode, result.stdout) == (1, "")
         assert f"capability {major}.{minor}, but {unmet} is required" in result.stderr
+
+
+@pytest.mark.gpu
+def test_every_requirement_must_be_met():
+    for first, second in ("99.0", "1.5"), ("1.5", "99.0"):
+        result = gpuinfo("--require", first, "--require", second)
+        assert result.returncode == 1 and "99.0 is required" in result.stderr

@@ -49,6 +49,20 @@ static int fail_as_library(int status) {
     return fail(status, "%s", message.chars);
 }
 
+/* Of several, the highest counts. */
+static bool add_requirement(const char *capability, options *given) {
+    int32_t major, minor;
+    if (gsh_capability_parse(capability, &major, &minor) != GSH_OK)
+        return false;
+    if (major > given->required_major ||
+        (major == given->required_major && minor > given->required_minor)) {
+        given->required_major = major;
+        given->required_minor = minor;
+    }
+    given->require = true;
+    return true;
+}
+
 static int parse_options(int argc, char **argv, options *given) {
     static const struct option known[] = {{"all", no_argument, NULL, 'a'},
                                           {"json", no_argument, NULL, 'j'},
@@ -67,11 +81,12 @@ static int parse_options(int argc, char **argv, options *given) {
             given->json = true;
             break;
         case 'd':
+            if (given->device && strcmp(given->device, optarg) != 0)
+                return fail(STATUS_USAGE, "give one --device, or none for all");
             given->device = optarg;
             break;
         case 'r':
-            given->require = true;
-            if (gsh_capability_parse(optarg, &given->required_major, &given->required_minor))
+            if (!add_requirement(optarg, given))
                 return fail_as_library(STATUS_USAGE);
             break;
         case 'c':
@@ -130,7 +145,10 @@ static int judge(const options *given) {
     return STATUS_OK;
 }
 
+/* --help and --version take the report's place, but leave every check to be made. */
 static void print_survey(const survey *found, const options *given) {
+    if (given->help || given->version)
+        return;
     if (given->json)
         print_json(found);
     else
@@ -166,14 +184,10 @@ static int describe_all(const options *given) {
 }
 
 static int run(const options *given) {
-    if (given->help) {
+    if (given->help)
         printf("%s", usage);
-        return STATUS_OK;
-    }
-    if (given->version) {
+    else if (given->version)
         print_versions();
-        return STATUS_OK;
-    }
     int verdict = STATUS_OK;
     if (given->require || given->capability) {
         verdict = judge(given);
@@ -181,6 +195,8 @@ static int run(const options *given) {
         if (!report_wanted || (verdict != STATUS_OK && given->device))
             return verdict;
     }
+    if (!given->device && (given->help || given->version))
+        return verdict;
     int status = given->device ? describe_one(given) : describe_all(given);
     return status != STATUS_OK ? status : verdict;
 }

@@ -16,6 +16,8 @@ typedef enum lock_name {
     LOCK_STAGING,
     LOCK_WORKERS,
     LOCK_MODULES,
+    LOCK_LOADER,
+    LOCK_STACKS,
     /* Every launch or allocation takes these, briefly, and no thread waits on a condition with one.
      */
     LOCK_LAUNCHES,

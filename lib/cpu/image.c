@@ -4,6 +4,7 @@
 
 #include <core/error.h>
 #include <core/host.h>
+#include <core/locks.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
@@ -142,8 +143,12 @@ gsh_status image_load(const void *image, int64_t nbytes, loaded_image *out) {
             status = fail(GSH_OUT_OF_MEMORY, "cannot hold a module's image in memory: %m");
         done += wrote > 0 ? wrote : 0;
     }
+    /* A fork does not wait for the system's loader, and would leave the child its lists half made.
+     */
+    lock(LOCK_LOADER);
     if (status == GSH_OK)
         status = open_library(&self);
+    unlock(LOCK_LOADER);
     if (status != GSH_OK) {
         image_unload(&self);
         return status;
@@ -154,8 +159,10 @@ gsh_status image_load(const void *image, int64_t nbytes, loaded_image *out) {
 }
 
 void image_unload(loaded_image *self) {
+    lock(LOCK_LOADER);
     if (self->library)
         dlclose(self->library);
+    unlock(LOCK_LOADER);
     if (self->file >= 0)
         close(self->file);
 }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _raw as raw
@@ -14,6 +13,7 @@ from ._borrow import array_view, borrow, pointer_view
 from ._buffer import Buffer
 from ._calls import c_text, check, read_handle, read_text
 from ._errors import ArgumentError
+from ._forks import cached_property
 from ._graph import Graph
 from ._layout import ShapeLike, as_integers
 from ._library import unconverted

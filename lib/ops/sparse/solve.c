@@ -96,7 +96,8 @@ gsh_status solve_begin(solve *self, stream *queue, const span *b, const span *x0
     TRY(host_grow(&self->history, 0, sizeof(double)));
     if (self->settings.rows == 0)
         return finish(self, GSH_OK);
-    /* An earlier solve may have left NaN, even in the padding. */
+    /* An earlier solve may have left NaN, even in the padding, or stopped within a kernel. */
+    TRY(span_fill(queue, &memory->state, &(int64_t){0}));
     TRY(span_fill(queue, &memory->vectors, &(double){0}));
     TRY(copy_in(self, queue, memory->job.b, b));
     TRY(measure(self, queue, &self->b_norm));

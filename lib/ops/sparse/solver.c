@@ -5,6 +5,7 @@
 #include <core/copy.h>
 #include <core/descriptor.h>
 #include <core/error.h>
+#include <core/locks.h>
 #include <inttypes.h>
 #include <math.h>
 #include <ops/operand.h>
@@ -20,9 +21,9 @@ typedef struct solver {
     device *device;
     record origin; /* only its label and site */
     gsh_solver_info settings;
-    atomic_flag busy; /* guards the rest */
+    _Atomic int user; /* guards the rest: 0, or one more than the forks before the call in it */
     workspace memory;
-    engine *engine;
+    engine *_Atomic engine;
     solve latest;
 } solver;
 
@@ -49,7 +50,7 @@ static void leave(visit *ending) {
         stream_synchronize(ending->queue);
     error_unmute();
     if (ending->self)
-        atomic_flag_clear(&ending->self->busy);
+        ending->self->user = 0;
     object_drop(ending->self);
     queue_close(&ending->queue);
 }
@@ -57,9 +58,13 @@ static void leave(visit *ending) {
 static gsh_status enter(gsh_solver handle, visit *out) {
     HELD solver *self = NULL;
     TRY(handle_resolve(KIND_SOLVER, handle.id, &self));
-    if (atomic_flag_test_and_set(&self->busy))
+    const int here = forks_count() + 1, user = atomic_exchange(&self->user, here);
+    if (user == here)
         return fail(GSH_INVALID_ARGUMENT,
                     "another thread is using this solver; give each thread its own");
+    /* A fork has left that call's thread behind, so its solve is not even safe to free. */
+    if (user)
+        self->latest = (solve){0};
     out->self = object_hold(self);
     return GSH_OK;
 }
@@ -78,8 +83,8 @@ static gsh_status install(solver *self, stream *queue, sparse_matrix *matrix) {
     ATTRIBUTE_TO(&self->origin);
     TRY(engine_create(queue, matrix, &self->settings, &self->memory, &made));
     solve_clear(&self->latest);
-    object_drop(self->engine);
-    self->engine = object_hold(made);
+    /* The old one goes last, so that a fork at any moment finds a whole engine. */
+    object_drop(atomic_exchange(&self->engine, object_hold(made)));
     return GSH_OK;
 }
 

@@ -7,7 +7,7 @@ import os
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
@@ -16,6 +16,7 @@ from .. import _raw as raw
 from .._calls import check
 from .._device import Device, check_cuda, device, devices
 from .._errors import ArgumentError, ArgumentTypeError, DeviceError, Error
+from .._forks import cached_property
 from .._resource import Closable
 from . import _memory as memory
 from ._arguments import (

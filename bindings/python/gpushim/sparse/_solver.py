@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import threading
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, cast
 
@@ -14,6 +13,7 @@ from .._buffer import Buffer, as_operand, input_view
 from .._calls import c_text, check, failure, read_handle, read_struct
 from .._dtypes import dtype_from_code
 from .._errors import ArgumentError, ArgumentTypeError, SolveError
+from .._forks import ProcessLock
 from .._operation import DeviceLike, Operation
 from .._resource import Resource
 from .._stream import stream_handle
@@ -109,7 +109,7 @@ class Solver(Resource):
             self._order = matrix._order
         self._info = read_struct(raw.gsh_solver_info, raw.gsh_solver_get_info, self._handle)
         # A solve is several calls, and another thread's must not come between them.
-        self._lock = threading.Lock()
+        self._lock = ProcessLock()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -137,7 +137,7 @@ class Solver(Resource):
         """Takes a matrix of the same size, or new values in the order of the present one's `data`
         as it was given, and sets the preconditioner up again."""
         queue = stream_handle(stream, self._device)
-        with self._lock:
+        with self._lock.here():
             if is_matrix(new):
                 with borrowed(new, self.dtype, self._device, stream, self._label) as matrix:
                     check(raw.gsh_solver_set_matrix(queue, self.handle, matrix.handle))
@@ -168,7 +168,10 @@ class Solver(Resource):
         stopping = describe_stopping(rtol, atol, maxiter)
         monitor = wants_monitor(monitor, bool(self._info.monitor))
         given = (b,) if x0 is None else (b, x0)
-        with self._lock, Operation(*given, out=out, device=self._device, stream=stream) as op:
+        with (
+            self._lock.here(),
+            Operation(*given, out=out, device=self._device, stream=stream) as op,
+        ):
             if op.outs[0] is not None:
                 op.outs[0] = self._checked_out(op.outs[0])
             x, target = op.output(self.shape[:1], self.dtype)

@@ -17,7 +17,8 @@ typedef struct gsh_memory_stats {
 
 GSH_API gsh_status gsh_device_get_memory_stats(gsh_device device, gsh_memory_stats *stats);
 
-/* Waits for the device, and gives the pool's unused memory back to the driver. */
+/* Waits for the device, and gives the pool's unused memory back to the driver. The CPU device gives
+ * back the stacks that it keeps for kernels with barriers. */
 GSH_API gsh_status gsh_device_trim(gsh_device device);
 
 /* From now on an allocation that would take the device's live bytes, pinned memory apart, past

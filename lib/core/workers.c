@@ -3,6 +3,7 @@
 #include "arithmetic.h"
 #include "error.h"
 #include "locks.h"
+#include "quota.h"
 #include "text.h"
 
 #include <sched.h>
@@ -79,7 +80,7 @@ int32_t workers_count(void) {
     if (count != 0 && count >> 32 == forks_count())
         return (int32_t)count;
     if (!read_setting(&count) || count == 0)
-        count = workers_count_cores();
+        count = quota_count_cores(workers_count_cores());
     atomic_store_explicit(&cached, (int64_t)forks_count() << 32 | count, memory_order_relaxed);
     return (int32_t)count;
 }
@@ -140,6 +141,22 @@ static void *serve(void *unused) {
     return unused;
 }
 
+bool workers_start_thread(void *(*run)(void *)) {
+    /* The program's signals belong to its own threads; a fault stays with the one that made it. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    sigset_t blocked, previous;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    pthread_t thread;
+    const bool started = pthread_create(&thread, NULL, run, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (started)
+        pthread_detach(thread);
+    return started;
+}
+
 /* A thread that cannot be started only means fewer hands: the caller does the work. */
 static void start_threads(int32_t wanted) {
     if (pool.forks != forks_count()) {
@@ -150,20 +167,8 @@ static void start_threads(int32_t wanted) {
         pthread_cond_init(&pool.posted, NULL);
         pthread_cond_init(&pool.finished, NULL);
     }
-    if (pool.threads >= wanted)
-        return;
-    /* The program's signals belong to its own threads; a fault stays with the one that made it. */
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-    sigset_t blocked, previous;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-    for (pthread_t thread; pool.threads < wanted && !pthread_create(&thread, NULL, serve, NULL);) {
-        pthread_detach(thread);
+    while (pool.threads < wanted && workers_start_thread(serve))
         pool.threads++;
-    }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 static void post(job *work) {

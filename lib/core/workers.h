@@ -9,7 +9,8 @@
 /* The cores in the process's affinity mask. */
 int32_t workers_count_cores(void);
 
-/* The threads that work may use, the caller included: GPUSHIM_THREADS, or else the cores. */
+/* The threads that work may use, the caller included: GPUSHIM_THREADS, or else the cores, or
+ * fewer where the process has a quota. */
 int32_t workers_count(void);
 
 /* Fails if GPUSHIM_THREADS is set to something that is no count. */
@@ -29,6 +30,9 @@ typedef gsh_status (*worker_function)(void *context, tasks *from);
  * All have the default arithmetic. The first failure ends the tasks, and comes back with its
  * message. */
 gsh_status workers_run(int64_t count, int32_t max_threads, worker_function function, void *context);
+
+/* Starts a detached thread that takes none of the program's signals, and says whether it could. */
+bool workers_start_thread(void *(*run)(void *));
 
 /* Seconds on a clock that never steps. */
 double clock_seconds(void);

@@ -1,5 +1,6 @@
 /* The CPU device's memory, streams and events. Work is done by the time its call returns. */
 #include "cpu.h"
+#include "stacks.h"
 
 #include <core/error.h>
 #include <core/host.h>
@@ -159,7 +160,7 @@ const backend cpu_backend = {
     .allocate = allocate,
     .deallocate = deallocate,
     .pool_share = succeed,
-    .pool_trim = succeed,
+    .pool_trim = stacks_trim,
     .pool_count_idle = pool_count_idle,
     .is_pinned = is_pinned,
     .owns = owns,

@@ -4,10 +4,10 @@
 
 #include "context.h"
 #include "cpu.h"
+#include "stacks.h"
 
 #include <core/error.h>
 #include <core/host.h>
-#include <core/locks.h>
 #include <string.h>
 
 enum { MAX_THREADS = CPU_MAX_BLOCK_THREADS, LANES = 32, MAX_WARPS = MAX_THREADS / LANES };
@@ -25,7 +25,7 @@ typedef struct kernel_thread {
 } kernel_thread;
 
 typedef struct scheduler {
-    struct scheduler *next_idle;
+    stack_set stacks; /* first, so that an idle set leads to its scheduler */
     block_runner *runner;
     int64_t block;
     uint32_t thread_count, leader, current, started, alive;
@@ -36,12 +36,9 @@ typedef struct scheduler {
     uint16_t ready[MAX_THREADS]; /* a ring */
     warp warps[MAX_WARPS];
     kernel_thread threads[MAX_THREADS];
-    uint32_t stack_count, free_count;
-    char *stacks[MAX_THREADS], *free_stacks[MAX_THREADS];
+    uint32_t free_count;
+    char *free_stacks[MAX_THREADS];
 } scheduler;
-
-/* With their stacks, for later launches. */
-static scheduler *idle_schedulers;
 
 static scheduler *scheduler_of(gsh_cpu_launch *launch) {
     return ((block_runner *)launch)->scheduler;
@@ -145,7 +142,7 @@ static uint32_t start_thread(scheduler *self) {
         char *stack = context_map_stack();
         if (!stack)
             abandon(self, fail(GSH_OUT_OF_MEMORY, "cannot map a stack for a kernel's thread: %m"));
-        self->stacks[self->stack_count++] = self->free_stacks[self->free_count++] = stack;
+        self->stacks.tops[self->stacks.count++] = self->free_stacks[self->free_count++] = stack;
     }
     kernel_thread *thread = &self->threads[self->started];
     thread->stack = self->free_stacks[--self->free_count];
@@ -196,11 +193,7 @@ static void run_thread(void *argument) {
 }
 
 static void take_scheduler(block_runner *runner) {
-    lock(LOCK_BACKEND);
-    runner->scheduler = idle_schedulers;
-    if (idle_schedulers)
-        idle_schedulers = idle_schedulers->next_idle;
-    unlock(LOCK_BACKEND);
+    runner->scheduler = (scheduler *)stacks_take();
     if (!runner->scheduler)
         runner->status = host_allocate(sizeof(scheduler), &runner->scheduler);
     if (!runner->scheduler)
@@ -210,8 +203,8 @@ static void take_scheduler(block_runner *runner) {
     self->thread_count =
         runner->launch.block[0] * runner->launch.block[1] * runner->launch.block[2];
     /* A failed block leaves stacks taken. */
-    self->free_count = self->stack_count;
-    memcpy(self->free_stacks, self->stacks, self->stack_count * sizeof *self->stacks);
+    self->free_count = self->stacks.count;
+    memcpy(self->free_stacks, self->stacks.tops, self->free_count * sizeof *self->free_stacks);
 }
 
 /* The lanes of warp `index` whose threads come before `thread`. */
@@ -309,10 +302,6 @@ gsh_status block_runner_run(block_runner *self, int64_t first, int64_t count) {
 }
 
 void block_runner_close(block_runner *self) {
-    if (!self->scheduler)
-        return;
-    lock(LOCK_BACKEND);
-    self->scheduler->next_idle = idle_schedulers;
-    idle_schedulers = self->scheduler;
-    unlock(LOCK_BACKEND);
+    if (self->scheduler)
+        stacks_give_back(&self->scheduler->stacks, self->scheduler->thread_count);
 }

@@ -15,8 +15,9 @@ enum { MAX_GUARDS = 16384 };
 /* Tops that were all alike in their low bits would share a few sets of the cache. */
 enum { STAGGER_BYTES = 5 * 64, STAGGER_RANGE = 4096 };
 
+static _Atomic int64_t mapped;
+
 char *context_map_stack(void) {
-    static _Atomic int64_t mapped;
     char *base = mmap(NULL, GUARD_BYTES + STACK_BYTES, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (base == MAP_FAILED)
@@ -26,6 +27,12 @@ char *context_map_stack(void) {
     if (number < MAX_GUARDS)
         mprotect(base, GUARD_BYTES, PROT_NONE);
     return base + GUARD_BYTES + STACK_BYTES - number * STAGGER_BYTES % STAGGER_RANGE;
+}
+
+void context_unmap_stack(char *top) {
+    char *end = top + -(uintptr_t)top % STAGGER_RANGE;
+    munmap(end - STACK_BYTES - GUARD_BYTES, GUARD_BYTES + STACK_BYTES);
+    mapped--;
 }
 
 #ifdef CONTEXT_X86_64

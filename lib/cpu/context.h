@@ -16,8 +16,9 @@ typedef struct context {
 } context;
 #endif
 
-/* Maps a stack, which is never unmapped, and gives its top, or null. */
+/* Maps a stack and gives its top, or null. */
 char *context_map_stack(void);
+void context_unmap_stack(char *top);
 
 /* The first switch to `self` calls `function`, which must not return. */
 void context_prepare(context *self, char *top, void (*function)(void *), void *argument);

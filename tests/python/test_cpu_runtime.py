@@ -260,3 +260,60 @@ def test_a_few_blocks_run_on_several_cores_also_in_a_forked_child(run_python):
         GPUSHIM_THREADS="2",
     )
     assert done.stdout.split() == ["2", "2"], done.stderr
+
+
+STACKS = """
+    import os, time
+    source = '''__global__ void reverse(int *x) {
+        const int mine = x[threadIdx.x];
+        __syncthreads();
+        x[blockDim.x - 1 - threadIdx.x] = mine;
+    }'''
+    dev = gs.device()
+    reverse = dev.compile(source).kernel("reverse")
+
+    def launch(threads):
+        x = dev.upload(np.arange(threads, dtype="i4"))
+        reverse(x, grid=1, block=threads)
+        assert x.download().tolist() == list(range(threads))[::-1]
+
+    def count_stacks():
+        spans = (line.split()[0].split("-") for line in open("/proc/self/maps"))
+        return sum(int(end, 16) - int(start, 16) == 576 * 1024 for start, end in spans)
+
+    def wait_for_fewer_than(stacks, meanwhile):
+        deadline = time.monotonic() + 30
+        while count_stacks() >= stacks:
+            assert time.monotonic() < deadline
+            meanwhile()
+            time.sleep(0.02)
+"""
+
+
+def test_stacks_are_kept_for_the_next_launch_until_a_trim(run_python):
+    script = """
+    for _ in range(3):
+        launch(1024)
+        launch(1024)
+        assert 1000 < count_stacks() < 1050
+        dev.trim()
+        assert count_stacks() < 10
+    """
+    done = run_python(STACKS + script, GPUSHIM_DEVICE="cpu")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_stacks_that_launches_no_longer_need_go_back_by_themselves(run_python):
+    script = """
+    launch(1024)
+    child = os.fork()
+    launch(1024)
+    assert count_stacks() > 1000
+    if child == 0:
+        wait_for_fewer_than(10, lambda: None)
+    else:
+        wait_for_fewer_than(75, lambda: launch(64))
+        assert count_stacks() > 60 and os.wait()[1] == 0
+    """
+    done = run_python(STACKS + script, GPUSHIM_DEVICE="cpu")
+    assert (done.returncode, done.stderr) == (0, "")

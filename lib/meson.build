@@ -78,6 +78,7 @@ core_sources = files(
   'cpu/launch.c',
   'cpu/module.c',
   'cpu/options.c',
+  'cpu/process.c',
   'cpu/properties.c',
   'cpu/reduce.c',
   'cpu/rewrite.c',

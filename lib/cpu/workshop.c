@@ -1,10 +1,12 @@
 #include "workshop.h"
 
 #include "cpu.h"
+#include "process.h"
 
 #include <core/error.h>
 #include <core/file.h>
 #include <core/host.h>
+#include <core/locks.h>
 #include <core/sha256.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +20,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { REMOVAL_TRIES = 8 };
 
 static const char *setting(const char *name, const char *otherwise) {
     const char *value = getenv(name);
@@ -98,8 +102,16 @@ gsh_status cpu_compiler_find(backend_device *device, compiler_facts *facts) {
     return GSH_OK;
 }
 
-gsh_status workshop_open(workshop *self) {
-    TRY(find_command(&self->command));
+/* Guarded by LOCK_COMPILER, which is held over all that adds to a folder or starts a compiler. */
+static workshop *open_shops;
+static bool closed_for_exit;
+
+static gsh_status check_open(void) {
+    return closed_for_exit ? fail(GSH_EXITING, "the process is exiting") : GSH_OK;
+}
+
+static gsh_status make_folder(workshop *self) {
+    TRY(check_open());
     const char *const places[] = {setting("TMPDIR", "/tmp"), "/tmp"};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
         OWNED char *place = realpath(places[i], NULL);
@@ -116,20 +128,67 @@ gsh_status workshop_open(workshop *self) {
                                    "writable folder");
 }
 
+gsh_status workshop_open(workshop *self) {
+    TRY(find_command(&self->command));
+    lock(LOCK_COMPILER);
+    const gsh_status status = make_folder(self);
+    if (status == GSH_OK) {
+        self->next = open_shops;
+        open_shops = self;
+    }
+    unlock(LOCK_COMPILER);
+    return status;
+}
+
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *where) {
     remove(path);
     return 0;
 }
 
-void workshop_close(workshop *self) {
-    if (self->folder)
+/* A compiler that was just killed may still add a file. */
+static void remove_folder(const workshop *self) {
+    for (int tries = 0; tries < REMOVAL_TRIES && access(self->folder, F_OK) == 0; tries++)
         nftw(self->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+void workshop_close(workshop *self) {
+    if (self->folder) {
+        remove_folder(self);
+        lock(LOCK_COMPILER);
+        workshop **link = &open_shops;
+        while (*link != self)
+            link = &(*link)->next;
+        *link = self->next;
+        unlock(LOCK_COMPILER);
+    }
     free(self->folder);
     text_list_clear(&self->command);
 }
 
-gsh_status workshop_write(const workshop *self, const char *part, const char *name,
-                          const char *head, const char *text) {
+/* Exit does not wait for the threads that compile. This runs after the program's own handlers. */
+__attribute__((destructor)) static void close_for_exit(void) {
+    lock(LOCK_COMPILER);
+    closed_for_exit = true;
+    for (const workshop *each = open_shops; each; each = each->next) {
+        if (each->compiler)
+            process_end_tree(each->compiler);
+        remove_folder(each);
+    }
+    unlock(LOCK_COMPILER);
+}
+
+/* The workshops are the parent's, on the stacks of threads that the child does not have. */
+static void forget_in_child(void) {
+    open_shops = NULL;
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+static gsh_status write_file(const workshop *self, const char *part, const char *name,
+                             const char *head, const char *text) {
+    TRY(check_open());
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/%s/%s", self->folder, part, name) >= PATH_MAX)
         return fail(GSH_INVALID_ARGUMENT, "the name \"%s\" is too long", name);
@@ -143,6 +202,14 @@ gsh_status workshop_write(const workshop *self, const char *part, const char *na
     if (!file || fclose(file) != 0 || !wrote)
         return fail(GSH_BACKEND_ERROR, "cannot write \"%s\": %m", path);
     return GSH_OK;
+}
+
+gsh_status workshop_write(const workshop *self, const char *part, const char *name,
+                          const char *head, const char *text) {
+    lock(LOCK_COMPILER);
+    const gsh_status status = write_file(self, part, name, head, text);
+    unlock(LOCK_COMPILER);
+    return status;
 }
 
 /* Messages are in one language, and the compiler's own temporary files go with the folder. */
@@ -179,21 +246,36 @@ static int spawn(char **words, char **environment, const char *log, pid_t *child
     return error;
 }
 
-/* Where SIGCHLD is ignored, or a handler reaps, the wait ends with no status, which reads as 0. */
-static gsh_status run(text_list *words, text_list *environment, const char *log, int *outcome) {
-    TRY(host_grow(&words->items, words->count, sizeof(char *)));
-    TRY(host_grow(&environment->items, environment->count, sizeof(char *)));
+static gsh_status start(workshop *self, char **words, char **environment, const char *log) {
+    TRY(check_open());
     pid_t child = 0;
-    errno = spawn(words->items, environment->items, log, &child);
+    errno = spawn(words, environment, log, &child);
     if (errno)
         return fail(errno == ENOMEM ? GSH_OUT_OF_MEMORY : GSH_NO_COMPILER,
-                    "cannot start the compiler \"%s\": %m", words->items[0]);
-    while (waitpid(child, outcome, 0) < 0 && errno == EINTR) {
-    }
+                    "cannot start the compiler \"%s\": %m", words[0]);
+    self->compiler = child;
     return GSH_OK;
 }
 
-gsh_status workshop_run(const workshop *self, const text_list *arguments, writer *log, char **made,
+/* Where SIGCHLD is ignored, or a handler reaps, the wait ends with no status, which reads as 0. */
+static gsh_status run(workshop *self, text_list *words, text_list *environment, const char *log,
+                      int *outcome) {
+    TRY(host_grow(&words->items, words->count, sizeof(char *)));
+    TRY(host_grow(&environment->items, environment->count, sizeof(char *)));
+    lock(LOCK_COMPILER);
+    gsh_status status = start(self, words->items, environment->items, log);
+    unlock(LOCK_COMPILER);
+    TRY(status);
+    while (waitpid(self->compiler, outcome, 0) < 0 && errno == EINTR) {
+    }
+    lock(LOCK_COMPILER);
+    self->compiler = 0;
+    status = check_open();
+    unlock(LOCK_COMPILER);
+    return status;
+}
+
+gsh_status workshop_run(workshop *self, const text_list *arguments, writer *log, char **made,
                         int64_t *nbytes) {
     OWNED_LIST text_list words = {0};
     OWNED_LIST text_list environment = {0};
@@ -209,7 +291,7 @@ gsh_status workshop_run(const workshop *self, const text_list *arguments, writer
     TRY(text_list_add(&words, "-o%s", output));
     TRY(list_environment(self, &environment));
     int outcome = 0;
-    TRY(run(&words, &environment, log_path, &outcome));
+    TRY(run(self, &words, &environment, log_path, &outcome));
     OWNED char *said = NULL;
     TRY(file_read(log_path, &said, nbytes));
     writer_add(log, "%s", said);

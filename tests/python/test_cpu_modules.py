@@ -1,5 +1,6 @@
 """The CPU device's compiler and loader: what they find in a source, and what they refuse."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -297,3 +298,36 @@ def test_more_modules_live_than_the_process_has_descriptors(run_python):
     print({module.variable("n").item() for module in modules})
     """)
     assert (done.stdout, done.stderr) == ("{1}\n", "")
+
+
+def test_an_exit_during_a_compile_ends_the_compiler_and_leaves_no_folder(run_python, tmp_path):
+    scratch, compiler, pipe = tmp_path / "scratch", tmp_path / "slow-c++", tmp_path / "pipe"
+    scratch.mkdir()
+    os.mkfifo(pipe)
+    # Like a real one, it leaves the work to a child. The pipe ends when both have gone.
+    compiler.write_text(
+        f"""#!/bin/sh
+        exec 3>'{pipe}'
+        (touch '{tmp_path}/started'; sleep 20; mkdir -p "$TMPDIR"; echo survived >&3) &
+        wait"""
+    )
+    compiler.chmod(0o700)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        done = run_python(
+            f"""
+            import os, sys, threading, time
+            threading.Thread(target=gs.device("cpu").compile, args=[""], daemon=True).start()
+            while not os.path.exists("{tmp_path}/started"):
+                time.sleep(0.01)
+            if os.fork() == 0:
+                sys.exit()
+            os.wait()
+            print(len(os.listdir("{scratch}")))
+            """,
+            TMPDIR=str(scratch),
+            GPUSHIM_CXX=str(compiler),
+        )
+        os.set_blocking(reader.fileno(), True)
+        assert reader.read() == ""
+    assert (done.returncode, done.stdout, done.stderr) == (0, "1\n", "")
+    assert list(scratch.iterdir()) == []

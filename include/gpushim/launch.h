@@ -5,15 +5,16 @@
 #include "module.h"
 
 /* Finds a kernel by its name in the source ("axpy", "ns::scale<float>"), by that with its parameter
- * list, or by its symbol. In a compiled module, a template instance is compiled on demand. It
- * shares the module's variables, by copies around each launch; the descriptor's `instances` avoids
- * those.
+ * list, or by its symbol. In a compiled module, a template instance is compiled on demand, and
+ * uses the module's own variables.
  *
  * `types` is null, or declares the parameters in C, such as "float *, const float *x, int n", for a
  * kernel whose types cannot be known: one with C linkage in a GPU's image.
  * Fails with GSH_NOT_FOUND, whose message lists the kernels, or GSH_TYPE_MISMATCH if `types`
  * contradicts what is known. An instance on demand fails with GSH_COMPILE_ERROR if it does not
- * compile, or if a file that the module included has changed since. */
+ * compile, or if a file that the module included has changed since. It fails with
+ * GSH_NOT_SUPPORTED if it cannot share a variable or function pointers with the module; list it in
+ * the descriptor's `instances` then. */
 GSH_API gsh_status gsh_kernel_find(gsh_module module, const char *name, const char *types,
                                    gsh_kernel *out);
 

@@ -59,7 +59,8 @@ GSH_API gsh_status gsh_module_get_log(gsh_module module, char *text, int64_t cap
 
 /* Gives a view of a __device__ or __constant__ variable, in a new buffer that keeps the module
  * alive and that the caller releases. In compiled source a number, or an array of numbers, has its
- * own type and shape; anything else is a row of GSH_UINT8. Fails with GSH_NOT_FOUND. */
+ * own type and shape; anything else is a row of GSH_UINT8. A variable template is named with its
+ * arguments, once a kernel that uses that instance has been found. Fails with GSH_NOT_FOUND. */
 GSH_API gsh_status gsh_module_get_variable(gsh_module module, const char *name, gsh_view *out);
 
 /* Gives the CUmodule, or null on the CPU. It lacks the template instances that were compiled on

@@ -94,17 +94,6 @@ static gsh_status check_elements(const c_type *type, int32_t dtype, const char *
     return GSH_OK;
 }
 
-/* A write to the module's own variable would be undone when its double is copied back. */
-static char *follow_mirrors(const kernel *target, char *address) {
-    for (int64_t i = 0; i < target->mirror_count; i++) {
-        const mirror *each = &target->mirrors[i];
-        const uintptr_t offset = (uintptr_t)address - (uintptr_t)each->original;
-        if (offset < (uintptr_t)each->nbytes)
-            return (char *)each->copy + offset;
-    }
-    return address;
-}
-
 static gsh_status pass_memory(const kernel *target, const parameter *slot, buffer *memory,
                               char *address, int32_t dtype, bool read_only, void *value,
                               claim *held) {
@@ -118,7 +107,6 @@ static gsh_status pass_memory(const kernel *target, const parameter *slot, buffe
                     slot->type.kind == TYPE_UNKNOWN ? "declare the kernel's types, with const here"
                                                     : "make the pointer const");
     TRY(check_elements(&slot->type, dtype, address));
-    address = follow_mirrors(target, address);
     memcpy(value, &address, sizeof address);
     held->uses = &memory->root->usage;
     held->memory = memory->root;

@@ -15,6 +15,7 @@
 
 #include <gpushim.h>
 #include <stdbool.h>
+#include <string.h>
 
 typedef struct backend backend;
 
@@ -116,6 +117,25 @@ typedef struct kernel_facts {
                        */
     int64_t parameter_offsets[MAX_PARAMETERS];
 } kernel_facts;
+
+/* An image's `symbol` is to mean `target` of a module that is loaded. */
+typedef struct symbol_link {
+    const char *symbol;
+    native_module module;
+    const char *target;
+} symbol_link;
+
+typedef struct link_list {
+    symbol_link *items;
+    int64_t count;
+} link_list;
+
+static inline const symbol_link *link_list_find(const link_list *self, const char *symbol) {
+    for (int64_t i = 0; i < self->count; i++)
+        if (strcmp(self->items[i].symbol, symbol) == 0)
+            return &self->items[i];
+    return NULL;
+}
 
 typedef struct graph_step {
     native_kernel kernel;
@@ -238,6 +258,10 @@ struct backend {
      * has variables of its own. No queued work uses a module when it is unloaded. */
     gsh_status (*module_load)(backend_device *device, const void *image, int64_t nbytes,
                               native_module *module);
+    /* Likewise for a program that was compiled on demand, whose image it may change. The modules of
+     * `links` outlive it. Fails with GSH_NOT_SUPPORTED if one of them cannot be made. */
+    gsh_status (*module_link)(backend_device *device, void *image, int64_t nbytes,
+                              const link_list *links, native_module *module);
     gsh_status (*module_unload)(backend_device *device, native_module module);
     /* Calls `visit` with each kernel's symbol, until one fails. A symbol is mangled, or is a name
      * as in the source; one that ends in a parameter list tells overloads apart. */

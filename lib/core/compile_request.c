@@ -75,7 +75,8 @@ gsh_status compile_request_copy(const char *source, const gsh_compile_desc *desc
                                {given.include_dirs, given.include_dir_count},
                                {given.header_names, given.header_count},
                                {given.header_texts, given.header_count},
-                               {given.instances, given.instance_count}};
+                               {given.instances, given.instance_count},
+                               false};
     string_list *lists[LIST_COUNT] = {&request.options, &request.include_dirs,
                                       &request.header_names, &request.header_texts,
                                       &request.instances};

@@ -6,6 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Newer cubins have a second set of relocations, with addends. */
+enum { SHT_CUDA_SECOND_RELA = SHT_LOPROC + 0x82 };
+
 /* An image may lie at any address, so its records are copied out, never pointed to. */
 typedef struct reader {
     const char *bytes;
@@ -97,6 +100,55 @@ gsh_status elf_visit_symbols(const void *image, int64_t nbytes,
                                    .writable = home.sh_flags & SHF_WRITE};
         if (symbol.name[0])
             TRY(visit(context, &symbol));
+    }
+    return GSH_OK;
+}
+
+static gsh_status visit_section(const reader *self, char *image, uint64_t index,
+                                gsh_status (*visit)(void *context, elf_relocation *relocation),
+                                void *context) {
+    Elf64_Shdr table = section_at(self, index);
+    const Elf64_Shdr symbols = section_at(self, table.sh_link);
+    const Elf64_Shdr target = section_at(self, table.sh_info);
+    const uint64_t entry_bytes = table.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
+    TRY(check_range(self, table.sh_offset, table.sh_size));
+    TRY(check_range(self, symbols.sh_offset, symbols.sh_size));
+    TRY(check_range(self, target.sh_offset, target.sh_size));
+    uint64_t kept = 0;
+    for (uint64_t at = 0; at + entry_bytes <= table.sh_size; at += entry_bytes) {
+        Elf64_Rela entry = {0};
+        Elf64_Sym symbol = {0};
+        memcpy(&entry, image + table.sh_offset + at, entry_bytes);
+        if (ELF64_R_SYM(entry.r_info) < symbols.sh_size / sizeof symbol)
+            memcpy(&symbol, image + symbols.sh_offset + ELF64_R_SYM(entry.r_info) * sizeof symbol,
+                   sizeof symbol);
+        const bool inside = target.sh_size >= 8 && entry.r_offset <= target.sh_size - 8;
+        elf_relocation each = {.symbol = string_at(self, symbols.sh_link, symbol.st_name),
+                               .type = ELF64_R_TYPE(entry.r_info),
+                               .offset = entry.r_offset,
+                               .addend = entry.r_addend,
+                               .place = inside ? image + target.sh_offset + entry.r_offset : NULL};
+        TRY(visit(context, &each));
+        if (!each.done) {
+            memcpy(image + table.sh_offset + kept, &entry, entry_bytes);
+            kept += entry_bytes;
+        }
+    }
+    table.sh_size = kept;
+    memcpy(image + self->header.e_shoff + index * sizeof table, &table, sizeof table);
+    return GSH_OK;
+}
+
+gsh_status elf_visit_relocations(void *image, int64_t nbytes,
+                                 gsh_status (*visit)(void *context, elf_relocation *relocation),
+                                 void *context) {
+    reader self;
+    TRY(open_image(image, nbytes, &self));
+    for (uint64_t i = 0; i < self.header.e_shnum; i++) {
+        const uint32_t type = section_at(&self, i).sh_type;
+        if (type == SHT_REL || type == SHT_RELA ||
+            (self.header.e_machine == EM_CUDA && type == SHT_CUDA_SECOND_RELA))
+            TRY(visit_section(&self, image, i, visit, context));
     }
     return GSH_OK;
 }

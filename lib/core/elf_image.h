@@ -24,4 +24,18 @@ gsh_status elf_visit_symbols(const void *image, int64_t nbytes,
                              gsh_status (*visit)(void *context, const elf_symbol *symbol),
                              void *context);
 
+typedef struct elf_relocation {
+    const char *symbol; /* within the image */
+    uint32_t type;
+    uint64_t offset;
+    int64_t addend;
+    char *place; /* the 8 bytes at `offset` in the section that it is for; null if there are none */
+    bool done;   /* set this to take it out of the image */
+} elf_relocation;
+
+/* Checks the image, and calls `visit` for each relocation, until one fails. */
+gsh_status elf_visit_relocations(void *image, int64_t nbytes,
+                                 gsh_status (*visit)(void *context, elf_relocation *relocation),
+                                 void *context);
+
 #endif

@@ -24,6 +24,7 @@ typedef struct walk {
     text_list visits; /* a file with its folder, since a link's own includes start from the link */
     text_list contents; /* digests */
     int depth;
+    bool may_have_statics;
 } walk;
 
 static gsh_status refuse(const char *reason) {
@@ -124,6 +125,18 @@ static bool leads_to_header(token last, token word, const char **at) {
     return true;
 }
 
+/* After the word "static": whether a function's definition, a constant or shared memory follows. */
+static bool is_stateless(const char *at) {
+    bool is_const = false;
+    token last = {"", 0}, word;
+    for (; (word = token_next(&at)).length && !token_is_among(word, "= ; { #"); last = word) {
+        if (token_is_among(word, "constexpr __shared__"))
+            return true;
+        is_const = token_is(word, "const") || (is_const && !token_is_among(word, "* >"));
+    }
+    return is_const || (token_is(word, "{") && token_is(last, ")"));
+}
+
 static gsh_status scan(walk *self, const char *source, const char *path, bool in_memory) {
     if (++self->depth > MAX_DEPTH)
         return refuse("headers nest too deeply");
@@ -133,6 +146,7 @@ static gsh_status scan(walk *self, const char *source, const char *path, bool in
     for (token last = {"", 0}, word; (word = token_next(&at)).length; last = word) {
         if (*word.chars == '_' && token_is_among(word, "__DATE__ __TIME__ __TIMESTAMP__"))
             return refuse("it uses the time");
+        self->may_have_statics |= token_is(word, "static") && !is_stateless(at);
         /* The digraph for #. */
         if (*word.chars == '%' && *at == ':')
             word = (token){"#", 1}, at++;
@@ -153,6 +167,7 @@ static void add_request(sha256 *key, const compile_request *request) {
                                  request->header_texts, request->instances};
     sha256_add_text(key, request->source);
     sha256_add_text(key, request->file_name);
+    sha256_add_number(key, request->on_demand);
     for (size_t list = 0; list < sizeof lists / sizeof *lists; list++) {
         sha256_add_number(key, lists[list].count);
         for (int64_t i = 0; i < lists[list].count; i++)
@@ -189,6 +204,7 @@ gsh_status fingerprint_take(const compile_request *request, const char *identity
     out->key = sha256_finish(self.key);
     out->headers = sha256_finish(self.headers);
     out->stamps = sha256_finish(self.stamps);
+    out->may_have_statics = self.may_have_statics;
     search_path_clear(&self.search);
     text_list_clear(&self.visits);
     text_list_clear(&self.contents);

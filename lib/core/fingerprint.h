@@ -12,6 +12,7 @@ typedef struct fingerprint {
     digest headers;  /* the content of the included files alone, wherever they were found */
     digest stamps;   /* differs once an included file is written, even with the same content */
     text_list files; /* the included files, each as "device:inode" */
+    bool may_have_statics; /* false if no function can have a static variable that changes */
 } fingerprint;
 
 /* Fails, with GSH_NOT_SUPPORTED, if not all that the compiler might read can be known. */

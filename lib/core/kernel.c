@@ -42,7 +42,7 @@ static bool is_named(const listed_kernel *each, const char *name) {
 
 /* Gives how many of the unit's kernels have the name, and one of them. */
 static int64_t search(const unit *code, const char *name, const listed_kernel **found) {
-    const program_entry *entry = unit_find_entry(code, false, name);
+    const program_entry *entry = unit_find_entry(code, ENTRY_KERNEL, name);
     int64_t count = 0;
     for (int64_t i = 0; i < code->kernel_count; i++) {
         const listed_kernel *each = &code->kernels[i];
@@ -159,35 +159,11 @@ static gsh_status take_facts(kernel *self, const kernel_facts *facts) {
     return GSH_OK;
 }
 
-static gsh_status find_mirrors(kernel *self, const unit *code) {
-    const unit *first = self->module->first;
-    for (int64_t i = 0; code != first && i < first->program.entry_count; i++) {
-        const program_entry *entry = &first->program.entries[i];
-        const program_entry *twin =
-            entry->is_variable ? unit_find_entry(code, true, entry->name) : NULL;
-        if (!twin)
-            continue;
-        mirror pair;
-        int64_t nbytes = 0;
-        bool writable = false, twin_writable = false;
-        TRY(CALL(self->device, variable_find, first->native, entry->symbol, &pair.original,
-                 &pair.nbytes, &writable));
-        TRY(CALL(self->device, variable_find, code->native, twin->symbol, &pair.copy, &nbytes,
-                 &twin_writable));
-        if (writable && twin_writable && nbytes == pair.nbytes && nbytes > 0) {
-            TRY(host_grow(&self->mirrors, self->mirror_count, sizeof pair));
-            self->mirrors[self->mirror_count++] = pair;
-        }
-    }
-    return GSH_OK;
-}
-
 static void destroy(void *context) {
     kernel *self = context;
     object_drop(self->module);
     free(self->name);
     free(self->parameters);
-    free(self->mirrors);
     free(self);
 }
 
@@ -208,7 +184,7 @@ gsh_status gsh_kernel_find(gsh_module module, const char *name, const char *type
     kernel_facts facts = {0};
     TRY(CALL(self->device, kernel_find, code->native, found->symbol, &self->native, &facts));
     TRY(take_facts(self, &facts));
-    const program_entry *entry = unit_find_entry(code, false, found->symbol);
+    const program_entry *entry = unit_find_entry(code, ENTRY_KERNEL, found->symbol);
     const char *known = facts.types               ? facts.types
                         : entry && entry->type[0] ? entry->type
                                                   : found->parameters;
@@ -216,7 +192,6 @@ gsh_status gsh_kernel_find(gsh_module module, const char *name, const char *type
         TRY(learn_types(self, known));
     if (types)
         TRY(declare_types(self, types));
-    TRY(find_mirrors(self, code));
     return handle_create(KIND_KERNEL, self, &out->id);
 }
 

@@ -2,7 +2,6 @@
 #include "call.h"
 
 #include "arithmetic.h"
-#include "copy.h"
 #include "error.h"
 #include "guard.h"
 #include "locks.h"
@@ -84,17 +83,6 @@ static gsh_status fill_call(call *self, const gsh_launch_desc *desc, const gsh_a
     return GSH_OK;
 }
 
-static gsh_status copy_mirrors(const kernel *target, stream *queue, bool back) {
-    for (const mirror *each = target->mirrors; each < target->mirrors + target->mirror_count;
-         each++)
-        TRY(device_copy(queue, &(plan){.target = back ? each->original : each->copy,
-                                       .source = back ? each->copy : each->original,
-                                       .item = 1,
-                                       .ndim = 1,
-                                       .axes = {{each->nbytes, 1, 1}}}));
-    return GSH_OK;
-}
-
 static gsh_status check_outcome(const call *self, stream *queue) {
     TRY(CALL(queue->device, stream_synchronize, queue->native));
     for (int64_t i = 0; i < self->kernel->info.parameter_count; i++)
@@ -123,12 +111,10 @@ gsh_status call_run(call *self, stream *queue) {
     for (int64_t i = 0; i < target->info.parameter_count; i++)
         if (self->claims[i].uses)
             TRY(stream_use(queue, self->claims[i].object, self->claims[i].uses));
-    if (target->mirrors)
-        TRY(copy_mirrors(target, queue, false));
     const gsh_status status = issue(self, queue);
     if (status != GSH_OK)
         return fail(status, "kernel \"%s\": %s", target->name, error_message());
-    return target->mirrors ? copy_mirrors(target, queue, true) : GSH_OK;
+    return GSH_OK;
 }
 
 gsh_status gsh_kernel_launch(gsh_stream stream, gsh_kernel kernel, const gsh_launch_desc *desc,

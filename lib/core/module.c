@@ -30,31 +30,29 @@ bool names_match(const char *a, const char *b) {
     return rest && !*rest;
 }
 
-const program_entry *unit_find_entry(const unit *self, bool is_variable, const char *name) {
+const program_entry *unit_find_entry(const unit *self, entry_kind kind, const char *name) {
     for (int64_t i = 0; i < self->program.entry_count; i++) {
         const program_entry *entry = &self->program.entries[i];
-        if (entry->is_variable == is_variable &&
+        if (entry->kind == kind &&
             (names_match(entry->name, name) || strcmp(entry->symbol, name) == 0))
             return entry;
     }
     return NULL;
 }
 
-static void free_units(device *owner, unit *self) {
-    for (unit *next; self; self = next) {
-        next = self->next;
-        if (self->native)
-            CALL(owner, module_unload, self->native);
-        for (int64_t i = 0; i < self->kernel_count; i++) {
-            free(self->kernels[i].symbol);
-            free(self->kernels[i].name);
-            free(self->kernels[i].parameters);
-            free(self->kernels[i].title);
-        }
-        free(self->kernels);
-        program_clear(&self->program);
-        free(self);
+void unit_free(device *owner, unit *self) {
+    if (self->native)
+        CALL(owner, module_unload, self->native);
+    for (int64_t i = 0; i < self->kernel_count; i++) {
+        free(self->kernels[i].symbol);
+        free(self->kernels[i].name);
+        free(self->kernels[i].parameters);
+        free(self->kernels[i].title);
     }
+    free(self->kernels);
+    free(self->instance);
+    program_clear(&self->program);
+    free(self);
 }
 
 static gsh_status list_kernel(void *context, const char *symbol) {
@@ -71,8 +69,7 @@ static int by_name(const void *left, const void *right) {
     return order ? order : strcmp(a->symbol, b->symbol);
 }
 
-static gsh_status load_unit(device *owner, unit *self) {
-    TRY(CALL(owner, module_load, self->program.image, self->program.image_bytes, &self->native));
+gsh_status unit_list_kernels(device *owner, unit *self) {
     TRY(CALL(owner, module_visit_kernels, self->native, list_kernel, self));
     if (self->kernel_count > 1)
         qsort(self->kernels, (size_t)self->kernel_count, sizeof(listed_kernel), by_name);
@@ -91,10 +88,17 @@ static gsh_status load_unit(device *owner, unit *self) {
     return GSH_OK;
 }
 
+static gsh_status load_unit(device *owner, unit *self) {
+    TRY(CALL(owner, module_load, self->program.image, self->program.image_bytes, &self->native));
+    return unit_list_kernels(owner, self);
+}
+
 static void unload(void *context) {
     module *self = context;
-    free_units(self->root.device, self->instances);
-    free_units(self->root.device, self->first);
+    for (unit *each = self->newest, *earlier; each; each = earlier) {
+        earlier = each->earlier;
+        unit_free(self->root.device, each);
+    }
     usage_clear(&self->root.usage);
     free(self->request);
     free(self);
@@ -116,7 +120,9 @@ static gsh_status create(gsh_device handle, module **out) {
     root->device = owner;
     root->record = (record){.label = "", .site = "", .memory = GSH_MEMORY_IMPORTED};
     usage_init(&root->usage, &owner->default_stream);
-    return host_allocate(sizeof(unit), &(*out)->first);
+    TRY(host_allocate(sizeof(unit), &(*out)->first));
+    (*out)->newest = (*out)->first;
+    return GSH_OK;
 }
 
 static gsh_status load_image(module *self) {
@@ -162,11 +168,11 @@ gsh_status gsh_module_load_file(gsh_device device, const char *path, gsh_module 
     return handle_create(KIND_MODULE, self, &out->id);
 }
 
-static gsh_status compile_unit(module *self, const compile_request *request, unit *out) {
+gsh_status module_compile_unit(module *self, const compile_request *request, unit *out) {
     bool compiled = false;
     TRY(program_obtain(self->root.device, request, &out->program, &compiled));
     self->compilations += compiled;
-    return load_unit(self->root.device, out);
+    return GSH_OK;
 }
 
 gsh_status gsh_module_compile(gsh_device device, const char *source, const gsh_compile_desc *desc,
@@ -176,42 +182,9 @@ gsh_status gsh_module_compile(gsh_device device, const char *source, const gsh_c
     HELD module *self = NULL;
     TRY(create(device, &self));
     TRY(compile_request_copy(source, desc, &self->request));
-    TRY(compile_unit(self, self->request, self->first));
+    TRY(module_compile_unit(self, self->request, self->first));
+    TRY(load_unit(self->root.device, self->first));
     return handle_create(KIND_MODULE, self, &out->id);
-}
-
-/* An instance of other headers could disagree with its module, about a struct's layout say. */
-static gsh_status compile_instance(module *self, const char *name, unit *out) {
-    compile_request request = *self->request;
-    request.instances = (string_list){&name, 1};
-    TRY(compile_unit(self, &request, out));
-    const char *now = out->program.headers.hex, *then = self->first->program.headers.hex;
-    if (*now && *then && strcmp(now, then) != 0)
-        return fail(
-            GSH_COMPILE_ERROR,
-            "a file that \"%s\" includes has changed since the module was compiled; compile "
-            "the module again to have \"%.200s\"",
-            request.file_name, name);
-    return GSH_OK;
-}
-
-gsh_status module_instantiate(module *self, const char *name, const unit **out) {
-    for (*out = self->instances; *out; *out = (*out)->next)
-        if (unit_find_entry(*out, false, name))
-            return GSH_OK;
-    unit *added = NULL;
-    TRY(host_allocate(sizeof *added, &added));
-    const gsh_status status = compile_instance(self, name, added);
-    if (status != GSH_OK) {
-        error_mute();
-        free_units(self->root.device, added);
-        error_unmute();
-        return status;
-    }
-    while (!atomic_compare_exchange_weak(&self->instances, &added->next, added)) {
-    }
-    *out = added;
-    return GSH_OK;
 }
 
 gsh_status gsh_module_get_info(gsh_module module, gsh_module_info *info) {

@@ -13,7 +13,8 @@ typedef struct listed_kernel {
 
 /* One loaded image. It never changes once it is in a module. */
 typedef struct unit {
-    struct unit *next;
+    struct unit *earlier;
+    char *instance; /* the template instance that it was compiled for; null in a module's first */
     program program;
     native_module native;
     listed_kernel *kernels; /* by title */
@@ -23,8 +24,8 @@ typedef struct unit {
 typedef struct module {
     /* The module's count and usage. Its variables are slices of this, so they share both. */
     buffer root;
-    unit *first;              /* has the variables */
-    unit *_Atomic instances;  /* one for each template instance that was compiled on demand */
+    unit *first;
+    unit *_Atomic newest; /* one is added for each template instance that is compiled on demand */
     compile_request *request; /* one block from malloc; null unless compiled */
     _Atomic int64_t compilations;
 } module;
@@ -32,7 +33,12 @@ typedef struct module {
 /* Gives a reference. */
 gsh_status module_resolve(gsh_module handle, module **out);
 
-/* Compiles the module's source again with one template instance. */
+/* The steps that make a unit, around its loading. */
+gsh_status module_compile_unit(module *self, const compile_request *request, unit *out);
+gsh_status unit_list_kernels(device *owner, unit *self);
+void unit_free(device *owner, unit *self);
+
+/* Gives the unit of a template instance, which is compiled the first time. */
 gsh_status module_instantiate(module *self, const char *name, const unit **out);
 
 /* Compares two names of C++, whose blanks do not count. */
@@ -42,18 +48,12 @@ bool names_match(const char *a, const char *b);
 const char *name_skip(const char *name, const char *start);
 
 /* Finds an entry by its name or symbol, or gives null. */
-const program_entry *unit_find_entry(const unit *self, bool is_variable, const char *name);
+const program_entry *unit_find_entry(const unit *self, entry_kind kind, const char *name);
 
 typedef struct parameter {
     c_type type;
     int64_t size, offset; /* in a call's values */
 } parameter;
-
-/* A variable of the module, and its double in the unit of a template instance. */
-typedef struct mirror {
-    void *original, *copy;
-    int64_t nbytes;
-} mirror;
 
 typedef struct kernel {
     object base;
@@ -66,8 +66,6 @@ typedef struct kernel {
     parameter *parameters;
     int64_t value_bytes;
     uint32_t packed_bytes; /* as in launch_shape */
-    mirror *mirrors;
-    int64_t mirror_count;
 } kernel;
 
 /* Gives a reference. */

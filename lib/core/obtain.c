@@ -40,6 +40,7 @@ static gsh_status obtain(device *target, const compile_request *request, program
     const bool found = cached && program_fetch(&store, &print, out);
     if (known)
         out->headers = print.headers;
+    out->may_have_statics = !known || print.may_have_statics;
     if (found)
         return GSH_OK;
     DEFAULT_ARITHMETIC; /* NVRTC folds constants on this thread */

@@ -5,11 +5,11 @@
 
 #include <stdlib.h>
 
-gsh_status program_add_entry(program *self, bool is_variable, const char *name, const char *symbol,
+gsh_status program_add_entry(program *self, entry_kind kind, const char *name, const char *symbol,
                              const char *type) {
     TRY(host_grow(&self->entries, self->entry_count, sizeof(program_entry)));
     program_entry *entry = &self->entries[self->entry_count++];
-    entry->is_variable = is_variable;
+    entry->kind = kind;
     TRY(host_copy_text(name, -1, &entry->name));
     TRY(host_copy_text(symbol, -1, &entry->symbol));
     return host_copy_text(type, -1, &entry->type);

@@ -1,6 +1,7 @@
 /* An entry is a run of fields, each ending in a zero, and then the image:
  *   the format; a path and a stamp for each input that the key does not cover, then "";
- *   the log; a kind, name, symbol and type for each of the program's entries, then "". */
+ *   the log; the two facts about function pointers;
+ *   a kind, name, symbol and type for each of the program's entries, then "". */
 #include "program_cache.h"
 
 #include "error.h"
@@ -11,7 +12,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char format[] = "gpushim program 1";
+static const char format[] = "gpushim program 2";
+static const char *const kinds[ENTRY_KIND_COUNT] = {"kernel", "variable", "use", "other's use"};
 
 static phrase stamp(const struct stat *facts) {
     phrase out;
@@ -47,7 +49,7 @@ static bool add_inputs(writer *out, const fingerprint *print, const writer *inpu
 static void add_entries(writer *out, const program *self) {
     for (int64_t i = 0; i < self->entry_count; i++) {
         const program_entry *entry = &self->entries[i];
-        add_field(out, entry->is_variable ? "variable" : "kernel");
+        add_field(out, kinds[entry->kind]);
         add_field(out, entry->name);
         add_field(out, entry->symbol);
         add_field(out, entry->type);
@@ -60,6 +62,8 @@ void program_keep(const cache *store, const fingerprint *print, const program *s
     add_field(&fields, format);
     const bool settled = add_inputs(&fields, print, &self->inputs, start);
     add_field(&fields, self->log ? self->log : "");
+    add_field(&fields, self->gives_functions ? "gives" : "");
+    add_field(&fields, self->takes_functions ? "takes" : "");
     add_entries(&fields, self);
     const int64_t nbytes = fields.length + self->image_bytes;
     OWNED char *bytes = NULL;
@@ -93,10 +97,15 @@ static bool inputs_are_unchanged(reader *from) {
 
 static gsh_status read_program(reader *from, program *out) {
     TRY(host_copy_text(next_field(from), -1, &out->log));
-    for (const char *kind; *(kind = next_field(from));) {
+    out->gives_functions = *next_field(from);
+    out->takes_functions = *next_field(from);
+    for (const char *word; *(word = next_field(from));) {
+        entry_kind kind = ENTRY_KIND_COUNT - 1;
+        while (kind > 0 && strcmp(word, kinds[kind]) != 0)
+            kind--;
         const char *name = next_field(from);
         const char *symbol = next_field(from);
-        TRY(program_add_entry(out, strcmp(kind, "variable") == 0, name, symbol, next_field(from)));
+        TRY(program_add_entry(out, kind, name, symbol, next_field(from)));
     }
     out->image_bytes = from->end - from->at;
     TRY(host_allocate(out->image_bytes + 1, &out->image));

@@ -25,7 +25,7 @@ static gsh_status refuse(const module *self, const char *name) {
     writer known = {0};
     const program *code = &self->first->program;
     for (int64_t i = 0; i < code->entry_count; i++)
-        if (code->entries[i].is_variable)
+        if (code->entries[i].kind == ENTRY_VARIABLE)
             writer_add(&known, "%s%s", known.length ? ", " : "; it has ", code->entries[i].name);
     OWNED char *text = known.chars;
     return fail(GSH_NOT_FOUND, "the module has no variable \"%.200s\"%s", name, text ? text : "");
@@ -52,7 +52,12 @@ gsh_status gsh_module_get_variable(gsh_module module, const char *name, gsh_view
     REQUIRE(name);
     HELD struct module *self = NULL;
     TRY(module_resolve(module, &self));
-    const program_entry *entry = unit_find_entry(self->first, true, name);
+    /* An instance of a variable template belongs to the first unit that has it. */
+    const unit *home = self->first;
+    for (const unit *each = self->newest; each; each = each->earlier)
+        if (unit_find_entry(each, ENTRY_VARIABLE, name))
+            home = each;
+    const program_entry *entry = unit_find_entry(home, ENTRY_VARIABLE, name);
     writer mangled = {0};
     mangle(name, &mangled);
     OWNED char *symbol = mangled.chars;
@@ -63,7 +68,7 @@ gsh_status gsh_module_get_variable(gsh_module module, const char *name, gsh_view
     void *pointer = NULL;
     int64_t nbytes = 0;
     bool writable = false;
-    const gsh_status status = CALL(owner, variable_find, self->first->native,
+    const gsh_status status = CALL(owner, variable_find, home->native,
                                    entry ? entry->symbol : symbol, &pointer, &nbytes, &writable);
     if (status != GSH_OK)
         return status == GSH_NOT_FOUND ? refuse(self, name) : status;

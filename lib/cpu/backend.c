@@ -195,6 +195,7 @@ const backend cpu_backend = {
     .compiler_find = cpu_compiler_find,
     .compile = cpu_compile,
     .module_load = cpu_module_load,
+    .module_link = cpu_module_link,
     .module_unload = cpu_module_unload,
     .module_visit_kernels = cpu_module_visit_kernels,
     .kernel_find = cpu_kernel_find,

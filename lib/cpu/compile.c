@@ -2,6 +2,7 @@
 #include "cpu.h"
 #include "options.h"
 #include "rewrite.h"
+#include "uses.h"
 #include "workshop.h"
 
 #include <core/embedded.h>
@@ -18,13 +19,14 @@ typedef struct compilation {
     workshop shop;
     text_list preprocessor, both;
     writer log, head, macros, main, rewritten;
+    bool has_templates;
+    char *assembly;
 } compilation;
 
 /* CUDA's sources read shared memory through any type, and narrow freely in braces. */
 static const char *const common_options[] = {"-std=c++17",
                                              "-O2",
                                              "-fPIC",
-                                             "-fno-semantic-interposition",
                                              "-fno-strict-aliasing",
                                              "-fno-math-errno",
                                              "-falign-loops=32",
@@ -133,14 +135,36 @@ static gsh_status preprocess(compilation *self, char **code) {
     return workshop_run(&self->shop, &words, &self->log, code, &nbytes);
 }
 
+static gsh_status run_on(compilation *self, text_list *words, const char *name, const char *text,
+                         char **made, int64_t *nbytes) {
+    TRY(workshop_write(&self->shop, "source", name, "", text));
+    TRY(text_list_add(words, "%s/source/%s", self->shop.folder, name));
+    return workshop_run(&self->shop, words, &self->log, made, nbytes);
+}
+
+/* Where there can be instances on demand, it goes by way of assembly text, to see what they use. */
 static gsh_status translate(compilation *self, bool is_clang, program *out) {
-    TRY(workshop_write(&self->shop, "source", "module.ii", "", self->rewritten.chars));
+    const bool in_steps = self->has_templates || self->request->on_demand;
+    const char *code = self->rewritten.chars;
     OWNED_LIST text_list words = {0};
     TRY(add_list(&words, &self->both));
     TRY(add_all(&words, is_clang ? clang_options : gcc_options));
+    /* With it Clang reaches variables through no relocation, and it inlines without it. */
+    if (!is_clang || !in_steps)
+        TRY(text_list_add(&words, "-fno-semantic-interposition"));
+    if (in_steps) {
+        TRY(text_list_add(&words, "-S"));
+        TRY(run_on(self, &words, "module.ii", code, &self->assembly, &(int64_t){0}));
+        text_list_clear(&words);
+        /* Clang's assembler finds fault with Clang's own debugging directives. */
+        TRY(text_list_add(&words, "-Wa,--no-warn"));
+    }
     TRY(add_all(&words, (const char *[]){"-shared", "-Wl,--as-needed", NULL}));
-    TRY(text_list_add(&words, "%s/source/module.ii", self->shop.folder));
-    return workshop_run(&self->shop, &words, &self->log, &out->image, &out->image_bytes);
+    /* An instance's relocations are made again once it is loaded. */
+    if (self->request->on_demand)
+        TRY(text_list_add(&words, "-Wl,-z,norelro"));
+    return run_on(self, &words, in_steps ? "module.s" : "module.ii",
+                  in_steps ? self->assembly : code, &out->image, &out->image_bytes);
 }
 
 /* A function or a variable that is declared but never defined shows only here. */
@@ -165,9 +189,12 @@ static gsh_status compile(compilation *self, program *out) {
     TRY(write_sources(self));
     OWNED char *code = NULL;
     TRY(preprocess(self, &code));
-    TRY(rewrite_source(code, &self->rewritten, &out->inputs));
+    TRY(rewrite_source(code, &self->rewritten, &out->inputs, &self->has_templates));
     TRY(translate(self, strstr(code, "\n#pragma gsh_clang\n") != NULL, out));
-    return list_entries(self, out);
+    TRY(list_entries(self, out));
+    /* On demand there is one instance, and its entry comes first. */
+    const char *instance = self->request->on_demand ? out->entries[0].symbol : NULL;
+    return self->assembly ? uses_add(self->assembly, instance, out) : GSH_OK;
 }
 
 /* If a line of the log begins with a place in the source, adds the source's line. */
@@ -213,5 +240,6 @@ gsh_status cpu_compile(backend_device *device, const compile_request *request, p
     free(self.macros.chars);
     free(self.main.chars);
     free(self.rewritten.chars);
+    free(self.assembly);
     return status;
 }

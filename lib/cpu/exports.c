@@ -7,20 +7,6 @@
 #include <core/host.h>
 #include <string.h>
 
-/* Words that may take parentheses, and are no part of a declarator. */
-static const char attributes[] =
-    "__attribute__ __attribute alignas decltype __typeof__ __launch_bounds__";
-
-/* As skip, but takes an attribute whole, and "<" as a bracket if something closes it. */
-static int64_t skip_in_head(const source *self, int64_t i) {
-    if (is(self, i, attributes))
-        return skip(self, i + 1);
-    int64_t depth = is(self, i, "<"), after = i + 1;
-    for (; depth > 0 && after < self->count && !is(self, after, ";"); after = skip(self, after))
-        depth += is(self, after, "<") - is(self, after, ">");
-    return is(self, i, "<") && depth == 0 ? after : skip(self, i);
-}
-
 typedef struct range {
     int64_t first, end;
 } range;
@@ -177,14 +163,12 @@ static void read_variables(source *self, int64_t first, int64_t head_end) {
 gsh_status source_add_exports(source *self) {
     for (int64_t first = 0; first < self->count;) {
         const int64_t end = find(self, first, self->count, "{ } ;");
-        const bool opens_scope = find(self, first, end, "namespace") < end ||
-                                 (is(self, first, "extern") && end == first + 2);
         const bool is_kernel = find(self, first, end, "__global__") < end;
         if (is_kernel || (is(self, first, "template") && !is(self, first + 1, "<")))
             TRY(read_kernel(self, first, is_kernel));
         else if (find(self, first, end, "__device__") < end)
             read_variables(self, first, end);
-        first = opens_scope ? end + 1 : skip(self, end);
+        first = opens_scope(self, first, end) ? end + 1 : skip(self, end);
     }
     return GSH_OK;
 }

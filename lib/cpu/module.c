@@ -22,7 +22,7 @@ enum { BEST_BLOCK_THREADS = 256 };
 typedef struct definition {
     char *symbol;
     uint64_t value, size;
-    bool is_function, writable;
+    bool is_function, writable, global;
 } definition;
 
 typedef struct module_kernel {
@@ -68,7 +68,8 @@ static gsh_status add_definition(void *context, const elf_symbol *symbol) {
     *added = (definition){.value = symbol->value,
                           .size = symbol->size,
                           .is_function = symbol->type == STT_FUNC,
-                          .writable = symbol->writable && !strstr(symbol->section, ".rel.ro")};
+                          .writable = symbol->writable && !strstr(symbol->section, ".rel.ro"),
+                          .global = symbol->global && symbol->other == STV_DEFAULT};
     return host_copy_text(symbol->name, -1, &added->symbol);
 }
 
@@ -131,6 +132,49 @@ gsh_status cpu_module_load(backend_device *device, const void *image, int64_t nb
         *module = self;
     else
         cpu_module_unload(device, self);
+    return status;
+}
+
+static const definition *find_definition(native_module self, const char *symbol) {
+    for (int64_t i = 0; i < self->definition_count; i++)
+        if (strcmp(self->definitions[i].symbol, symbol) == 0)
+            return &self->definitions[i];
+    return NULL;
+}
+
+typedef struct linker {
+    native_module module;
+    const link_list *links;
+} linker;
+
+/* Each that names a variable or a function puts its address in a word. */
+static gsh_status relocate(void *context, elf_relocation *each) {
+    const linker *self = context;
+    const symbol_link *link = link_list_find(self->links, each->symbol);
+    const definition *target = link ? find_definition(link->module, link->target) : NULL;
+    if (target) {
+        const uintptr_t address =
+            link->module->image.base + target->value + (uintptr_t)each->addend;
+        memcpy((void *)(self->module->image.base + each->offset), &address, sizeof address);
+    }
+    return GSH_OK;
+}
+
+/* After the load, so that its constructors have run on its own copies. */
+gsh_status cpu_module_link(backend_device *device, void *image, int64_t nbytes,
+                           const link_list *links, native_module *module) {
+    linker self = {.links = links};
+    TRY(cpu_module_load(device, image, nbytes, &self.module));
+    gsh_status status = elf_visit_relocations(image, nbytes, relocate, &self);
+    for (int64_t i = 0; status == GSH_OK && i < links->count; i++) {
+        const definition *own = find_definition(self.module, links->items[i].symbol);
+        if (own && own->writable && !own->global)
+            status = symbol_refuse_sharing(own->symbol);
+    }
+    if (status == GSH_OK)
+        *module = self.module;
+    else
+        cpu_module_unload(device, self.module);
     return status;
 }
 
@@ -223,7 +267,7 @@ static gsh_status list_variable(native_module self, const gsh_cpu_variable *vari
     OWNED char *type = NULL;
     TRY(symbol_split(symbol, &name, &parameters));
     TRY(copy_type(variable->type(), ' ', ']', &type));
-    return program_add_entry(out, true, name, symbol, type);
+    return program_add_entry(out, ENTRY_VARIABLE, name, symbol, type);
 }
 
 static bool is_listed(const program *self, const char *symbol) {
@@ -233,17 +277,18 @@ static bool is_listed(const program *self, const char *symbol) {
     return false;
 }
 
-/* The rewriting cannot tell `T a(b);` from a function. Such a variable has no known type, but an
- * instance must still share it. The rest are the toolchain's, ours, statics and templates. */
+/* The rewriting cannot tell `T a(b);` from a function. Such a variable has no known type, nor has
+ * a template's. The rest are the toolchain's, ours and statics. */
 static gsh_status list_untyped_variable(const definition *each, program *out) {
     if (each->is_function || !each->writable || !each->size || is_listed(out, each->symbol))
         return GSH_OK;
     OWNED char *name = NULL;
     OWNED char *parameters = NULL;
     TRY(symbol_split(each->symbol, &name, &parameters));
-    const bool foreign = *name == '_' || strpbrk(name, "<( ") || strncmp(name, "std::", 5) == 0 ||
-                         strncmp(name, "gsh", 3) == 0 || strncmp(each->symbol, "_ZZ", 3) == 0;
-    return foreign ? GSH_OK : program_add_entry(out, true, name, each->symbol, "");
+    const bool foreign = *name == '_' || strncmp(each->symbol, "_ZG", 3) == 0 ||
+                         strncmp(name, "std::", 5) == 0 || strncmp(name, "gsh", 3) == 0 ||
+                         strncmp(each->symbol, "_ZZ", 3) == 0;
+    return foreign ? GSH_OK : program_add_entry(out, ENTRY_VARIABLE, name, each->symbol, "");
 }
 
 gsh_status cpu_module_list_entries(native_module module, const string_list *instances,
@@ -253,7 +298,7 @@ gsh_status cpu_module_list_entries(native_module module, const string_list *inst
         int64_t index = 0;
         if (text_parse_count((*at)->name, &index) && index < instances->count) {
             const module_kernel *kernel = find_kernel(module, kernel_symbol(module, *at));
-            TRY(program_add_entry(out, false, instances->items[index], kernel->symbol,
+            TRY(program_add_entry(out, ENTRY_KERNEL, instances->items[index], kernel->symbol,
                                   kernel->types));
         }
     }

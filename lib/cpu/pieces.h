@@ -8,8 +8,9 @@
 
 typedef struct piece {
     token token;
-    bool is_users;   /* neither the system's nor kernel.cuh's */
-    writer addition; /* goes after it */
+    bool is_users;                   /* neither the system's nor kernel.cuh's */
+    bool is_dropped, becomes_inline; /* "inline" then goes before it */
+    writer addition;                 /* goes after it */
 } piece;
 
 typedef struct source {
@@ -43,7 +44,30 @@ static inline int64_t find(const source *self, int64_t i, int64_t end, const cha
     return i < end ? i : end;
 }
 
+/* Words that may take parentheses, and are no part of a declarator. */
+static const char attributes[] =
+    "__attribute__ __attribute alignas decltype __typeof__ __launch_bounds__";
+
+/* As skip, but takes an attribute whole, and "<" as a bracket if something closes it. */
+static inline int64_t skip_in_head(const source *self, int64_t i) {
+    if (is(self, i, attributes))
+        return skip(self, i + 1);
+    int64_t depth = is(self, i, "<"), after = i + 1;
+    for (; depth > 0 && after < self->count && !is(self, after, ";"); after = skip(self, after))
+        depth += is(self, after, "<") - is(self, after, ">");
+    return is(self, i, "<") && depth == 0 ? after : skip(self, i);
+}
+
+/* Whether the declaration from `first` to its brace at `end` is a namespace or extern "C". */
+static inline bool opens_scope(const source *self, int64_t first, int64_t end) {
+    return find(self, first, end, "namespace") < end ||
+           (is(self, first, "extern") && end == first + 2);
+}
+
 /* Of exports.c. Adds, after each kernel and variable, what puts it in the module's tables. */
 gsh_status source_add_exports(source *self);
+
+/* Of linkage.c. Gives external linkage to the user's variables, and to their functions' statics. */
+void source_widen_linkage(source *self);
 
 #endif

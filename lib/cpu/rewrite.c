@@ -42,14 +42,15 @@ static gsh_status split(source *self, const char *code, writer *inputs) {
 }
 
 /* Newer GCCs take an `extern __shared__` name in an unnamed namespace for one that the linker can
- * place. So such namespaces get a name: the one that they have in symbols anyway. */
+ * place, and an instance cannot share what is in one. So such namespaces get a name: the one that
+ * they have in symbols anyway. */
 static void name_namespaces(source *self) {
-    bool has_dynamic_shared = false;
+    bool needed = self->templates.count > 0;
     for (int64_t i = 0; i < self->count; i++)
-        has_dynamic_shared |=
+        needed |=
             self->pieces[i].is_users && is(self, i, "extern") &&
             find(self, i, self->count, "thread_local ; {") < find(self, i, self->count, "; {");
-    for (int64_t i = 1; has_dynamic_shared && i < self->count; i++) {
+    for (int64_t i = 1; needed && i < self->count; i++) {
         if (!self->pieces[i].is_users || !is(self, i, "namespace") || !is(self, i + 1, "{"))
             continue;
         writer_add(&self->pieces[i - 1].addition, "%s", is(self, i - 1, "inline") ? "" : " inline");
@@ -84,7 +85,8 @@ static gsh_status write_pieces(source *self, char *code, writer *out) {
     const char *written = code;
     for (int64_t i = 0, blank_end = 0; i < self->count; i++) {
         piece *each = &self->pieces[i];
-        if ((is(self, i, "__global__ __device__ __constant__") || is_surplus_long(self, i)) &&
+        if ((is(self, i, "__global__ __device__ __constant__") || is_surplus_long(self, i) ||
+             each->is_dropped) &&
             blank_end <= i)
             blank_end = i + 1;
         else if (is_shared_alignas(self, i)) {
@@ -100,6 +102,10 @@ static gsh_status write_pieces(source *self, char *code, writer *out) {
         const char *end = each->token.chars + each->token.length;
         for (char *c = code + (each->token.chars - code); i < blank_end && c < end; c++)
             *c = *c == '\n' ? '\n' : ' ';
+        if (each->becomes_inline) {
+            writer_add(out, "%.*sinline ", (int)(each->token.chars - written), written);
+            written = each->token.chars;
+        }
         out->failed |= each->addition.failed;
         if (each->addition.length) {
             writer_add(out, "%.*s%s", (int)(end - written), written, each->addition.chars);
@@ -110,12 +116,15 @@ static gsh_status write_pieces(source *self, char *code, writer *out) {
     return out->failed ? fail_host_memory((int64_t)strlen(code)) : GSH_OK;
 }
 
-gsh_status rewrite_source(char *code, writer *out, writer *inputs) {
+gsh_status rewrite_source(char *code, writer *out, writer *inputs, bool *has_templates) {
     source self = {0};
     gsh_status status = split(&self, code, inputs);
     if (status == GSH_OK)
         status = source_add_exports(&self);
+    *has_templates = self.templates.count > 0;
     if (status == GSH_OK) {
+        if (*has_templates)
+            source_widen_linkage(&self);
         name_namespaces(&self);
         status = write_pieces(&self, code, out);
     }

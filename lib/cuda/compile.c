@@ -50,6 +50,16 @@ static gsh_status read_cubin(const nvrtc_table *nvrtc, void *unit, program *out)
     return result(nvrtc, nvrtc->GetCUBIN(unit, out->image));
 }
 
+static gsh_status read_uses(const nvrtc_table *nvrtc, void *unit, const char *instance,
+                            program *out) {
+    size_t size = 0;
+    OWNED char *ptx = NULL;
+    TRY(result(nvrtc, nvrtc->GetPTXSize(unit, &size)));
+    TRY(host_allocate((int64_t)size + 1, &ptx));
+    TRY(result(nvrtc, nvrtc->GetPTX(unit, ptx)));
+    return compilation_add_uses(ptx, instance, out);
+}
+
 static gsh_status run_unit(const compilation *self, void *unit, string_list expressions,
                            text_list *symbols, char **log, program *out) {
     const nvrtc_table *nvrtc = &self->nvrtc;
@@ -66,7 +76,11 @@ static gsh_status run_unit(const compilation *self, void *unit, string_list expr
         TRY(result(nvrtc, nvrtc->GetLoweredName(unit, expressions.items[i], &symbol)));
         TRY(text_list_add(symbols, "%s", symbol));
     }
-    return out ? read_cubin(nvrtc, unit, out) : GSH_OK;
+    if (!out)
+        return GSH_OK;
+    TRY(read_cubin(nvrtc, unit, out));
+    return read_uses(nvrtc, unit,
+                     self->request->on_demand && symbols->items ? symbols->items[0] : NULL, out);
 }
 
 gsh_status compilation_run(const compilation *self, const char *source, string_list expressions,

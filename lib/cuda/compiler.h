@@ -43,6 +43,8 @@ typedef struct nvrtc_table {
     int (*GetProgramLog)(void *program, char *log);
     int (*GetCUBINSize)(void *program, size_t *size);
     int (*GetCUBIN)(void *program, char *cubin);
+    int (*GetPTXSize)(void *program, size_t *size);
+    int (*GetPTX)(void *program, char *ptx);
     int (*GetLoweredName)(void *program, const char *expression, const char **symbol);
     const char *(*GetErrorString)(int code);
 } nvrtc_table;
@@ -56,6 +58,8 @@ typedef struct nvrtc_table {
     X(GetProgramLog)                                                                               \
     X(GetCUBINSize)                                                                                \
     X(GetCUBIN)                                                                                    \
+    X(GetPTXSize)                                                                                  \
+    X(GetPTX)                                                                                      \
     X(GetLoweredName)                                                                              \
     X(GetErrorString)
 
@@ -69,11 +73,15 @@ typedef struct compilation {
 } compilation;
 
 /* Compiles `source`, and adds the symbol of each of the name expressions to `symbols`. Replaces
- * `*log`, also on failure. Gives the cubin, unless `out` is null. */
+ * `*log`, also on failure. Gives the cubin and what it uses, unless `out` is null. */
 gsh_status compilation_run(const compilation *self, const char *source, string_list expressions,
                            text_list *symbols, char **log, program *out);
 
 /* Fills the entries of a program that has its image, given the symbols of the instances. */
 gsh_status compilation_add_entries(compilation *self, const text_list *instances, program *out);
+
+/* Fills the program's facts about function pointers. `instance` is the symbol of a kernel on
+ * demand, for which the uses are then added, or null for a whole module. */
+gsh_status compilation_add_uses(const char *ptx, const char *instance, program *out);
 
 #endif

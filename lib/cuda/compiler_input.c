@@ -179,6 +179,9 @@ static gsh_status add_options(const toolkit *kit, int architecture, const compil
 gsh_status compiler_input_make(const toolkit *kit, int architecture, const compile_request *request,
                                compiler_input *out) {
     writer macros = {0};
+    /* Only a module's own code reaches its constant memory as such; to others it is global. */
+    if (request->on_demand)
+        writer_add(&macros, "#undef __constant__\n#define __constant__ __device__\n");
     const gsh_status status = add_options(kit, architecture, request, &macros, &out->options);
     OWNED char *lines = macros.chars;
     TRY(macros.failed ? fail_host_memory(macros.length) : status);

@@ -35,33 +35,32 @@ static bool is_foreign(const char *symbol, const char *name) {
 static gsh_status add_symbol(void *context, const elf_symbol *symbol) {
     if (symbol->type == STT_FUNC && (symbol->other & CUBIN_KERNEL) && symbol->defined &&
         !starts_with(symbol->name, "_Z"))
-        return program_add_entry(context, false, symbol->name, symbol->name, "");
+        return program_add_entry(context, ENTRY_KERNEL, symbol->name, symbol->name, "");
     /* Relocatable cubins give their variables a type of NVIDIA's own. */
     if ((symbol->type != STT_OBJECT && symbol->type != STT_LOPROC) ||
         !(starts_with(symbol->section, ".nv.global") ||
           strcmp(symbol->section, ".nv.constant3") == 0))
         return GSH_OK;
-    OWNED char *whole = NULL;
+    OWNED char *name = NULL;
     OWNED char *parameters = NULL;
-    TRY(symbol_split(symbol->name, &whole, &parameters));
-    /* NVRTC puts what has internal linkage in a namespace of its own. */
-    const char *inner = starts_with(whole, "_INTERNAL_") ? strstr(whole, "::") : NULL;
-    const char *name = inner ? inner + 2 : whole;
+    TRY(symbol_split(symbol->name, &name, &parameters));
     return is_foreign(symbol->name, name)
                ? GSH_OK
-               : program_add_entry(context, true, name, symbol->name, "");
+               : program_add_entry(context, ENTRY_VARIABLE, name, symbol->name, "");
 }
 
 static gsh_status add_instance(program *out, const char *instance, const char *symbol) {
     OWNED char *name = NULL;
     OWNED char *parameters = NULL;
     TRY(symbol_split(symbol, &name, &parameters));
-    return program_add_entry(out, false, instance, symbol, parameters ? parameters : "");
+    return program_add_entry(out, ENTRY_KERNEL, instance, symbol, parameters ? parameters : "");
 }
 
 /* A template's symbol spells a parameter such as `typename traits<T>::type` unresolved. */
 static bool needs_probe(const program_entry *entry) {
-    return entry->is_variable || !starts_with(entry->symbol, "_Z") || strstr(entry->type, "::");
+    return entry->kind == ENTRY_VARIABLE ||
+           (entry->kind == ENTRY_KERNEL &&
+            (!starts_with(entry->symbol, "_Z") || strstr(entry->type, "::")));
 }
 
 /* The symbol is that of PROBE<float [4]> or of PROBE<void (float*, int)>. */
@@ -69,8 +68,8 @@ static gsh_status set_type(program_entry *entry, const char *symbol) {
     OWNED char *name = NULL;
     OWNED char *parameters = NULL;
     TRY(symbol_split(symbol, &name, &parameters));
-    const char *start = strchr(name, entry->is_variable ? '<' : '(');
-    const char *end = strrchr(name, entry->is_variable ? '>' : ')');
+    const char *start = strchr(name, entry->kind == ENTRY_VARIABLE ? '<' : '(');
+    const char *end = strrchr(name, entry->kind == ENTRY_VARIABLE ? '>' : ')');
     if (!start || !end || end < start)
         return GSH_OK;
     while (end[-1] == ' ')

@@ -167,6 +167,7 @@ static inline gsh_status gpu_result(backend_device *device, int code, const char
     X(texture_create)                                                                              \
     X(texture_destroy)                                                                             \
     X(module_load)                                                                                 \
+    X(module_link)                                                                                 \
     X(module_unload)                                                                               \
     X(module_visit_kernels)                                                                        \
     X(kernel_find)                                                                                 \

@@ -6,10 +6,12 @@
 
 static bool same_programs(const program *a, const program *b) {
     bool same = a->image_bytes == b->image_bytes && a->entry_count == b->entry_count &&
-                memcmp(a->image, b->image, (size_t)a->image_bytes) == 0 && !strcmp(a->log, b->log);
+                memcmp(a->image, b->image, (size_t)a->image_bytes) == 0 &&
+                !strcmp(a->log, b->log) && a->gives_functions == b->gives_functions &&
+                a->takes_functions == b->takes_functions;
     for (int64_t i = 0; same && i < a->entry_count; i++) {
         const program_entry *left = &a->entries[i], *right = &b->entries[i];
-        same = left->is_variable == right->is_variable && !strcmp(left->name, right->name) &&
+        same = left->kind == right->kind && !strcmp(left->name, right->name) &&
                !strcmp(left->symbol, right->symbol) && !strcmp(left->type, right->type);
     }
     return same;

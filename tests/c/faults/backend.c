@@ -68,6 +68,7 @@ typedef void (*callback)(void *);
     X(compiler_find, HOSTED, compiler_facts *)                                                     \
     X(compile, HOSTED, const compile_request *, program *)                                         \
     X(module_load, HOSTED_MAKES, const void *, int64_t, native_module *)                           \
+    X(module_link, HOSTED_MAKES, void *, int64_t, const link_list *, native_module *)              \
     X(module_unload, DESTROYS, native_module)                                                      \
     X(module_visit_kernels, HOSTED, native_module, visitor, void *)                                \
     X(kernel_find, PLAIN, native_module, const char *, native_kernel *, kernel_facts *)            \

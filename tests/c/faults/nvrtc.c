@@ -96,6 +96,8 @@ DEFINE_GETTER(GetProgramLogSize, size_t *)
 DEFINE_GETTER(GetProgramLog, char *)
 DEFINE_GETTER(GetCUBINSize, size_t *)
 DEFINE_GETTER(GetCUBIN, char *)
+DEFINE_GETTER(GetPTXSize, size_t *)
+DEFINE_GETTER(GetPTX, char *)
 
 static int GetLoweredName(void *given, const char *expression, const char **symbol) {
     PASS_POINT();

@@ -11,7 +11,8 @@ GSH_API gsh_status gsh_device_get_count(int32_t *count);
 GSH_API gsh_status gsh_device_get(int32_t index, gsh_device *out);
 
 /* Finds a device by `name`: "cpu", "cuda" or "cuda:N", in any case, with blanks around it ignored.
- * "cuda" is the GPU of this process's MPI or Slurm local rank, or else the first usable one.
+ * "cuda" is the GPU of the local rank that the launcher gave this process, or else the first usable
+ * one. A GPU in exclusive-process mode is taken for this process, or passed over if another has it.
  * A null or empty name is the default device: GPUSHIM_DEVICE if set, else "cuda", else, where there
  * is no driver or no visible GPU, the CPU. Asking for the CPU does not start CUDA.
  * Fails as gsh_cuda_check does when the GPU that was asked for cannot be had. */

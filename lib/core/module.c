@@ -168,10 +168,19 @@ gsh_status gsh_module_load_file(gsh_device device, const char *path, gsh_module 
     return handle_create(KIND_MODULE, self, &out->id);
 }
 
+static bool may_have_variables(const program *code) {
+    for (int64_t i = 0; i < code->entry_count; i++)
+        if (code->entries[i].kind == ENTRY_VARIABLE)
+            return true;
+    return code->may_have_statics;
+}
+
 gsh_status module_compile_unit(module *self, const compile_request *request, unit *out) {
     bool compiled = false;
     TRY(program_obtain(self->root.device, request, &out->program, &compiled));
     self->compilations += compiled;
+    if (may_have_variables(&out->program))
+        usage_expect_changes(&self->root.usage);
     return GSH_OK;
 }
 
@@ -182,6 +191,8 @@ gsh_status gsh_module_compile(gsh_device device, const char *source, const gsh_c
     HELD module *self = NULL;
     TRY(create(device, &self));
     TRY(compile_request_copy(source, desc, &self->request));
+    /* Its variables are operands of each of its kernels. An image does not tell if it has any. */
+    self->root.usage.unchanging = true;
     TRY(module_compile_unit(self, self->request, self->first));
     TRY(load_unit(self->root.device, self->first));
     return handle_create(KIND_MODULE, self, &out->id);

@@ -136,6 +136,15 @@ gsh_status usage_join(usage *self, stream *user) {
     return note(self, user, true);
 }
 
+void usage_expect_changes(usage *self) {
+    if (!self->unchanging)
+        return;
+    lock(LOCK_ORDER);
+    self->unchanging = false;
+    self->latest = NULL;
+    unlock(LOCK_ORDER);
+}
+
 gsh_status usage_allow_aliases(usage *self) {
     device *owner = self->first->device;
     if (self->aliased || !self->range.start || owner->backend->is_host)

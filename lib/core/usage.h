@@ -12,8 +12,8 @@ typedef struct usage {
     timeline *_Atomic latest;
     timeline **others;
     int32_t count, capacity;
-    bool unchanging;      /* no work writes to it, so its users need no order among themselves */
-    _Atomic bool exposed; /* its address was handed out, so any stream may be using it */
+    _Atomic bool unchanging; /* no work writes to it, so its users need no order among themselves */
+    _Atomic bool exposed;    /* its address was handed out, so any stream may be using it */
 
     /* Of linear memory only. */
     address_range range;
@@ -33,6 +33,9 @@ gsh_status usage_note(usage *self, stream *user);
 
 /* As usage_note, and makes `user` wait for every other stream that has used the resource. */
 gsh_status usage_join(usage *self, stream *user);
+
+/* Ends `unchanging`. */
+void usage_expect_changes(usage *self);
 
 /* Notes that other handles may come to name the same bytes. */
 gsh_status usage_allow_aliases(usage *self);

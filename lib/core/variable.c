@@ -72,6 +72,7 @@ gsh_status gsh_module_get_variable(gsh_module module, const char *name, gsh_view
                                    entry ? entry->symbol : symbol, &pointer, &nbytes, &writable);
     if (status != GSH_OK)
         return status == GSH_NOT_FOUND ? refuse(self, name) : status;
+    usage_expect_changes(&self->root.usage);
     const span data = describe(entry, pointer, nbytes);
     gsh_view view = span_view(&data, !writable);
     const int32_t flags = (writable ? 0 : GSH_BUFFER_READ_ONLY) |

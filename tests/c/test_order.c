@@ -36,6 +36,58 @@ TEST_EACH(a_streams_first_use_waits_for_the_maker, BUFFER_MEMORIES * 2) {
     ck_assert_int_eq(value_of(user, target), 7);
 }
 
+TEST_EACH(the_default_stream_waits_for_every_use_on_another, BUFFER_MEMORIES) {
+    gsh_stream writer = new_stream(FREE);
+    gsh_view source = new_line(_i), target = new_line(GSH_MEMORY_POOLED);
+    for (int round = 1; round <= 3; round++) {
+        stall(writer);
+        fill(writer, source, round);
+        OK(copy(target, source));
+        ck_assert_int_eq(value_of(stream, target), round);
+    }
+}
+
+TEST(the_default_stream_waits_for_work_on_the_same_bytes_under_another_handle) {
+    enum { ALIASES = 40, PART = LINE / ALIASES };
+    gsh_stream writer = new_stream(FREE);
+    gsh_view source = new_line(GSH_MEMORY_POOLED), target = new_line(GSH_MEMORY_POOLED);
+    int32_t *start = pointer_of(source.buffer);
+    gsh_view aliases[ALIASES];
+    for (int i = 0; i < ALIASES; i++) {
+        aliases[i] = source;
+        OK(gsh_view_import(stream, AT(HOST(start + (ptrdiff_t)i * PART, GSH_INT32, PART)), NULL,
+                           &aliases[i]));
+    }
+    for (int round = 1; round <= 3; round++) {
+        stall(writer);
+        for (int i = 0; i < ALIASES; i++)
+            fill(writer, aliases[i], round);
+        OK(copy(target, source));
+        ck_assert_int_eq(value_of(stream, target), round);
+    }
+    for (int i = 0; i < ALIASES; i++)
+        OK(gsh_buffer_release(aliases[i].buffer));
+}
+
+static gsh_status refuse_to_tell(void *calls, void **native) {
+    *native = NULL;
+    ++*(int *)calls;
+    return GSH_NOT_FOUND;
+}
+
+TEST(a_sharer_is_asked_only_by_the_default_stream_and_its_failure_is_the_calls) {
+    static int calls;
+    gsh_stream named = new_stream(FREE);
+    gsh_view line = new_line(GSH_MEMORY_POOLED);
+    OK(gsh_buffer_add_sharer(line.buffer, refuse_to_tell, &calls));
+    fill(named, line, 7);
+    ck_assert_int_eq(calls, 0);
+    if (is_gpu(device))
+        REFUSED(GSH_NOT_FOUND, gsh_view_fill(stream, &line, &(int32_t){8}));
+    ck_assert_int_eq(calls, is_gpu(device));
+    ck_assert_int_eq(value_of(named, line), 7);
+}
+
 TEST(a_stream_that_waits_for_a_buffer_follows_all_of_its_users) {
     gsh_stream writer = new_stream(FREE), reader = new_stream(FREE);
     gsh_view source = new_line(GSH_MEMORY_POOLED), target = new_line(GSH_MEMORY_POOLED);

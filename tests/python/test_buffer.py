@@ -259,7 +259,7 @@ def test_using_a_closed_object_says_that_it_is_closed(dev, kind, use):
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
 def test_a_handle_cannot_gain_a_second_owner(dev, duplicate):
     with pytest.raises(gs.ArgumentTypeError, match="download"):
-        duplicate(dev.empty(3))
+        duplicate(dev.empty_array(3, np.float32))
 
 
 def test_a_buffer_with_no_axes_neither_compares_nor_iterates(dev):

@@ -177,7 +177,7 @@ def test_memory_released_while_a_stream_uses_it_is_not_reused(cupy, dev, buf, sl
     assert slow.run(scenario)[0] == {FRESH}
 
 
-@pytest.mark.parametrize("kind", SOURCES)
+@pytest.mark.parametrize("kind", [kind for kind in SOURCES if kind != "registered"])
 def test_releasing_a_source_in_use_neither_blocks_nor_loses_data(cupy, dev, buf, slow, kind):
     def scenario():
         source = make_source(kind, FRESH, dev, cupy)
@@ -185,8 +185,7 @@ def test_releasing_a_source_in_use_neither_blocks_nor_loses_data(cupy, dev, buf,
         dev.synchronize()
         slow.delay()
         buf.copy_from(source, stream=slow.ours)
-        if kind != "registered":  # whose close() hands the array back, and so waits
-            source.close()
+        source.close()
         del source
         return slow.busy
 

@@ -100,6 +100,12 @@ def test_the_exports_are_exactly_the_functions_in_the_headers():
     assert set(exported_symbols()) == declared_functions()
 
 
+def test_a_released_version_node_has_gained_no_export():
+    listing = output_of(program("nm"), "--dynamic", "--defined-only", LIBRARY)
+    nodes = re.findall(r" T \w+@@(\S+)", listing)
+    assert (len(nodes), nodes.count("GPUSHIM_1")) == (len(exported_symbols()), 149)
+
+
 def test_the_library_needs_only_the_c_library_to_load():
     needed = re.findall(r"\(NEEDED\).*\[(.+)\]", dynamic_section())
     assert "libc.so.6" in needed

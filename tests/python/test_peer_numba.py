@@ -129,3 +129,16 @@ def test_numba_reads_a_buffer_after_its_stream(cuda, dev):
     buf = dev.empty(COUNT, "int32")
     with SlowStream(dev) as slow:
         assert slow.race_buffer(buf, lambda: cuda.as_cuda_array(buf).copy_to_host()) == {FRESH}
+
+
+@pytest.mark.parametrize("part", [np.s_[...], np.s_[5::2]], ids=["whole", "view"])
+def test_a_mapped_array_is_the_gpus_memory_and_follows_its_stream(cuda, dev, part):
+    with SlowStream(dev) as slow:
+        mapped = cuda.mapped_array(COUNT, np.int32, stream=cuda.external_stream(slow.theirs.ptr))
+        alias = slow.cupy.asarray(gs.wrap(mapped.__cuda_array_interface__, owner=mapped))
+        view = mapped if part is ... else mapped[part]
+        assert gs.wrap(view).device is dev
+        with slow.theirs:
+            assert slow.race(alias.fill, lambda: gs.sort(view).download()) == {FRESH}
+        gs.wrap(view).fill(7)
+        assert set(view.tolist()) == {7}

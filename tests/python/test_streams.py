@@ -67,10 +67,16 @@ def test_closing_the_default_stream_does_nothing(dev):
     assert dev.zeros(1).item() == 0
 
 
-@pytest.mark.parametrize("address", [0, 1, 2])
+@pytest.mark.parametrize("address", [0, 1])
 @pytest.mark.parametrize("spelling", FOREIGN)
-def test_cudas_default_streams_are_the_default_stream(dev, spelling, address):
+def test_cudas_legacy_stream_is_the_default_stream(dev, spelling, address):
     assert dev.adopt_stream(FOREIGN[spelling](address)) is dev.default_stream
+
+
+@pytest.mark.parametrize("spelling", FOREIGN)
+def test_the_per_thread_stream_is_one_of_its_own_on_a_gpu(dev, spelling):
+    with dev.adopt_stream(FOREIGN[spelling](2)) as adopted:
+        assert adopted.ptr == (0 if dev.kind == "cpu" else 2)
 
 
 @pytest.mark.parametrize("spelling", FOREIGN)

@@ -318,7 +318,7 @@ def _device_for(handle: int) -> Device:
 def device(name: str | Device | None = None) -> Device:
     """Finds "cpu", "cuda" or "cuda:N". Asking for the CPU does not start CUDA.
 
-    With no name: GPUSHIM_DEVICE if it is set, else a GPU (that of the MPI or Slurm local rank, if
+    With no name: GPUSHIM_DEVICE if it is set, else a GPU (that of the launcher's local rank, if
     there is one), else the CPU.
     """
     if isinstance(name, Device):

@@ -172,6 +172,32 @@ SWEEP(foreign_memory_is_given_back_once) {
     release(owner);
 }
 
+static gsh_status get_stream(void *context, void **native) {
+    *native = context;
+    return GSH_OK;
+}
+
+SWEEP(shared_memory_is_read_after_its_library_and_its_aliases) {
+    const gsh_stream theirs = make_stream(GSH_STREAM_NON_BLOCKING);
+    const gsh_view line = make_line(stream, GSH_MEMORY_POOLED);
+    gsh_view alias = line;
+    gsh_stream per_thread;
+    void *native, *pointer;
+    DO(gsh_stream_get_native(theirs, &native));
+    DO(gsh_buffer_get_pointer(line.buffer, &pointer));
+    DO(gsh_buffer_add_sharer(line.buffer, get_stream, native));
+    MAKE(alias.buffer, gsh_view_import(stream, AT(line_at(pointer)), NULL, &alias));
+    set_line(theirs, alias, 4);
+    expect_line(stream, line, 4);
+    MAKE(per_thread, gsh_stream_adopt(device, (void *)2, &per_thread));
+    set_line(per_thread, line, 5);
+    expect_line(stream, alias, 5);
+    release(alias);
+    release(line);
+    DO(gsh_stream_release(per_thread));
+    DO(gsh_stream_release(theirs));
+}
+
 SWEEP_EACH(a_tensor_is_exported_and_imported, 2) {
     const int32_t flags = _i ? GSH_DLPACK_UNVERSIONED : 0;
     const gsh_stream consumer = make_stream(GSH_STREAM_NON_BLOCKING);

@@ -42,6 +42,13 @@ MOVE(slice, 0) {
 
 PLAIN_MOVE(0, gsh_buffer_get_info, A(buffer), INFO(gsh_buffer_info))
 PLAIN_MOVE(0, gsh_buffer_get_pointer, A(buffer), OUT(void *))
+
+static gsh_status get_default_stream(void *context, void **native) {
+    *native = context;
+    return GSH_OK;
+}
+
+PLAIN_MOVE(0, gsh_buffer_add_sharer, A(buffer), spoils(WRONG) ? NULL : get_default_stream, NULL)
 PLAIN_MOVE(0, gsh_buffer_poll, A(buffer), timeout(), OUT(int32_t))
 
 MOVE(copy_view, 0) {

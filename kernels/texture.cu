@@ -1,5 +1,5 @@
 /* Sampling and resampling through the texture's own filter. Only the resampling of one channel in
- * hardware is compiled for each number of axes; the other kernels choose at run time. */
+ * floats is compiled for each number of axes; the other kernels choose at run time. */
 #include "texture.h"
 
 #include <gpushim/kernel.cuh>
@@ -21,6 +21,9 @@ static_assert(sizeof(gsh_image_argument) == 128 && sizeof(gsh::texture<float, 3>
 namespace {
 
 using four = parts<double, 4>;
+
+/* What applies the filter: the hardware, or software in one of these types. */
+enum class method { hardware, floats, doubles };
 
 template <class Part, class Words>
 GSH_INLINE four widen(Words words) {
@@ -50,6 +53,18 @@ GSH_INLINE four filter(const texture_reader &reader, const four &point) {
                                                         point, read);
 }
 
+/* The linear filter of data that is `coarse`. */
+template <int Count, int Ndim>
+GSH_INLINE parts<float, Count> filter_floats(const gsh_image_argument &image, int kind,
+                                             bool holds_integers, const parts<float, 4> &point) {
+    return filter_in_software<float, Count, 2, Ndim>(
+        image, kind, holds_integers, point, [&](const site &at) {
+            return holds_integers ? convert<float, Count>(
+                                        unpack<int, Count>(read_words<int4>(image, Ndim, kind, at)))
+                                  : unpack<float, Count>(read_words<float4>(image, Ndim, kind, at));
+        });
+}
+
 template <class Real>
 GSH_INLINE void store(const texture_reader &reader, int64_t index, const parts<Real, 4> &value) {
     GSH_UNROLL
@@ -58,10 +73,10 @@ GSH_INLINE void store(const texture_reader &reader, int64_t index, const parts<R
             static_cast<Real *>(reader.out)[index * reader.parts + i] = value.at[i];
 }
 
-template <bool InSoftware>
+template <method Method>
 GSH_INLINE void evaluate(const texture_reader &reader, const four &point, int64_t index) {
     const gsh_image_argument &image = reader.image;
-    if constexpr (InSoftware) {
+    if constexpr (Method == method::doubles) {
         const four value = image.ndim == 1   ? filter<1>(reader, point)
                            : image.ndim == 2 ? filter<2>(reader, point)
                                              : filter<3>(reader, point);
@@ -69,13 +84,20 @@ GSH_INLINE void evaluate(const texture_reader &reader, const four &point, int64_
             store(reader, index, value);
         else
             store(reader, index, convert<float, 4>(value));
+    } else if constexpr (Method == method::floats) {
+        const parts<float, 4> at = convert<float, 4>(point);
+        const bool integers = reader.narrow_integers;
+        store(reader, index,
+              image.ndim == 1   ? filter_floats<4, 1>(image, image.kind, integers, at)
+              : image.ndim == 2 ? filter_floats<4, 2>(image, image.kind, integers, at)
+                                : filter_floats<4, 3>(image, image.kind, integers, at));
     } else {
         store(reader, index,
               filter_in_hardware(image, image.ndim, image.kind, reader.narrow_integers, point));
     }
 }
 
-template <bool InSoftware>
+template <method Method>
 GSH_INLINE void sample(const sample_arguments &job) {
     const int64_t step = int64_t(gridDim.x) * blockDim.x;
     for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < job.count; i += step) {
@@ -87,7 +109,7 @@ GSH_INLINE void sample(const sample_arguments &job) {
                 point.at[column] = job.doubles ? static_cast<const double *>(job.points)[at]
                                                : static_cast<const float *>(job.points)[at];
         }
-        evaluate<InSoftware>(job.reader, point, i);
+        evaluate<Method>(job.reader, point, i);
     }
 }
 
@@ -119,7 +141,7 @@ GSH_INLINE int64_t index_of(const resample_arguments &job, const place &at) {
     return (at.plane * job.rows + at.row) * job.columns + at.column;
 }
 
-template <bool InSoftware>
+template <method Method>
 GSH_INLINE void resample(const resample_arguments &job) {
     place at = find_place(job, job.reader.image.ndim);
     if (at.column >= job.columns || at.row >= job.rows)
@@ -131,25 +153,28 @@ GSH_INLINE void resample(const resample_arguments &job) {
     for (; at.plane < end && at.plane < job.planes; at.plane++) {
         const four point = {
             {coordinate(job.map[0], at), coordinate(job.map[1], at), coordinate(job.map[2], at)}};
-        evaluate<InSoftware>(job.reader, point, index_of(job, at));
+        evaluate<Method>(job.reader, point, index_of(job, at));
     }
 }
 
-template <class Word, int Ndim, int Depth>
+template <method Method, class Word, int Ndim, int Depth>
 GSH_INLINE void fetch_run(const resample_arguments &job, const float *start, float *values) {
+    const gsh_image_argument &image = job.reader.image;
     GSH_UNROLL
     for (int i = 0; i < Depth; i++) {
-        float at[3] = {};
+        parts<float, 4> point = {};
         GSH_UNROLL
         for (int axis = 0; axis < Ndim; axis++)
-            at[axis] = i == 0 ? start[axis] : start[axis] + float(i) * job.step[axis];
-        const Word word = fetch_words<Word>(job.reader.image.object, Ndim, gsh::plain, at, 0);
-        values[i] = float(word) * fetch_scale(job.reader.image);
+            point.at[axis] = i == 0 ? start[axis] : start[axis] + float(i) * job.step[axis];
+        if constexpr (Method == method::hardware)
+            values[i] = float(fetch_words<Word>(image.object, Ndim, gsh::plain, point.at, 0));
+        else
+            values[i] = filter_floats<1, Ndim>(image, gsh::plain, is_same<Word, int>, point).at[0];
     }
 }
 
 /* The texture units bound this kernel, so a thread that would see only the border spares them. */
-template <int Ndim>
+template <method Method, int Ndim>
 GSH_INLINE void resample_scalars(const resample_arguments &job) {
     constexpr int depth = Ndim == 1 ? 1 : RESAMPLE_DEPTH;
     const place at = find_place(job, Ndim);
@@ -168,10 +193,11 @@ GSH_INLINE void resample_scalars(const resample_arguments &job) {
         GSH_UNROLL
         for (float &value : values)
             value = job.outside;
-    } else if (job.reader.narrow_integers && !job.reader.image.normalized_values) {
-        fetch_run<int, Ndim, depth>(job, start, values);
+    } else if (job.reader.narrow_integers &&
+               (Method == method::floats || !job.reader.image.normalized_values)) {
+        fetch_run<Method, int, Ndim, depth>(job, start, values);
     } else {
-        fetch_run<float, Ndim, depth>(job, start, values);
+        fetch_run<Method, float, Ndim, depth>(job, start, values);
     }
     float *out = static_cast<float *>(job.reader.out);
     const int64_t index = index_of(job, at), stride = job.rows * job.columns;
@@ -184,16 +210,23 @@ GSH_INLINE void resample_scalars(const resample_arguments &job) {
 
 } // namespace
 
-#define DEFINE_KERNEL(name, arguments, body)                                                       \
+#define DEFINE_KERNEL(name, arguments, ...)                                                        \
     extern "C" __global__ void name(const __grid_constant__ arguments job) {                       \
-        body(job);                                                                                 \
+        __VA_ARGS__(job);                                                                          \
     }                                                                                              \
     GSH_EXPORT_KERNEL(name)
 
-DEFINE_KERNEL(sample_in_hardware, sample_arguments, sample<false>)
-DEFINE_KERNEL(sample_in_software, sample_arguments, sample<true>)
-DEFINE_KERNEL(resample_in_hardware, resample_arguments, resample<false>)
-DEFINE_KERNEL(resample_in_software, resample_arguments, resample<true>)
-DEFINE_KERNEL(resample_1d, resample_arguments, resample_scalars<1>)
-DEFINE_KERNEL(resample_2d, resample_arguments, resample_scalars<2>)
-DEFINE_KERNEL(resample_3d, resample_arguments, resample_scalars<3>)
+#define DEFINE_GENERAL(how)                                                                        \
+    DEFINE_KERNEL(sample_in_##how, sample_arguments, sample<method::how>)                          \
+    DEFINE_KERNEL(resample_in_##how, resample_arguments, resample<method::how>)
+
+#define DEFINE_SCALARS(how)                                                                        \
+    DEFINE_KERNEL(resample_1d_in_##how, resample_arguments, resample_scalars<method::how, 1>)      \
+    DEFINE_KERNEL(resample_2d_in_##how, resample_arguments, resample_scalars<method::how, 2>)      \
+    DEFINE_KERNEL(resample_3d_in_##how, resample_arguments, resample_scalars<method::how, 3>)
+
+DEFINE_GENERAL(hardware)
+DEFINE_GENERAL(floats)
+DEFINE_GENERAL(doubles)
+DEFINE_SCALARS(hardware)
+DEFINE_SCALARS(floats)

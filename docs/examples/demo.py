@@ -126,17 +126,13 @@ def make_rotation(shape: tuple[int, ...], spacing: Vector) -> tuple[Vector, Vect
 
 
 def find_tolerance(volume: Volume) -> float:
-    """Bounds the difference between the hardware's linear filter and an exact one.
+    """Bounds the difference between a texture's linear filter and an exact one.
 
     On each of three axes the weight can be off by a step of 1/256, between voxels that differ by
-    at most the volume's range. The result is then rounded: to 16 bits of the type's span for
-    integers, and to the type's own precision for floats.
+    at most the volume's range. The result is then rounded to float32.
     """
     low, high = float(volume.min()), float(volume.max())
-    if volume.dtype.kind == "f":
-        rounding = 4 * float(np.finfo(volume.dtype).eps) * max(-low, high)
-    else:
-        rounding = 2.0 ** (8 * volume.dtype.itemsize - 16)
+    rounding = 4 * float(np.finfo(np.float32).eps) * max(-low, high)
     return 3 / 256 * (high - low) + rounding
 
 
@@ -199,8 +195,6 @@ def run(path: Path | None) -> bool:
     print(f"rotating by {DEGREES} degrees:")
     rotated = rotate(device, volume, matrix, offset)
     exact = volume.astype(np.float64)
-    if volume.dtype.kind == "i":  # the filter reads a signed type's lowest value as the next
-        exact = exact.clip(np.iinfo(volume.dtype).min + 1, None)
     with timed("the same rotation in SciPy", device):
         expected = ndimage.affine_transform(exact, matrix, offset, order=1, mode="nearest")
 

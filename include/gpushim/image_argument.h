@@ -16,7 +16,8 @@ typedef struct gsh_image_argument {
     float scale;
     int linear_memory; /* over a 1D buffer, so read with tex1Dfetch */
     int read;          /* a GSH_READ_ constant */
-    int reserved[3];
+    int coarse;        /* `object` filters this type too coarsely, so software does */
+    int reserved[2];
 } gsh_image_argument;
 
 #endif

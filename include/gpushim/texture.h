@@ -5,10 +5,11 @@
 #include "array.h"
 #include "buffer.h"
 
-/* For float32, float16 and 8- and 16-bit integers the linear filter has the hardware's precision,
- * weights in steps of 1/256, on both devices. The hardware cannot filter other types, so
- * gsh_texture_sample, gsh_texture_resample and kernel.cuh's typed texture filter them in software,
- * at their own precision; such a texture is refused for a plain cudaTextureObject_t parameter. */
+/* For float32 the linear filter has the hardware's precision, weights in steps of 1/256, on both
+ * devices. gsh_texture_sample, gsh_texture_resample and kernel.cuh's typed texture filter the other
+ * types in software, with exact weights. CUDA's own fetches always use the hardware, which rounds a
+ * result to 16 bits for float16 and 8- and 16-bit integers. It cannot filter the rest, so such a
+ * texture is refused for a plain cudaTextureObject_t parameter. */
 enum { GSH_FILTER_POINT = 0, GSH_FILTER_LINEAR = 1 };
 
 /* What lies outside the array: the nearest texel, the border colour, the array repeated, or its
@@ -23,10 +24,10 @@ enum {
 /* An axis of n texels spans 0 to n, or 0 to 1. */
 enum { GSH_COORDS_TEXEL = 0, GSH_COORDS_NORMALIZED = 1 };
 
-/* How 8- and 16-bit integers are read. The hardware filters them only as normalized values, in
- * [0, 1] or [-1, 1], where a signed type's lowest value reads as the one above it.
- * - AUTO: a kernel fetches integers from a point filter and normalized values from a linear one.
- *   gsh_texture_sample and gsh_texture_resample give the data's own units.
+/* How 8- and 16-bit integers are read. Normalized values lie in [0, 1] or [-1, 1], where a signed
+ * type's two lowest values are both -1.
+ * - AUTO: CUDA's fetches give integers from a point filter and normalized values from a linear one.
+ *   gsh_texture_sample, gsh_texture_resample and the typed texture give the data's own units.
  * - ELEMENT: a kernel fetches integers, so a linear filter is refused.
  * - NORMALIZED: everything gives normalized values. Refused for other types. */
 enum { GSH_READ_AUTO = 0, GSH_READ_ELEMENT = 1, GSH_READ_NORMALIZED = 2 };
@@ -84,7 +85,7 @@ GSH_API gsh_status gsh_view_allocate_pitched(gsh_stream stream, int32_t dtype, i
                                              const int64_t *shape, const gsh_buffer_desc *desc,
                                              gsh_view *out);
 
-/* gsh_array_create and gsh_texture_create in one call. */
+/* gsh_array_create and gsh_texture_create in one call, which refuses a bad setting first. */
 GSH_API gsh_status gsh_texture_upload(gsh_stream stream, const gsh_view *source,
                                       const gsh_array_desc *array_desc,
                                       const gsh_texture_desc *desc, gsh_texture *out);

@@ -168,6 +168,9 @@ gsh_status texture_configure(texture *self, const array_format *format, bool lin
     split_border(format, border, self->info.scale, sampling);
     self->argument = image_describe(format, self->info.channels);
     self->argument.linear_memory = linear_memory;
+    /* The hardware rounds these types' results to 16 bits, and reads a signed type's lowest value
+     * as the next. */
+    self->argument.coarse = sampling->linear && format->dtype != GSH_FLOAT32;
     publish(self, format, &settings, sampling);
     return GSH_OK;
 }

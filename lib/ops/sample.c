@@ -11,9 +11,29 @@
 
 enum { THREADS = 256, MAX_BLOCKS = 1 << 20, MAX_GRID_SIDE = 65535 };
 
+/* The kernels of one way to filter. Those for one channel go by the number of axes. */
+typedef struct method {
+    const char *sample, *resample, *resample_scalars[3];
+} method;
+
+static const method IN_HARDWARE = {
+    "sample_in_hardware",
+    "resample_in_hardware",
+    {"resample_1d_in_hardware", "resample_2d_in_hardware", "resample_3d_in_hardware"}};
+static const method IN_FLOATS = {
+    "sample_in_floats",
+    "resample_in_floats",
+    {"resample_1d_in_floats", "resample_2d_in_floats", "resample_3d_in_floats"}};
+static const method IN_DOUBLES = {
+    "sample_in_doubles",
+    "resample_in_doubles",
+    {"resample_in_doubles", "resample_in_doubles", "resample_in_doubles"}};
+
 /* The hardware has no filter for wide types, and takes no coordinates for linear memory. */
-static bool needs_software(const texture *self) {
-    return self->wide || self->argument.linear_memory;
+static const method *method_of(const texture *self) {
+    if (self->wide || self->argument.linear_memory)
+        return &IN_DOUBLES;
+    return self->argument.coarse ? &IN_FLOATS : &IN_HARDWARE;
 }
 
 static texture_reader reader_of(const texture *self, const span *output) {
@@ -72,8 +92,7 @@ static gsh_status sample(stream *queue, const texture *self, const span *points,
     const int64_t blocks = divide_up(job.count, THREADS);
     const launch_shape shape = {.grid = {blocks < MAX_BLOCKS ? (uint32_t)blocks : MAX_BLOCKS, 1, 1},
                                 .block = {THREADS, 1, 1}};
-    const char *kernel = needs_software(self) ? "sample_in_software" : "sample_in_hardware";
-    TRY(builtin_launch(queue, "texture", kernel, &shape, &job));
+    TRY(builtin_launch(queue, "texture", method_of(self)->sample, &shape, &job));
     return operand_finish(queue, out, &output);
 }
 
@@ -124,7 +143,7 @@ static void describe_map(const texture *self, const double *matrix, const double
     static const int roles[3][3] = {{2}, {0, 2}, {0, 1, 2}};
     const int32_t ndim = self->info.ndim;
     /* Software would only scale them back, and miss the texels' centres by a rounding. */
-    if (needs_software(self))
+    if (method_of(self) != &IN_HARDWARE)
         job->reader.image.coords = GSH_COORDS_TEXEL;
     int64_t extent[3] = {1, 1, 1};
     for (int32_t axis = 0; axis < ndim; axis++) {
@@ -142,11 +161,11 @@ static void describe_map(const texture *self, const double *matrix, const double
     job->columns = extent[2];
 }
 
-/* More than a texel outside, a filter sees nothing but the border. How the hardware rounds the
- * colour of normalized integers is its own affair, so that is left to it unless it is zero. */
+/* More than a texel outside, a filter sees nothing but the border. How the colour of normalized
+ * integers is rounded is the filter's own affair, so that is left to it unless it is zero. */
 static void describe_outside(resample_arguments *job) {
     const gsh_image_argument *image = &job->reader.image;
-    const bool known = !image->normalized_values || image->border[0] == 0;
+    const bool known = image->read != GSH_READ_NORMALIZED || image->border[0] == 0;
     job->outside = (float)image->border[0];
     for (int32_t axis = 0; axis < image->ndim; axis++) {
         const bool bordered = known && image->address[axis] == GSH_ADDRESS_BORDER;
@@ -163,13 +182,11 @@ static uint32_t blocks_for(int64_t remaining, int64_t per_block) {
 }
 
 static gsh_status launch_resample(stream *queue, const texture *self, resample_arguments *job) {
-    static const char *const for_scalars[] = {"resample_1d", "resample_2d", "resample_3d"};
     /* A block is deep enough to share the cache at any angle. */
     static const uint32_t blocks[3][3] = {{THREADS, 1, 1}, {32, 1, 8}, {32, 4, 2}};
     const int32_t ndim = self->info.ndim;
-    const char *kernel = needs_software(self)      ? "resample_in_software"
-                         : self->info.channels > 1 ? "resample_in_hardware"
-                                                   : for_scalars[ndim - 1];
+    const method *how = method_of(self);
+    const char *kernel = self->info.channels > 1 ? how->resample : how->resample_scalars[ndim - 1];
     const uint32_t *block = blocks[ndim - 1];
     const int64_t warp_rows = ndim == 3 ? RESAMPLE_WARP_ROWS : 1;
     const int64_t width = block[0] / warp_rows, height = block[1] * warp_rows;

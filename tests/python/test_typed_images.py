@@ -160,6 +160,24 @@ def test_fetch_gives_what_sample_gives(dev, module, case):
         assert_same(interpolate(module, case, tex, points)[0], tex.sample(points))
 
 
+@pytest.mark.parametrize(
+    ("texel", "low"),
+    [
+        ("signed char", -128),
+        ("uchar4", 254),
+        ("short2", -32768),
+        ("unsigned short", 65534),
+        ("half", 2000),
+    ],
+)
+def test_fetch_keeps_faint_detail(dev, module, texel, low):
+    case, places = CASES[texel], CASES[texel].geometry.places()
+    a = (low + np.random.default_rng(0).integers(0, 2, case.data().shape)).astype(case.dtype)
+    got = interpolate(module, case, case.texture(dev, a, "linear"), case.geometry.points(places))[0]
+    expected = case.geometry.interpolate(a, places, 1)
+    np.testing.assert_allclose(got, expected, rtol=0, atol=case.geometry.ndim / 256)
+
+
 def test_a_narrow_integers_border_colour_is_exact_in_software(dev, module):
     case, a = CASES["signed char"], np.array([10, 20], "int8")
     tex = case.texture(dev, a, "linear", "border", border=-128)

@@ -99,7 +99,7 @@ GSH_INLINE int project(parts<Position, 4> &point, int extent) {
 
 template <int Axis, class Real, int Count, int Taps, class Read>
 GSH_INLINE parts<Real, Count> blend(const axis_taps<Real, Taps> *axes, site texel,
-                                    const Read &read) {
+                                    bool are_integers, const Read &read) {
     if constexpr (Axis < 0) {
         return read(texel);
     } else {
@@ -113,10 +113,17 @@ GSH_INLINE parts<Real, Count> blend(const axis_taps<Real, Taps> *axes, site texe
         for (int tap = 0; tap < Taps; tap++) {
             texel.index[Axis] = axes[Axis].index[tap];
             const Real weight = axes[Axis].weight[tap];
-            const parts<Real, Count> value = blend<Axis - 1, Real, Count>(axes, texel, read);
+            const parts<Real, Count> value =
+                blend<Axis - 1, Real, Count>(axes, texel, are_integers, read);
             GSH_UNROLL
-            for (int i = 0; i < Count; i++)
-                sum.at[i] = weight != 0 ? sum.at[i] + weight * value.at[i] : sum.at[i];
+            for (int i = 0; i < Count; i++) {
+                Real &part = sum.at[i];
+                /* A step from one to the other keeps faint detail on a bright ground. */
+                if (Taps == 2 && are_integers)
+                    part = tap == 0 ? value.at[i] : part + weight * (value.at[i] - part);
+                else
+                    part = weight != 0 ? part + weight * value.at[i] : part;
+            }
         }
         return sum;
     }
@@ -141,15 +148,16 @@ GSH_INLINE parts<Real, Count> filter_in_software(const gsh_image_argument &image
     const Real largest = Real(image.scale);
     const parts<Real, Count> border = border_of<Real, Count>(image);
     /* The border is chosen after the fetch, so that no branch keeps the fetches apart. */
-    auto sum = blend<Ndim - 1, Real, Count>(axes, first, [&](const site &texel) {
-        parts<Real, Count> value = read(texel);
-        GSH_UNROLL
-        for (int i = 0; i < Count; i++) {
-            const Real part = is_border(texel) ? border.at[i] : value.at[i];
-            value.at[i] = normalized && part < -largest ? -largest : part;
-        }
-        return value;
-    });
+    auto sum =
+        blend<Ndim - 1, Real, Count>(axes, first, holds_narrow_integers, [&](const site &texel) {
+            parts<Real, Count> value = read(texel);
+            GSH_UNROLL
+            for (int i = 0; i < Count; i++) {
+                const Real part = is_border(texel) ? border.at[i] : value.at[i];
+                value.at[i] = normalized && part < -largest ? -largest : part;
+            }
+            return value;
+        });
     if (normalized) {
         GSH_UNROLL
         for (Real &part : sum.at)

@@ -48,7 +48,8 @@ struct texture : detail::image<Texel, Ndim, Kind> {
         return detail::is_border(at) ? border() : stored;
     }
 
-    /* Applies the texture's own filter, as gsh_texture_sample does: in hardware, if it can. */
+    /* Applies the texture's own filter, as gsh_texture_sample does: in hardware, if that
+     * is precise enough. */
     template <class... Coordinate>
     GSH_INLINE value_type fetch(Coordinate... at) const {
         if constexpr (!is_wide) {
@@ -81,7 +82,8 @@ struct texture : detail::image<Texel, Ndim, Kind> {
 
     /* Linear memory has no filter, and floats that have two parts to a channel are complex. */
     GSH_INLINE bool needs_software() const {
-        return (Ndim == 1 && Kind == plain && this->argument.linear_memory) ||
+        return this->argument.coarse ||
+               (Ndim == 1 && Kind == plain && this->argument.linear_memory) ||
                (detail::is_same<Part, float> && count > 1 && count == 2 * this->channels());
     }
 

@@ -67,27 +67,58 @@ __device__ __forceinline__ void locate(const interpolate_arguments &job, const r
         read(static_cast<const double *>(job.points));
 }
 
+__device__ __forceinline__ int64_t out_index(const interpolate_arguments &job, const run &mine,
+                                             int k) {
+    return (mine.first + k * mine.stride) * job.out_parts;
+}
+
 template <class Real>
-__device__ __forceinline__ void store(const interpolate_arguments &job, const run &mine, int k,
-                                      Real value) {
-    store_element(job.out_dtype, job.out, (mine.first + k * mine.stride) * job.out_parts, value);
+__device__ __forceinline__ void store(const interpolate_arguments &job, int64_t index, Real value) {
+    store_element(job.out_dtype, job.out, index, value, job.is_signed);
+}
+
+/* Stores an integer that a double might round, if the output is one, and tells whether it was. */
+template <int Order, int Ndim>
+__device__ __forceinline__ bool store_label(const interpolate_arguments &job, int64_t index,
+                                            origin from, const double *at) {
+    const bool is_label = from == origin::cval ? job.cval_magnitude != 0
+                                               : Order == 0 && (job.grid.dtype == GSH_INT64 ||
+                                                                job.grid.dtype == GSH_UINT64);
+    if (!is_label || !is_integer(job.out_dtype))
+        return false;
+    store_integer(job.out_dtype, job.out, index,
+                  Order > 0 || from == origin::cval ? integer{job.cval_magnitude, job.cval < 0}
+                                                    : nearest_integer<Ndim>(job, at));
+    return true;
 }
 
 /* Makes the outputs whose bits are set. */
 template <class Element, int Order, int Ndim>
 __device__ __forceinline__ void finish(const interpolate_arguments &job, const run &mine,
                                        unsigned pending) {
+    constexpr bool may_seek_gaps = Order == 1 && std::is_void_v<Element>;
     for (; pending; pending &= pending - 1) {
         const int k = __ffs(int(pending)) - 1;
         double at[Ndim];
         locate<Element, Ndim>(job, mine, k, at);
-        store(job, mine, k, general_value<Element, Order, Ndim>(job, at));
+        const origin from = approach_grid<Order, Ndim>(job, at);
+        if (store_label<Order, Ndim>(job, out_index(job, mine, k), from, at))
+            continue;
+        double value = from == origin::cval ? job.cval : NAN;
+        /* A weight that is only a rounding error must not let a NaN in. */
+        if (from == origin::samples)
+            do
+                value = general_value<Element, Order, Ndim>(job, at);
+            while (Order > 0 && !isfinite(value) && snap<Ndim>(job, at));
+        if (!(may_seek_gaps && job.gaps_of && isfinite(value)))
+            store(job, out_index(job, mine, k), value);
     }
 }
 
 template <class Element, int Order, int Ndim>
 __device__ __forceinline__ void general(const interpolate_arguments &job, const run &mine) {
-    finish<Element, Order, Ndim>(job, mine, all_of(mine));
+    if (Order != 1 || !job.gaps_of || job.gaps_of->has_gaps)
+        finish<Element, Order, Ndim>(job, mine, all_of(mine));
 }
 
 template <class Real, int Order, int Ndim>
@@ -115,7 +146,7 @@ __device__ __forceinline__ void dense(const interpolate_arguments &job, const ru
             value = restore(interior_value<Real, Order, Ndim>(job.grid, first, fraction));
         }
         if (isfinite(value))
-            store(job, mine, k, value);
+            store(job, out_index(job, mine, k), value);
         else
             pending |= 1U << k;
     }
@@ -138,6 +169,9 @@ template <class Real, int Order, int Ndim>
 __device__ __forceinline__ void fixed(const interpolate_arguments &job, const run &mine) {
     if (job.points || job.out_dtype != GSH_FLOAT32)
         __builtin_unreachable();
+    /* The lowest bits gather the steps' errors. Rounding them off leaves a whole index whole, so
+     * that its neighbours have no weight. */
+    constexpr uint32_t noise = 1 << 8;
     const units<Real, Order> restore(job.grid);
     const Real cval = Real(job.cval);
     double start[Ndim];
@@ -146,7 +180,7 @@ __device__ __forceinline__ void fixed(const interpolate_arguments &job, const ru
     unsigned firsts[Ndim]; /* how many indices can be an interior position's first sample */
     UNROLLED
     for (int axis = 0; axis < Ndim; axis++) {
-        at[axis] = llrint(start[axis] * FIXED_ONE);
+        at[axis] = llrint(start[axis] * FIXED_ONE) + noise / 2;
         firsts[axis] = max(int(job.grid.extent[axis]) - Order, 0);
     }
     Real *out = static_cast<Real *>(job.out) + mine.first * job.out_parts;
@@ -159,7 +193,7 @@ __device__ __forceinline__ void fixed(const interpolate_arguments &job, const ru
         UNROLLED
         for (int axis = 0; axis < Ndim; axis++) {
             first[axis] = int(at[axis] >> 32) - Order / 2;
-            fraction[axis] = Real(uint32_t(at[axis])) * Real(1 / FIXED_ONE);
+            fraction[axis] = Real(int(uint32_t(at[axis]) / noise)) * Real(noise / FIXED_ONE);
             is_interior &= unsigned(first[axis]) < firsts[axis];
         }
         Real value = cval;

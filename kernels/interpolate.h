@@ -7,7 +7,7 @@
 /* The samples, or a spline's coefficients. Strides are in elements. */
 typedef struct spline_grid {
     const void *data;
-    const spline_level *level; /* null unless they come from the prefilter */
+    const spline_survey *survey; /* null unless they come from the prefilter */
     int64_t extent[3], stride[3];
     int32_t dtype;
     int32_t margin; /* the index of the input's first element along each axis */
@@ -33,6 +33,10 @@ typedef struct interpolate_arguments {
     double origin[3]; /* the position of the first output, or what is added to each point */
     double slack;     /* how far outside the grid a position still counts as on its edge */
     double cval;
+    uint64_t cval_magnitude; /* as in gsh_resample_desc */
+    /* If not null, only values that are NaN or infinite are stored, and none unless this has gaps.
+     */
+    const spline_survey *gaps_of;
     const void *points; /* a row of `count` for each axis of the grid; null for an affine map */
     void *out;
     int64_t count;
@@ -43,6 +47,7 @@ typedef struct interpolate_arguments {
     int32_t run;
     int32_t mode;
     int32_t points_dtype, out_dtype;
+    int32_t is_signed; /* the input can be negative, so a value below 0 is no mere overshoot */
     int32_t out_parts; /* 2 where `out` is the real or the imaginary part of complex numbers */
 } interpolate_arguments;
 

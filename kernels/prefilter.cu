@@ -7,6 +7,9 @@
 
 #include "spline_edge.cuh"
 #include "spline_element.cuh"
+#include "spline_gaps.cuh"
+
+#include <cfloat>
 
 namespace {
 
@@ -35,7 +38,34 @@ __device__ __forceinline__ int64_t source_index(const prefilter_arguments &job, 
     return extend_index(job.mode, padded - job.margin, job.length);
 }
 
-/* Writes the first `count` coefficients of a chunk. `sample(i)` starts HORIZON before it. */
+/* Turns the source's values into the coefficients' units. */
+template <class Real>
+struct rescaler {
+    static constexpr Real shrink = Real(1) / SPLINE_SCALE;
+    Real level, factor, shift;
+
+    __device__ explicit rescaler(const prefilter_arguments &job)
+        : level(Real(job.survey->level) * shrink), factor(job.is_raw ? shrink : 1),
+          shift(job.is_raw ? level : 0) {}
+
+    __device__ Real operator()(Real value) const {
+        return value * factor - shift;
+    }
+};
+
+/* For any `index` of the line at `start`, counted with its margins. */
+template <class Real>
+__device__ __forceinline__ Real read_sample(const prefilter_arguments &job,
+                                            const rescaler<Real> &rescale, int64_t start,
+                                            int64_t index) {
+    const int64_t found = source_index(job, index);
+    return found == OUTSIDE
+               ? Real(job.cval) * rescale.shrink - rescale.level
+               : rescale(load_element<Real>(job.dtype, job.source, start + found * job.step));
+}
+
+/* Writes the first `count` coefficients of a chunk. `sample(i)` starts HORIZON before it. A gap
+ * anywhere in that window spoils the first of them. */
 template <class Real, int Chunk, class Sample>
 __device__ __forceinline__ void filter_chunk(const prefilter_arguments &job, Sample sample,
                                              Real *target, int count) {
@@ -55,7 +85,7 @@ __device__ __forceinline__ void filter_chunk(const prefilter_arguments &job, Sam
     for (int i = Chunk - 2; i >= 0; i--)
         sums[i] = Real(GAIN * (1 - POLE * POLE)) * sums[i] + pole * sums[i + 1];
     if (!isfinite(sums[0]))
-        job.level->restored = NAN;
+        job.survey->has_gaps = 1;
 
     if constexpr (Chunk == PREFILTER_LONG_CHUNK) {
         UNROLLED
@@ -75,24 +105,36 @@ __device__ __forceinline__ void filter_chunk(const prefilter_arguments &job, Sam
     }
 }
 
+/* A finite sample needs the coefficient on each side of it. The others in a gap stay a gap, since a
+ * later pass may find nearer samples along its own axis. */
 template <class Real, int Chunk>
-__device__ __forceinline__ void prefilter(const prefilter_arguments &job) {
-    constexpr int horizon = HORIZON<Real>, window = Chunk + 2 * horizon;
-    /* The chunks of a line are close in time, so that the cache holds what they share. */
-    const int64_t piece = int64_t(blockIdx.x) * blockDim.y + threadIdx.y;
-    const int64_t line = piece / job.chunks * blockDim.x + threadIdx.x;
-    if (line >= job.lines)
-        return;
-    const int64_t first = piece % job.chunks * Chunk, left = job.length + 2 * job.margin - first;
-    const int count = left < Chunk ? int(left) : Chunk;
-    const int64_t start =
-        line / job.row_lines * job.row_step + line % job.row_lines * job.line_step;
-    Real *target = static_cast<Real *>(job.target) + line * job.pitch + first;
+__device__ __forceinline__ void filter_over_gaps(const prefilter_arguments &job, int64_t start,
+                                                 int64_t first, Real *target, int count) {
+    constexpr int horizon = HORIZON<Real>, lead = 2 * horizon, size = Chunk + 2 * lead;
+    const rescaler<Real> rescale(job);
+    Real samples[size];
+    ROLLED
+    for (int i = 0; i < size; i++)
+        samples[i] = read_sample(job, rescale, start, first - lead + i);
+    unsigned unused = 0;
+    ROLLED
+    for (int i = 0; i < count && !job.is_last; i++) {
+        const Real *at = samples + lead + i;
+        unused |= unsigned(!isfinite(at[-1]) && !isfinite(at[0]) && !isfinite(at[1])) << i;
+    }
+    fill_gaps(samples, size, horizon);
+    filter_chunk<Real, Chunk>(
+        job, [&](int i) { return samples[horizon + i]; }, target, count);
+    for (; unused; unused &= unused - 1)
+        target[__ffs(int(unused)) - 1] = NAN;
+}
 
-    constexpr Real shrink = Real(1) / SPLINE_SCALE;
-    const Real level = Real(job.level->removed) * shrink;
-    const Real factor = job.is_raw ? shrink : 1, shift = job.is_raw ? level : 0;
-    const auto rescale = [=](Real value) { return value * factor - shift; };
+/* For the chunk at `first` of the line at `start`. */
+template <class Real, int Chunk>
+__device__ __forceinline__ void filter_window(const prefilter_arguments &job, int64_t start,
+                                              int64_t first, Real *target, int count) {
+    constexpr int horizon = HORIZON<Real>, window = Chunk + 2 * horizon;
+    const rescaler<Real> rescale(job);
     const int64_t lowest = first - horizon - job.margin;
     if (job.dtype == DTYPE<Real> && lowest >= 0 && lowest + window <= job.length) {
         const Real *source = static_cast<const Real *>(job.source) + start + lowest * job.step;
@@ -115,40 +157,93 @@ __device__ __forceinline__ void prefilter(const prefilter_arguments &job) {
     ROLLED
     for (int k = 0; k < window - (end - begin); k++) {
         const int i = k < begin ? k : k + (end - begin);
-        const int64_t index = source_index(job, first - horizon + i);
-        samples[i] =
-            index == OUTSIDE
-                ? Real(job.cval) * shrink - level
-                : rescale(load_element<Real>(job.dtype, job.source, start + index * job.step));
+        samples[i] = read_sample(job, rescale, start, first - horizon + i);
     }
     filter_chunk<Real, Chunk>(
         job, [&](int i) { return samples[i]; }, target, count);
 }
 
+/* A pass is two kernels, so that the first stays lean. The second mends what gaps have spoilt. */
+template <class Real, int Chunk, bool Mends>
+__device__ __forceinline__ void prefilter(const prefilter_arguments &job) {
+    if (Mends && !job.survey->has_gaps)
+        return;
+    /* The chunks of a line are close in time, so that the cache holds what they share. */
+    const int64_t piece = int64_t(blockIdx.x) * blockDim.y + threadIdx.y;
+    const int64_t line = piece / job.chunks * blockDim.x + threadIdx.x;
+    if (line >= job.lines)
+        return;
+    const int64_t first = piece % job.chunks * Chunk, left = job.length + 2 * job.margin - first;
+    const int count = left < Chunk ? int(left) : Chunk;
+    const int64_t start =
+        line / job.row_lines * job.row_step + line % job.row_lines * job.line_step;
+    Real *target = static_cast<Real *>(job.target) + line * job.pitch + first;
+    if constexpr (!Mends)
+        filter_window<Real, Chunk>(job, start, first, target, count);
+    else if (!isfinite(*target))
+        filter_over_gaps<Real, Chunk>(job, start, first, target, count);
+}
+
 } // namespace
 
-/* Takes the smallest of a few samples, which is no marker of missing data such as -3e38. One thread
- * runs it, with the first pass's arguments. */
-extern "C" __global__ void prefilter_level(const __grid_constant__ prefilter_arguments job) {
-    constexpr int probes = 8;
+/* Takes the smallest of a few samples, or 0 if they vary so much that a level would gain nothing.
+ * One thread runs it, with the first pass's arguments. */
+extern "C" __global__ void prefilter_guess_level(const __grid_constant__ prefilter_arguments job) {
+    constexpr int probes = 8, least_gain = 8;
     const int64_t last = job.length * job.lines - 1;
-    double level = INFINITY;
+    double guess = FLT_MAX, low = DBL_MAX, high = -DBL_MAX;
     for (int i = 0; i <= probes; i++) {
         const double value =
             load_element<double>(job.dtype, job.source, last * i / probes * job.line_step);
-        level = fabs(value) < fabs(level) ? value : level;
+        if (!isfinite(value))
+            continue;
+        guess = fabs(value) < fabs(guess) ? value : guess;
+        low = fmin(low, value);
+        high = fmax(high, value);
     }
-    *job.level = {level, level};
+    /* Then cval may be the only finite sample. */
+    if (low > high && job.mode == GSH_EXTEND_GRID_CONSTANT && isfinite(job.cval))
+        guess = job.cval;
+    if (high - low > fabs(guess) / least_gain)
+        guess = 0;
+    *job.survey = {guess, guess, 0};
 }
-GSH_EXPORT_KERNEL(prefilter_level)
+GSH_EXPORT_KERNEL(prefilter_guess_level)
 
-#define DEFINE_KERNEL(name, Real, chunk)                                                           \
+/* Every sample of the guess may have been a marker of missing data, such as -3e38, so this brings
+ * the level down to the smallest of all. A block searches one stretch of the data. */
+extern "C" __global__ void prefilter_lower_level(const __grid_constant__ prefilter_arguments job) {
+    const double guess = job.survey->guess;
+    if (guess == 0)
+        return;
+    const int64_t count = job.length * job.lines, stretch = (count - 1) / gridDim.x + 1;
+    const int64_t begin = stretch * blockIdx.x, end = min(begin + stretch, count);
+    double least = fabs(guess);
+    with_type(job.dtype, job.source, [&](auto *source) {
+        PARTLY_UNROLLED
+        for (int64_t i = begin + threadIdx.x; i < end; i += blockDim.x) {
+            const double size = fabs(widen<double>(source[i * job.line_step]));
+            least = size < least ? size : least;
+        }
+    });
+    /* The bits of numbers with one sign are in the order of their sizes. */
+    if (least < fabs(guess))
+        atomicMin(reinterpret_cast<unsigned long long *>(&job.survey->level),
+                  static_cast<unsigned long long>(__double_as_longlong(copysign(least, guess))));
+}
+GSH_EXPORT_KERNEL(prefilter_lower_level)
+
+#define DEFINE_KERNEL(name, Real, chunk, mends)                                                    \
     extern "C" __global__ void name(const __grid_constant__ prefilter_arguments job) {             \
-        prefilter<Real, chunk>(job);                                                               \
+        prefilter<Real, chunk, mends>(job);                                                        \
     }                                                                                              \
     GSH_EXPORT_KERNEL(name)
 
-DEFINE_KERNEL(prefilter_long_float32, float, PREFILTER_LONG_CHUNK)
-DEFINE_KERNEL(prefilter_long_float64, double, PREFILTER_LONG_CHUNK)
-DEFINE_KERNEL(prefilter_short_float32, float, PREFILTER_SHORT_CHUNK)
-DEFINE_KERNEL(prefilter_short_float64, double, PREFILTER_SHORT_CHUNK)
+#define DEFINE_PASS(kind, Real, chunk)                                                             \
+    DEFINE_KERNEL(prefilter_##kind, Real, chunk, false)                                            \
+    DEFINE_KERNEL(mend_##kind, Real, chunk, true)
+
+DEFINE_PASS(long_float32, float, PREFILTER_LONG_CHUNK)
+DEFINE_PASS(long_float64, double, PREFILTER_LONG_CHUNK)
+DEFINE_PASS(short_float32, float, PREFILTER_SHORT_CHUNK)
+DEFINE_PASS(short_float64, double, PREFILTER_SHORT_CHUNK)

@@ -4,15 +4,17 @@
 
 #include <stdint.h>
 
-/* A coefficient c stands for level + c * SPLINE_SCALE. The level is one of the data's own values,
- * so that a constant offset costs no precision. The scale keeps the filter's gain from
- * overflowing. */
+/* A coefficient c stands for level + c * SPLINE_SCALE. The level spares a constant offset from
+ * costing precision. It is no larger than any sample, so taking it away swamps none of them. The
+ * scale keeps the filter's gain from overflowing. */
 enum { SPLINE_SCALE = 256 };
 
-typedef struct spline_level {
-    double removed;
-    double restored; /* the same, or NaN once a sample is not finite, which spoils all the spline */
-} spline_level;
+/* What the prefilter learns of the data. A gap is a sample that is NaN or infinite. */
+typedef struct spline_survey {
+    double guess; /* the level as a few samples suggest it */
+    double level;
+    int32_t has_gaps;
+} spline_survey;
 
 /* A thread filters one chunk of one line. Long chunks are stored 16 bytes at a time. */
 enum { PREFILTER_LONG_CHUNK = 32, PREFILTER_SHORT_CHUNK = 4 };
@@ -23,14 +25,15 @@ enum { PREFILTER_LONG_CHUNK = 32, PREFILTER_SHORT_CHUNK = 4 };
 typedef struct prefilter_arguments {
     const void *source;
     void *target;
-    spline_level *level;
+    spline_survey *survey;
     int64_t length, step; /* of a line of the source */
     int64_t lines, line_step;
     int64_t row_lines, row_step;
     int64_t chunks, pitch; /* of a line of the target */
     double cval;
-    int32_t dtype;  /* the source's */
-    int32_t is_raw; /* the source is the user's data, not an earlier pass's */
+    int32_t dtype;   /* the source's */
+    int32_t is_raw;  /* the source is the user's data, not an earlier pass's */
+    int32_t is_last; /* no pass follows, so the target must have no gaps */
     int32_t mode;
     int32_t margin; /* the samples added at each end of a line */
 } prefilter_arguments;

@@ -2,6 +2,7 @@
 #ifndef KERNELS_SPLINE_ELEMENT_CUH
 #define KERNELS_SPLINE_ELEMENT_CUH
 
+#include <cfloat>
 #include <gpushim/kernel.cuh>
 #include <gpushim/view.h>
 
@@ -64,14 +65,30 @@ __device__ __forceinline__ Real load_element(int dtype, const void *data, int64_
     return with_type(dtype, data, [=](auto *typed) { return widen<Real>(typed[index]); });
 }
 
+/* A value of any integer type. */
+struct integer {
+    uint64_t size;
+    bool is_negative;
+};
+
 /* Rounds halves away from zero, and clips. NaN gives 0. */
-__device__ __forceinline__ void store_integer(int dtype, void *data, int64_t index, double value) {
+__device__ __forceinline__ integer round_to_integer(double value) {
+    /* A larger number is whole already, and the sum would be rounded. */
+    const double rounded = fabs(value) + (fabs(value) < 0x1p52 ? 0.5 : 0);
+    return {rounded < 0x1p64 ? uint64_t(rounded) : rounded > 0 ? UINT64_MAX : 0, value < 0};
+}
+
+__device__ __forceinline__ bool is_integer(int dtype) {
+    return dtype >= GSH_INT8 && dtype <= GSH_UINT64;
+}
+
+/* Clips. */
+__device__ __forceinline__ void store_integer(int dtype, void *data, int64_t index, integer value) {
     const bool is_signed = dtype <= GSH_INT64;
     const int bytes = 1 << (dtype - (is_signed ? GSH_INT8 : GSH_UINT8));
     const uint64_t highest = UINT64_MAX >> (64 - 8 * bytes + is_signed);
-    const double rounded = fabs(value) + 0.5;
-    const uint64_t size = rounded < 0x1p64 ? uint64_t(rounded) : rounded > 0 ? UINT64_MAX : 0;
-    const uint64_t bits = value < 0 ? -min(size, is_signed ? highest + 1 : 0) : min(size, highest);
+    const uint64_t bits = value.is_negative ? -min(value.size, is_signed ? highest + 1 : 0)
+                                            : min(value.size, highest);
     if (bytes == 1)
         static_cast<uint8_t *>(data)[index] = uint8_t(bits);
     else if (bytes == 2)
@@ -82,20 +99,34 @@ __device__ __forceinline__ void store_integer(int dtype, void *data, int64_t ind
         static_cast<uint64_t *>(data)[index] = bits;
 }
 
+/* Rounding must not make an infinity of a region that holds the lowest float, to mark no data. */
 template <class Real>
-__device__ __forceinline__ void store_element(int dtype, void *data, int64_t index, Real value) {
-    /* SciPy truncates, so where all samples are true its rounding errors leave holes. */
-    constexpr double truth = 1 - 1e-9;
+__device__ __forceinline__ float to_float(Real value) {
+    if constexpr (sizeof(Real) > sizeof(float))
+        if (fabs(value) > FLT_MAX && fabs(value) < FLT_MAX * (1 + 1e-5))
+            return value < 0 ? -FLT_MAX : FLT_MAX;
+    return float(value);
+}
+
+/* Rounding must not break up a mask's straight edge, where the value is just a half. */
+__device__ __forceinline__ bool is_true(double value, bool is_signed) {
+    constexpr double doubt = 1e-9;
+    return value >= 0.5 - doubt || (is_signed && value <= doubt - 1);
+}
+
+template <class Real>
+__device__ __forceinline__ void store_element(int dtype, void *data, int64_t index, Real value,
+                                              bool is_signed) {
     if (dtype == GSH_FLOAT32)
-        static_cast<float *>(data)[index] = float(value);
+        static_cast<float *>(data)[index] = to_float(value);
     else if (dtype == GSH_FLOAT64)
         static_cast<double *>(data)[index] = value;
     else if (dtype == GSH_FLOAT16)
         static_cast<__half *>(data)[index] = __half(value);
     else if (dtype == GSH_BOOL)
-        static_cast<uint8_t *>(data)[index] = fabs(double(value)) >= truth;
+        static_cast<uint8_t *>(data)[index] = is_true(value, is_signed);
     else
-        store_integer(dtype, data, index, value);
+        store_integer(dtype, data, index, round_to_integer(value));
 }
 
 } // namespace

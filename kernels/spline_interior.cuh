@@ -30,8 +30,8 @@ struct units {
     Real level = 0, scale = 1;
 
     __device__ explicit units(const spline_grid &grid) {
-        if (Order == 3 && grid.level) {
-            level = Real(grid.level->restored);
+        if (Order == 3 && grid.survey) {
+            level = Real(grid.survey->level);
             scale = SPLINE_SCALE;
         }
     }

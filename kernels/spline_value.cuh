@@ -16,10 +16,10 @@ struct axis_taps {
     double weights[Order + 1];
     unsigned outside; /* a bit for each whose value is cval; its offset is then 0 */
 
-    __device__ double pick(int i, double sample, double fill) const {
-        /* Else a cval of NaN would take the last sample of each axis. */
-        const double beyond = Order == 1 && weights[i] == 0 ? 0 : fill;
-        return outside >> i & 1 ? beyond : sample;
+    /* A sample with no weight has no say, even if it is NaN. */
+    __device__ double add(double sum, int i, double sample, double fill) const {
+        const double value = outside >> i & 1 ? fill : sample;
+        return weights[i] == 0 ? sum : sum + weights[i] * value;
     }
 };
 
@@ -52,8 +52,7 @@ __device__ __noinline__ double fold_position(int mode, double at, double n) {
 template <int Order>
 __device__ __forceinline__ bool approach(const interpolate_arguments &job, int axis, double &at) {
     const double n = double(job.grid.extent[axis]), edge = at < 0 ? 0 : n - 1;
-    const bool jumps = job.mode == GSH_EXTEND_CONSTANT || job.mode == GSH_EXTEND_WRAP ||
-                       (job.mode == GSH_EXTEND_GRID_CONSTANT && !isfinite(job.cval));
+    const bool jumps = job.mode == GSH_EXTEND_CONSTANT || job.mode == GSH_EXTEND_WRAP;
     if (jumps && fabs(at - edge) <= job.slack) {
         at = edge;
         return true;
@@ -62,6 +61,8 @@ __device__ __forceinline__ bool approach(const interpolate_arguments &job, int a
         at = at > -2 ? (at < n + 1 ? at : n + 1) : -2;
         return true;
     }
+    if (job.mode == GSH_EXTEND_GRID_CONSTANT && Order == 0)
+        return at + 0.5 >= 0 && at + 0.5 < n;
     if (job.mode == GSH_EXTEND_GRID_CONSTANT)
         return at >= -(Order + 1) / 2.0 && at < n - 1 + (Order + 1) / 2.0;
     if (job.mode == GSH_EXTEND_CONSTANT || !isfinite(at))
@@ -92,7 +93,7 @@ __device__ __forceinline__ double blend(const axis_taps<Order> &taps, double fil
     double sum = -0.0;
     UNROLLED
     for (int i = 0; i <= Order; i++)
-        sum += taps.weights[i] * taps.pick(i, value(i), fill);
+        sum = taps.add(sum, i, value(i), fill);
     return sum;
 }
 
@@ -134,28 +135,66 @@ __device__ __forceinline__ double blend_rows(const spline_grid &grid, const axis
         for (int i = 0; i < 4; i++) {
             const double row =
                 blend_rows<Element, Ndim - 1>(grid, taps + 1, offset + taps->offsets[i], fill);
-            sum += taps->weights[i] * taps->pick(i, row, fill);
+            sum = taps->add(sum, i, row, fill);
         }
         return sum;
     }
 }
 
-/* For any position, mode and size. `Element` is the grid's type, or void for any. */
-template <class Element, int Order, int Ndim>
-__device__ __forceinline__ double general_value(const interpolate_arguments &job, double *at) {
-    const spline_grid &grid = job.grid;
+/* Where a position's value comes from. */
+enum class origin { samples, cval, nowhere };
+
+/* Brings any position close to the grid, if its value comes from the samples. */
+template <int Order, int Ndim>
+__device__ __forceinline__ origin approach_grid(const interpolate_arguments &job, double *at) {
     bool is_cval = false;
     UNROLLED
     for (int axis = 0; axis < Ndim; axis++) {
-        if (at[axis] >= 0 && at[axis] <= double(grid.extent[axis] - 1))
+        if (at[axis] >= 0 && at[axis] <= double(job.grid.extent[axis] - 1))
             continue;
         if (Order > 0 && !isfinite(at[axis]) &&
             (job.mode == GSH_EXTEND_NEAREST || job.mode == GSH_EXTEND_GRID_CONSTANT))
-            return NAN;
+            return origin::nowhere;
         is_cval |= !approach<Order>(job, axis, at[axis]);
     }
-    if (is_cval)
-        return job.cval;
+    return is_cval ? origin::cval : origin::samples;
+}
+
+/* Makes whole the coordinates that miss an index by a rounding error, and tells whether any did. */
+template <int Ndim>
+__device__ __forceinline__ bool snap(const interpolate_arguments &job, double *at) {
+    bool has_moved = false;
+    UNROLLED
+    for (int axis = 0; axis < Ndim; axis++) {
+        const double whole = rint(at[axis]);
+        const bool moves = whole != at[axis] && fabs(whole - at[axis]) <= job.slack;
+        at[axis] = moves ? whole : at[axis];
+        has_moved |= moves;
+    }
+    return has_moved;
+}
+
+/* The element of a grid of 64-bit integers that is nearest to a position close to it. */
+template <int Ndim>
+__device__ __forceinline__ integer nearest_integer(const interpolate_arguments &job,
+                                                   const double *at) {
+    int64_t offset = 0;
+    UNROLLED
+    for (int axis = 0; axis < Ndim; axis++) {
+        axis_taps<0> tap;
+        find_taps(job, axis, at[axis], tap);
+        offset += tap.offsets[0];
+    }
+    const uint64_t bits = static_cast<const uint64_t *>(job.grid.data)[offset];
+    const bool is_negative = job.grid.dtype == GSH_INT64 && int64_t(bits) < 0;
+    return {is_negative ? -bits : bits, is_negative};
+}
+
+/* For a position close to a grid of any size. `Element` is the grid's type, or void for any. */
+template <class Element, int Order, int Ndim>
+__device__ __forceinline__ double general_value(const interpolate_arguments &job,
+                                                const double *at) {
+    const spline_grid &grid = job.grid;
     axis_taps<Order> taps[Ndim];
     UNROLLED
     for (int axis = 0; axis < Ndim; axis++)
@@ -167,7 +206,7 @@ __device__ __forceinline__ double general_value(const interpolate_arguments &job
         return blend_gathered<Order, Ndim>(taps, values, job.cval);
     } else {
         const units<double, Order> coefficients(grid);
-        const double fill = (job.cval - coefficients.level) / coefficients.scale;
+        const double fill = job.cval / coefficients.scale - coefficients.level / coefficients.scale;
         return coefficients(blend_rows<Element, Ndim>(grid, taps, 0, fill));
     }
 }

@@ -327,10 +327,11 @@ module gpushim_raw
     end type
 
     type, bind(c), public :: gsh_resample_desc
-        integer(c_int64_t) :: struct_size = 32
+        integer(c_int64_t) :: struct_size = 40
         integer(c_int32_t) :: mode = 0
         integer(c_int32_t) :: flags = 0
         real(c_double) :: cval(2) = 0
+        integer(c_int64_t) :: cval_magnitude = 0
     end type
 
     type, bind(c), public :: gsh_csr_desc
@@ -531,6 +532,7 @@ module gpushim_raw
     public :: gsh_python_release
     public :: gsh_view_affine_transform
     public :: gsh_view_map_coordinates
+    public :: gsh_affine_check_last_row
     public :: gsh_view_scan
     public :: gsh_view_diff
     public :: gsh_view_diff_adjacent
@@ -1180,6 +1182,13 @@ module gpushim_raw
             type(gsh_resample_desc), intent(in), optional :: desc
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_view_map_coordinates
+        end function
+        function gsh_affine_check_last_row(ndim, row, shape) bind(c)
+            import
+            integer(c_int32_t), value :: ndim
+            real(c_double), intent(in), optional :: row(*)
+            integer(c_int64_t), intent(in), optional :: shape(*)
+            integer(c_int32_t) :: gsh_affine_check_last_row
         end function
         function gsh_view_scan(stream, values, kind, out) bind(c)
             import

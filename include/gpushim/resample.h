@@ -28,6 +28,8 @@ typedef struct gsh_resample_desc {
     int32_t mode;   /* a GSH_EXTEND_ constant */
     int32_t flags;  /* GSH_RESAMPLE_ bits */
     double cval[2]; /* real and imaginary part; the second must be 0 for real data */
+    /* 0, or for an integer that cval[0] rounds, such as a 64-bit label, its exact magnitude. */
+    uint64_t cval_magnitude;
 } gsh_resample_desc;
 
 /* Computes out[i] = input[matrix * i + offset]. `matrix` has a row for each axis of `input` and a
@@ -36,10 +38,16 @@ typedef struct gsh_resample_desc {
  * cubic B-spline, whose prefilter takes up to two floating-point copies of `input` from the pool.
  *
  * Both views have 1 to 3 axes and any element types, except that both or neither are complex.
- * Integers are rounded half away from zero and clipped, and NaN gives 0. Each view may be host
- * memory or a buffer of the stream's device, in any layout, and they may overlap. With buffers
- * alone the work is only queued. A point that misses the first or last index by no more than
- * rounding error counts as inside.
+ * Each may be host memory or a buffer of the stream's device, in any layout, and they may overlap.
+ * With buffers alone the work is only queued.
+ *
+ * Integers are rounded half away from zero and clipped, and NaN gives 0. Order 0 copies integers
+ * exactly. A bool is true from a half up, and for a signed input also from -1 down. A point that
+ * misses the first or last index by no more than rounding error counts as inside.
+ *
+ * A NaN or an infinity, in the input or as `cval`, reaches only the outputs that give it more
+ * weight than a rounding error. With the prefilter it reaches the same outputs as at order 1, and
+ * the spline takes the nearest finite sample in its place.
  *
  * Fails with GSH_NOT_SUPPORTED for orders 2, 4 and 5 and for more axes. Fails with
  * GSH_INVALID_ARGUMENT for a NaN or an infinity in the map, and for an empty `input` where the mode
@@ -57,5 +65,11 @@ GSH_API gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *
 GSH_API gsh_status gsh_view_map_coordinates(gsh_stream stream, const gsh_view *input,
                                             const gsh_view *coordinates, int32_t order,
                                             const gsh_resample_desc *desc, const gsh_view *out);
+
+/* For a caller whose matrix is homogeneous: checks that its last row, of ndim + 1 values, is zeros
+ * and then 1, but for rounding. `shape` has the output's extent for each of the first ndim values.
+ * Fails with GSH_INVALID_ARGUMENT if the row would scale a point by more than 1 part in 1e8, or 1.5
+ * in 1e5 where float32 holds its values. */
+GSH_API gsh_status gsh_affine_check_last_row(int32_t ndim, const double *row, const int64_t *shape);
 
 #endif

@@ -86,6 +86,39 @@ TEST(each_part_of_complex_data_has_its_own_cval) {
     SAME_BYTES(result, expected, sizeof expected);
 }
 
+TEST(a_label_and_a_cval_keep_all_their_bits) {
+    const int64_t labels[] = {INT64_MAX - 1, INT64_MIN + 1};
+    const int64_t expected[] = {INT64_MIN + 3, INT64_MAX - 1, INT64_MIN + 1};
+    gsh_resample_desc desc = {sizeof desc, .cval = {-0x1p63}, .cval_magnitude = INT64_MAX - 2};
+    int64_t result[3] = {0};
+    const gsh_view input = HOST(labels, GSH_INT64, 2), out = HOST(result, GSH_INT64, 3);
+    OK(gsh_view_affine_transform(stream, &input, identity, &(double){-1}, 0, &desc, &out));
+    SAME_BYTES(result, expected, sizeof expected);
+    desc.cval[0] = 0;
+    REFUSED(GSH_INVALID_ARGUMENT,
+            gsh_view_affine_transform(stream, &input, identity, NULL, 0, &desc, &out));
+    MESSAGE_HAS("cval_magnitude");
+}
+
+TEST(a_nan_in_a_spline_stays_where_it_was) {
+    const float line[] = {1, 2, NAN, 4, 5};
+    float result[5] = {0};
+    OK(gsh_view_affine_transform(stream, AT(HOST(line, GSH_FLOAT32, 5)), identity, NULL, 3, NULL,
+                                 AT(HOST(result, GSH_FLOAT32, 5))));
+    for (int i = 0; i < COUNT(line); i++)
+        ck_assert(isnan(line[i]) ? isnan(result[i]) : fabsf(result[i] - line[i]) < 1e-5F);
+}
+
+TEST(a_last_row_may_hold_rounding_but_no_perspective) {
+    const double slight[] = {1e-11, 0, 1};
+    OK(gsh_affine_check_last_row(2, slight, INDICES(10, 10000)));
+    REFUSED(GSH_INVALID_ARGUMENT, gsh_affine_check_last_row(2, slight, INDICES(10000, 10)));
+    MESSAGE_HAS("[1e-11, 0, 1]");
+    REFUSED(GSH_INVALID_ARGUMENT,
+            gsh_affine_check_last_row(1, (const double[]){NAN, 1e300}, INDICES(1)));
+    REFUSED(GSH_SHAPE_MISMATCH, gsh_affine_check_last_row(-1, slight, INDICES(1)));
+}
+
 TEST(a_refused_resampling_names_its_cause_and_writes_nothing) {
     const float zeros[6] = {0};
     float result[6] = {0};

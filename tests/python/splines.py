@@ -1,7 +1,11 @@
 """SciPy's results for resampling, and the comparison with them."""
 
+import itertools
+
 import numpy as np
+import pytest
 from scipy import ndimage
+from scipy.spatial.transform import Rotation
 
 MODES = [
     "constant",
@@ -15,6 +19,31 @@ MODES = [
 ]
 ORDERS = [0, 1, 3]
 TOLERANCES = {"float32": 1e-4, "complex64": 1e-4, "float64": 1e-10, "complex128": 1e-10}
+TILT = Rotation.from_euler("xyz", (20, 30, 10), degrees=True).as_matrix()
+
+every_mode = pytest.mark.parametrize("mode", MODES)
+every_order = pytest.mark.parametrize("order", ORDERS)
+
+
+def about_centre(matrix, shape, output_shape=None):
+    """Gives the offset that takes the output's centre to the input's."""
+    return (np.array(shape) - 1) / 2 - matrix @ (np.array(output_shape or shape) - 1) / 2
+
+
+def quarter_turn(turns, axes):
+    cos, sin = np.cos(turns * np.pi / 2), np.sin(turns * np.pi / 2)
+    matrix = np.eye(3)
+    matrix[np.ix_(axes, axes)] = [[cos, sin], [-sin, cos]]
+    return matrix
+
+
+def whole_voxel_moves(a):
+    """Yields a matrix, and what it makes of `a` about its centre."""
+    yield np.eye(3), a
+    for axis in range(3):
+        yield np.diag(np.where(np.arange(3) == axis, -1.0, 1)), np.flip(a, axis)
+    for turns, axes in itertools.product((1, 2, 3), itertools.combinations(range(3), 2)):
+        yield quarter_turn(turns, axes), np.rot90(a, turns, axes)
 
 
 def affine_points(matrix, offset, shape):

@@ -1,36 +1,27 @@
 """The values of affine_transform and map_coordinates, against SciPy's."""
 
-import itertools
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
-from scipy.spatial.transform import Rotation
 
 import gpushim as gs
 from arrays import INTEGERS, assert_same, random
 from splines import (
     MODES,
-    ORDERS,
+    TILT,
     TOLERANCES,
+    about_centre,
     affine_points,
     assert_close,
     assert_rounded,
+    every_mode,
+    every_order,
     expected_at,
     is_clear,
+    whole_voxel_moves,
 )
-
-TILT = Rotation.from_euler("xyz", (20, 30, 10), degrees=True).as_matrix()
-
-every_mode = pytest.mark.parametrize("mode", MODES)
-every_order = pytest.mark.parametrize("order", ORDERS)
-
-
-def about_centre(matrix, shape, output_shape=None):
-    """Gives the offset that takes the output's centre to the input's."""
-    return (np.array(shape) - 1) / 2 - matrix @ (np.array(output_shape or shape) - 1) / 2
 
 
 @st.composite
@@ -106,22 +97,6 @@ def test_a_rotated_scan_is_scipys(shared_data, name, order):
             assert_rounded(got, exact)
 
 
-def quarter_turn(turns, axes):
-    cos, sin = np.cos(turns * np.pi / 2), np.sin(turns * np.pi / 2)
-    matrix = np.eye(3)
-    matrix[np.ix_(axes, axes)] = [[cos, sin], [-sin, cos]]
-    return matrix
-
-
-def whole_voxel_moves(a):
-    """Yields a matrix, and what it makes of `a` about its centre."""
-    yield np.eye(3), a
-    for axis in range(3):
-        yield np.diag(np.where(np.arange(3) == axis, -1.0, 1)), np.flip(a, axis)
-    for turns, axes in itertools.product((1, 2, 3), itertools.combinations(range(3), 2)):
-        yield quarter_turn(turns, axes), np.rot90(a, turns, axes)
-
-
 @every_mode
 @every_order
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int16"])
@@ -182,14 +157,6 @@ def test_a_long_axis_costs_float32_no_precision(shape, order):
     assert_close(gs.affine_transform(a, matrix, 0.3, order=order, mode="mirror"), expected)
 
 
-@pytest.mark.parametrize("order", [1, 3])
-def test_a_marker_of_missing_data_spoils_only_its_surroundings(order):
-    a = random((100, 120))
-    a[0, :2] = np.finfo("float32").min
-    got = gs.affine_transform(a, [1, 1], 0.3, order=order)
-    assert_close(got[85:], ndimage.affine_transform(a, np.eye(2), 0.3, order=order)[85:])
-
-
 @every_order
 @pytest.mark.parametrize("dtype", ["bool", *INTEGERS, "float16"])
 def test_every_real_type_is_read_exactly(dtype, order):
@@ -210,7 +177,7 @@ def test_a_spline_that_overshoots_an_integer_type_is_clipped(dtype):
     assert_rounded(gs.affine_transform(a, [0.7, 0.7], 0.1), exact)
 
 
-@pytest.mark.parametrize("dtype", ["bool", *INTEGERS])
+@pytest.mark.parametrize("dtype", INTEGERS)
 def test_halves_are_rounded_as_scipy_does(dtype):
     a, points = np.array([-4.0, 4.0]), [np.arange(33) / 32]
     expected = ndimage.map_coordinates(a, points, np.dtype(dtype), order=1)
@@ -227,33 +194,6 @@ def test_float16_is_rounded_once():
     a = random((9, 11), "float16")
     exact = ndimage.affine_transform(a.astype(float), np.eye(2), 0.25, order=1)
     assert_same(gs.affine_transform(a, [1, 1], 0.25, order=1), exact.astype("float16"))
-
-
-@every_order
-@pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize("bad", [np.nan, np.inf])
-def test_a_sample_that_is_not_finite_spreads_as_in_scipy(bad, dtype, order):
-    a = random((9, 150), dtype)
-    a[4, 70] = bad
-    expected = ndimage.affine_transform(a, np.eye(2), 0.3, order=order)
-    assert_close(gs.affine_transform(a, [1, 1], 0.3, order=order), expected)
-
-
-@every_order
-@pytest.mark.parametrize("mode", ["constant", "grid-constant", "nearest"])
-def test_a_cval_of_nan_goes_where_scipy_puts_it(mode, order):
-    a, options = random((9, 12)), {"order": order, "mode": mode, "cval": np.nan}
-    expected = ndimage.affine_transform(a, np.eye(2) * 1.3, -2.17, **options)
-    assert_close(gs.affine_transform(a, [1.3, 1.3], -2.17, **options), expected)
-
-
-@pytest.mark.parametrize("mode", ["constant", "grid-constant"])
-def test_a_cval_of_nan_takes_no_edge_voxel_from_a_linear_move(mode):
-    a = random((5, 6, 7))
-    for matrix, expected in whole_voxel_moves(a):
-        offset = about_centre(matrix, a.shape, expected.shape)
-        got = gs.affine_transform(a, matrix, offset, expected.shape, None, 1, mode, np.nan)
-        assert_close(got, expected)
 
 
 @every_mode

@@ -283,6 +283,7 @@ Base.@kwdef struct gsh_resample_desc
     mode::Int32 = 0
     flags::Int32 = 0
     cval::NTuple{2,Float64} = ntuple(Returns(0), Val(2))
+    cval_magnitude::UInt64 = 0
 end
 
 Base.@kwdef struct gsh_csr_desc
@@ -483,6 +484,7 @@ end
 @declare gsh_python_release(id::UInt64)::Cvoid
 @declare gsh_view_affine_transform(stream::gsh_stream, input::Ptr{gsh_view}, matrix::Ptr{Float64}, offset::Ptr{Float64}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_view_map_coordinates(stream::gsh_stream, input::Ptr{gsh_view}, coordinates::Ptr{gsh_view}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_affine_check_last_row(ndim::Int32, row::Ptr{Float64}, shape::Ptr{Int64})::Int32
 @declare gsh_view_scan(stream::gsh_stream, values::Ptr{gsh_view}, kind::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_diff(stream::gsh_stream, values::Ptr{gsh_view}, order::Int64, out::Ptr{gsh_view})::Int32
 @declare gsh_view_diff_adjacent(stream::gsh_stream, values::Ptr{gsh_view}, out::Ptr{gsh_view})::Int32

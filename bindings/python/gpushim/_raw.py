@@ -231,7 +231,7 @@ class gsh_python_api(c.Structure):
 
 class gsh_resample_desc(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("mode", c.c_int32), ("flags", c.c_int32),
-        ("cval", c.c_double * 2)]
+        ("cval", c.c_double * 2), ("cval_magnitude", c.c_uint64)]
 
 
 class gsh_csr_desc(c.Structure):
@@ -420,6 +420,8 @@ gsh_view_affine_transform = declare("gsh_view_affine_transform", c.c_int32, gsh_
     P(c.c_double), P(c.c_double), c.c_int32, P(gsh_resample_desc), P(gsh_view))
 gsh_view_map_coordinates = declare("gsh_view_map_coordinates", c.c_int32, gsh_stream, P(gsh_view),
     P(gsh_view), c.c_int32, P(gsh_resample_desc), P(gsh_view))
+gsh_affine_check_last_row = declare("gsh_affine_check_last_row", c.c_int32, c.c_int32,
+    P(c.c_double), P(c.c_int64))
 gsh_view_scan = declare("gsh_view_scan", c.c_int32, gsh_stream, P(gsh_view), c.c_int32, P(gsh_view))
 gsh_view_diff = declare("gsh_view_diff", c.c_int32, gsh_stream, P(gsh_view), c.c_int64, P(gsh_view))
 gsh_view_diff_adjacent = declare("gsh_view_diff_adjacent", c.c_int32, gsh_stream, P(gsh_view),

@@ -27,7 +27,9 @@ static bool is_byte(int32_t dtype) {
 
 int32_t working_dtype(const resampling *call) {
     const int32_t input = part_dtype(call->input.dtype), out = part_dtype(call->out.dtype);
-    const bool holds_input = input == GSH_FLOAT32 || dtype_of(input)->size <= 2;
+    bool holds_input = input == GSH_FLOAT32 || dtype_of(input)->size <= 2;
+    for (int32_t part = 0; part < 2 && call->mode == GSH_EXTEND_GRID_CONSTANT; part++)
+        holds_input &= !isfinite(call->cval[part]) || fabs(call->cval[part]) <= FLT_MAX;
     const bool suits_out =
         out == GSH_FLOAT32 || out == GSH_FLOAT16 || (is_byte(input) && is_byte(out));
     return holds_input && suits_out ? GSH_FLOAT32 : GSH_FLOAT64;
@@ -133,7 +135,7 @@ static const char *choose_kind(const resampling *call, const launch_shape *shape
                                interpolate_arguments *job) {
     const spline_grid *grid = &job->grid;
     const int32_t ndim = call->input.ndim;
-    if (call->order == 0 || ndim == 1 || grid->stride[ndim - 1] != 1 ||
+    if (call->order == 0 || job->gaps_of || ndim == 1 || grid->stride[ndim - 1] != 1 ||
         grid->extent[0] * grid->stride[0] > INT32_MAX || grid->dtype != working_dtype(call))
         return "general";
     if (job->points && job->points_dtype != GSH_FLOAT32 && job->points_dtype != GSH_FLOAT64)
@@ -145,19 +147,23 @@ static const char *choose_kind(const resampling *call, const launch_shape *shape
     return "dense_float32";
 }
 
-gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,
-                           const spline_grid *grid) {
+static gsh_status launch(stream *queue, const resampling *call, int32_t part,
+                         const spline_grid *grid, const spline_survey *gaps_of) {
+    const char kind = dtype_of(call->input.dtype)->kind;
     const int32_t ndim = call->input.ndim;
     const bool on_host = queue->device->backend->is_host;
     interpolate_arguments job = {.grid = *grid,
                                  .slack = slack_of(call),
                                  .cval = call->cval[part],
+                                 .cval_magnitude = call->cval_magnitude,
+                                 .gaps_of = gaps_of,
                                  .points = call->points.data,
                                  .out = part_data(&call->out, part),
                                  .count = span_count(&call->out),
                                  .mode = call->mode,
                                  .points_dtype = call->points.dtype,
                                  .out_dtype = part_dtype(call->out.dtype),
+                                 .is_signed = kind != 'b' && kind != 'u',
                                  .out_parts = count_parts(call->out.dtype)};
     for (int32_t axis = 0; axis < ndim; axis++)
         job.origin[axis] = call->offset[axis] + grid->margin;
@@ -169,4 +175,17 @@ gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,
     snprintf(name, sizeof name, "interpolate_%s_%d_%dd", choose_kind(call, &shape, &job),
              call->order, ndim);
     return builtin_launch(queue, "interpolate", name, &shape, &job);
+}
+
+gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,
+                           const spline_grid *grid) {
+    return launch(queue, call, part, grid, NULL);
+}
+
+gsh_status interpolate_gaps(stream *queue, const resampling *call, int32_t part,
+                            const spline_grid *samples, const spline_survey *survey) {
+    resampling linear = *call;
+    linear.order = 1;
+    linear.cval_magnitude = 0;
+    return launch(queue, &linear, part, samples, survey);
 }

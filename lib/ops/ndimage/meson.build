@@ -1,4 +1,5 @@
 core_sources += files(
+  'homogeneous.c',
   'interpolate.c',
   'prefilter.c',
   'resample.c',

@@ -2,6 +2,7 @@
 #include "spline.h"
 
 #include <core/builtin.h>
+#include <core/device.h>
 #include <core/error.h>
 
 enum { THREADS = 128, WARP = 32 };
@@ -9,7 +10,7 @@ enum { THREADS = 128, WARP = 32 };
 /* SciPy's, for the modes that it cannot state as a boundary condition of the filter. */
 enum { MARGIN = 12 };
 
-/* The scratch holds the level, and then two halves that the passes write in turn. */
+/* The scratch holds the survey, and then two halves that the passes write in turn. */
 enum { ALIGNMENT = 256 };
 
 static int32_t margin_of(int32_t mode) {
@@ -55,10 +56,12 @@ gsh_status prefilter_allocate(stream *queue, const resampling *call, span *scrat
     return span_allocate(queue, GSH_UINT8, 1, &nbytes, "spline coefficients", scratch);
 }
 
-static gsh_status launch_pass(stream *queue, int32_t dtype, prefilter_arguments *job) {
-    static const char *const kernels[2][2] = {
-        {"prefilter_short_float32", "prefilter_short_float64"},
-        {"prefilter_long_float32", "prefilter_long_float64"}};
+static gsh_status launch_pass(stream *queue, int32_t dtype, bool mends, prefilter_arguments *job) {
+    static const char *const kernels[2][2][2] = {
+        {{"prefilter_short_float32", "mend_short_float32"},
+         {"prefilter_short_float64", "mend_short_float64"}},
+        {{"prefilter_long_float32", "mend_long_float32"},
+         {"prefilter_long_float64", "mend_long_float64"}}};
     const int64_t extent = job->length + (int64_t)2 * job->margin;
     job->pitch = pitch_of(extent);
     job->chunks = divide_up(extent, is_long(extent) ? PREFILTER_LONG_CHUNK : PREFILTER_SHORT_CHUNK);
@@ -66,16 +69,26 @@ static gsh_status launch_pass(stream *queue, int32_t dtype, prefilter_arguments 
     const uint32_t along = THREADS / across;
     const int64_t blocks = divide_up(divide_up(job->lines, across) * job->chunks, along);
     const launch_shape shape = {.grid = {(uint32_t)blocks, 1, 1}, .block = {across, along, 1}};
-    return builtin_launch(queue, "prefilter", kernels[is_long(extent)][dtype == GSH_FLOAT64],
-                          &shape, job);
+    const char *const *pair = kernels[is_long(extent)][dtype == GSH_FLOAT64];
+    TRY(builtin_launch(queue, "prefilter", pair[0], &shape, job));
+    return mends ? builtin_launch(queue, "prefilter", pair[1], &shape, job) : GSH_OK;
+}
+
+static gsh_status find_level(stream *queue, const prefilter_arguments *job) {
+    enum { MAX_BLOCKS = 1024, LEAST_STRETCH = 1 << 14 };
+    static const launch_shape one_thread = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    const int64_t blocks = divide_up(job->length * job->lines, LEAST_STRETCH);
+    const launch_shape shape = {.grid = {blocks < MAX_BLOCKS ? (uint32_t)blocks : MAX_BLOCKS, 1, 1},
+                                .block = {queue->device->backend->is_host ? 1 : THREADS, 1, 1}};
+    TRY(builtin_launch(queue, "prefilter", "prefilter_guess_level", &one_thread, job));
+    return builtin_launch(queue, "prefilter", "prefilter_lower_level", &shape, job);
 }
 
 gsh_status prefilter_run(stream *queue, const resampling *call, int32_t part, const span *scratch,
                          spline_grid *grid) {
-    static const launch_shape one_thread = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
     const int32_t ndim = call->input.ndim, dtype = working_dtype(call);
     prefilter_arguments job = {.source = grid->data,
-                               .level = (spline_level *)scratch->data,
+                               .survey = (spline_survey *)scratch->data,
                                .line_step = grid->stride[ndim - 1],
                                .row_lines = count_lines(call, 0),
                                .row_step = grid->stride[0],
@@ -89,9 +102,10 @@ gsh_status prefilter_run(stream *queue, const resampling *call, int32_t part, co
         job.length = call->input.shape[pass];
         job.lines = count_lines(call, pass);
         job.step = job.lines / job.row_lines * job.row_step;
+        job.is_last = pass == ndim - 1;
         if (job.is_raw)
-            TRY(builtin_launch(queue, "prefilter", "prefilter_level", &one_thread, &job));
-        TRY(launch_pass(queue, dtype, &job));
+            TRY(find_level(queue, &job));
+        TRY(launch_pass(queue, dtype, may_have_gaps(call, part), &job));
         job.source = job.target;
         job.line_step = 1;
         job.row_lines = padded_extent(call, pass);
@@ -99,8 +113,8 @@ gsh_status prefilter_run(stream *queue, const resampling *call, int32_t part, co
         job.dtype = dtype;
         job.is_raw = false;
     }
-    *grid =
-        (spline_grid){.data = job.target, .level = job.level, .dtype = dtype, .margin = job.margin};
+    *grid = (spline_grid){
+        .data = job.target, .survey = job.survey, .dtype = dtype, .margin = job.margin};
     int64_t stride = 1;
     for (int32_t axis = ndim - 1; axis >= 0; axis--) {
         grid->extent[axis] = padded_extent(call, axis);

@@ -34,6 +34,11 @@ static gsh_status check_data(const span *input, const span *out, const gsh_resam
     if (!is_complex && desc->cval[1] != 0)
         return fail(GSH_TYPE_MISMATCH, "cval is complex, %g%+gj, but input is %s", desc->cval[0],
                     desc->cval[1], type);
+    if (desc->cval_magnitude && (double)desc->cval_magnitude != fabs(desc->cval[0]))
+        return fail(
+            GSH_INVALID_ARGUMENT,
+            "cval_magnitude is %llu, but must be 0 or round to the magnitude of cval, %.17g",
+            (unsigned long long)desc->cval_magnitude, desc->cval[0]);
     if (span_count(input) == 0 && span_count(out) > 0 && desc->mode != GSH_EXTEND_CONSTANT &&
         desc->mode != GSH_EXTEND_GRID_CONSTANT)
         return fail(GSH_INVALID_ARGUMENT,
@@ -89,10 +94,13 @@ static gsh_status run_parts(stream *queue, const resampling *call, bool prefilte
     if (prefilters)
         TRY(prefilter_allocate(queue, call, &scratch));
     for (int32_t part = 0; part < count_parts(call->input.dtype); part++) {
-        spline_grid grid = grid_of(&call->input, part);
+        const spline_grid samples = grid_of(&call->input, part);
+        spline_grid grid = samples;
         if (prefilters)
             TRY(prefilter_run(queue, call, part, &scratch, &grid));
         TRY(interpolate_run(queue, call, part, &grid));
+        if (prefilters && may_have_gaps(call, part))
+            TRY(interpolate_gaps(queue, call, part, &samples, grid.survey));
     }
     return GSH_OK;
 }
@@ -129,6 +137,7 @@ static gsh_status resample(stream *queue, const resampling *given, int32_t order
     call.mode = is_empty ? GSH_EXTEND_CONSTANT : settings.mode;
     call.cval[0] = settings.cval[0];
     call.cval[1] = settings.cval[1];
+    call.cval_magnitude = settings.cval_magnitude;
     if (settings.flags & GSH_RESAMPLE_ONE_BASED)
         for (int32_t axis = 0; axis < input.ndim; axis++)
             call.offset[axis] = -1;

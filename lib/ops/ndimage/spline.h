@@ -5,6 +5,7 @@
 
 #include <core/span.h>
 #include <kernels/interpolate.h>
+#include <math.h>
 
 enum { SPLINE_MAX_NDIM = 3 };
 
@@ -16,6 +17,7 @@ typedef struct resampling {
     double matrix[SPLINE_MAX_NDIM][SPLINE_MAX_NDIM], offset[SPLINE_MAX_NDIM];
     int32_t order, mode;
     double cval[2];
+    uint64_t cval_magnitude;
 } resampling;
 
 static inline int32_t count_parts(int32_t dtype) {
@@ -30,6 +32,10 @@ static inline char *part_data(const span *whole, int32_t part) {
     return whole->data + (int64_t)part * dtype_of(part_dtype(whole->dtype))->size;
 }
 
+static inline bool may_have_gaps(const resampling *call, int32_t part) {
+    return dtype_of(part_dtype(call->input.dtype))->kind == 'f' || !isfinite(call->cval[part]);
+}
+
 /* Float32 where that holds the input and is precise enough for the output, else float64. */
 int32_t working_dtype(const resampling *call);
 
@@ -42,5 +48,10 @@ gsh_status prefilter_run(stream *queue, const resampling *call, int32_t part, co
 
 gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,
                            const spline_grid *grid);
+
+/* The prefilter fills in samples that are NaN or infinite. This then gives the result such values
+ * just where linear interpolation of `samples` has them. */
+gsh_status interpolate_gaps(stream *queue, const resampling *call, int32_t part,
+                            const spline_grid *samples, const spline_survey *survey);
 
 #endif

@@ -25,6 +25,9 @@ MOVE(transform, 0) {
         spline_order(), resample_desc(GSH_RESAMPLE_NO_PREFILTER), view_of(out, OUTPUT)));
 }
 
+PLAIN_MOVE(0, gsh_affine_check_last_row, 1, pointer((const double[]){1e-17, 1}),
+           pointer(INDICES(5)))
+
 MOVE(map_coordinates, 0) {
     const gsh_view input = volume();
     const int64_t n = random_below(40);

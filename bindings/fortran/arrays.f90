@@ -12,7 +12,7 @@ module gpushim_arrays
     use gpushim_text
     implicit none
     private
-    public :: gs_array, gs_empty_array, gs_copy_from, gs_download, gs_surface
+    public :: gs_array, gs_empty_array, gs_copy_from, gs_download, gs_surface, describe_array
 
     interface gs_array
         procedure :: upload_array
@@ -36,7 +36,7 @@ module gpushim_arrays
 
 contains
 
-    type(gsh_array_desc) function describe(o, kind, channels, writable) result(desc)
+    type(gsh_array_desc) function describe_array(o, kind, channels, writable) result(desc)
         type(outcome), intent(inout) :: o
         character(*), intent(in), optional :: kind
         integer, intent(in), optional :: channels
@@ -65,7 +65,7 @@ contains
         array%handle = gsh_array()
         source = view_of(o, 'a', a)
         call make_unsigned(o, source, unsigned)
-        desc = describe(o, kind, channels, writable)
+        desc = describe_array(o, kind, channels, writable)
         call to_c(o, 'label', label, c_label)
         desc%label = c_loc(c_label)
         queue = queue_for(o, [source], device, stream)
@@ -95,7 +95,7 @@ contains
         ndim = size(extents, kind=int32)
         extents = extents(ndim:1:-1)
         code = choose_dtype(o, dtype)
-        desc = describe(o, kind, channels, writable)
+        desc = describe_array(o, kind, channels, writable)
         call to_c(o, 'label', label, c_label)
         desc%label = c_loc(c_label)
         queue = queue_for(o, [gsh_view ::], device, stream)

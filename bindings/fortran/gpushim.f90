@@ -21,4 +21,5 @@ module gpushim
     use gpushim_textures
     use gpushim_tracking
     implicit none
+    private :: describe_array
 end module

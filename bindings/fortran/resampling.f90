@@ -35,27 +35,26 @@ contains
         values = 0
     end subroutine
 
-    subroutine check_homogeneous(o, matrix, rows, has_offset)
+    subroutine check_homogeneous(o, matrix, rows, extents, has_offset)
         type(outcome), intent(inout) :: o
         real(real64), intent(in) :: matrix(:, :)
         integer(int32), intent(in) :: rows
+        integer(int64), intent(in) :: extents(:)
         logical, intent(in) :: has_offset
-        real(real64) :: last_row(size(matrix, 2))
         if (has_offset) call refuse(o, GSH_INVALID_ARGUMENT, &
             'a homogeneous matrix holds its own offset; leave offset out')
-        if (size(matrix, 1) == rows) return
-        last_row = 0
-        last_row(size(last_row)) = 1
-        if (.not. all(abs(matrix(rows + 1, :) - last_row) <= 0)) call refuse(o, &
-            GSH_INVALID_ARGUMENT, 'the last row of a homogeneous matrix must be zeros and then 1')
+        if (ok(o) .and. size(matrix, 1) > rows) call check(o, &
+            gsh_affine_check_last_row(size(extents, kind=int32), matrix(rows + 1, :), extents))
     end subroutine
 
-    ! Gives the map as C takes it: from 0, with the axes reversed, and row by row.
-    subroutine read_map(o, matrix, offset, rows, columns, linear, shift)
+    ! Gives the map as C takes it: from 0, with the axes reversed, and row by row. `extents`
+    ! are the output's.
+    subroutine read_map(o, matrix, offset, rows, columns, extents, linear, shift)
         type(outcome), intent(inout) :: o
         type(*), intent(in), target :: matrix(..)
         type(*), intent(in), target, optional :: offset(..)
         integer(int32), intent(in) :: rows, columns
+        integer(int64), intent(in) :: extents(columns)
         real(real64), intent(out) :: linear(columns, rows), shift(rows)
         real(real64), allocatable :: values(:)
         real(real64), allocatable :: whole(:, :)
@@ -75,7 +74,7 @@ contains
         else if (ok(o) .and. view%ndim == 2 .and. view%shape(1) == columns + 1 .and. &
                  any(view%shape(2) == [rows, rows + 1])) then
             whole = reshape(values, view%shape(2:1:-1))
-            call check_homogeneous(o, whole, rows, present(offset))
+            call check_homogeneous(o, whole, rows, extents, present(offset))
             given = whole(:rows, :columns)
             shift = whole(:rows, columns + 1)
         else
@@ -112,7 +111,8 @@ contains
         type(gsh_stream) :: queue
         call check(o, gsh_texture_get_info(texture%handle, info))
         target = view_of(o, 'out', out)
-        call read_map(o, matrix, offset, info%ndim, info%ndim, linear, shift)
+        call read_map(o, matrix, offset, info%ndim, info%ndim, target%shape(info%ndim:1:-1), &
+                      linear, shift)
         queue = queue_on(o, info%device, stream)
         if (ok(o)) call check(o, gsh_texture_resample(queue, texture%handle, linear, shift, target))
         call report(o, stat, errmsg)
@@ -137,6 +137,7 @@ contains
         if (rank(cval) /= 0) call refuse(o, GSH_SHAPE_MISMATCH, 'cval must be one number')
         call read_reals(o, 'cval', cval, parts, parts=.true.)
         if (ok(o)) desc%cval(:size(parts)) = parts
+        if (is_rounded(o, 'cval', cval)) desc%cval_magnitude = abs(integer_of(o, 'cval', cval))
     end subroutine
 
     ! out(i) = input(matmul(matrix, i) + offset), exactly. The settings are scipy.ndimage's.
@@ -160,7 +161,7 @@ contains
         integer(int32) :: degree
         source = view_of(o, 'input', input)
         target = view_of(o, 'out', out)
-        call read_map(o, matrix, offset, source%ndim, target%ndim, linear, shift)
+        call read_map(o, matrix, offset, source%ndim, target%ndim, shape_of(target), linear, shift)
         call read_settings(o, order, mode, cval, prefilter, degree, desc)
         queue = queue_for(o, [source, target], device, stream)
         if (ok(o)) call check(o, &

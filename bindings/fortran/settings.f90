@@ -8,7 +8,7 @@ module gpushim_settings
     use gpushim_text
     implicit none
     private
-    public :: read_integers, read_reals, integer_of, real_of, element_for
+    public :: read_integers, read_reals, is_rounded, integer_of, real_of, element_for
 
 contains
 
@@ -85,6 +85,22 @@ contains
             values = real(whole, real64)
         end select
     end subroutine
+
+    ! Whether `given` has an integer with more significant bits than read_reals keeps.
+    logical function is_rounded(o, what, given)
+        type(outcome), intent(inout) :: o
+        character(*), intent(in) :: what
+        type(*), intent(in), target :: given(..)
+        type(gsh_view) :: view
+        integer(int64), allocatable :: values(:)
+        view = view_of(o, what, given)
+        is_rounded = .false.
+        if (view%dtype /= GSH_INT64) return
+        call read_integers(o, what, given, values)
+        ! The lowest has one such bit, and no absolute value.
+        values = abs(merge(values, 0_int64, values >= -huge(values)))
+        is_rounded = any(bit_size(values) - leadz(values) - trailz(values) > digits(0.0_real64))
+    end function
 
     integer(int64) function integer_of(o, what, given) result(value)
         type(outcome), intent(inout) :: o

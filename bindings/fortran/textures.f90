@@ -1,5 +1,6 @@
 ! Textures: filtered reads of an array or a buffer.
 module gpushim_textures
+    use, intrinsic :: iso_c_binding, only: c_loc
     use, intrinsic :: iso_fortran_env, only: int32, int64, real64
     use gpushim_arrays
     use gpushim_errors
@@ -74,6 +75,10 @@ contains
         if (size(values) == parts) values = [(values, i=1, channels)]
         if (size(values) /= parts*channels) call refuse(o, GSH_SHAPE_MISMATCH, 'border needs '// &
             'one number, or one for each of '//spelled([int(channels, int64)])//' channels')
+        if (info%dtype < GSH_FLOAT16) then
+            if (is_rounded(o, 'border', border)) call refuse(o, GSH_OUT_OF_RANGE, &
+                'border has more than the 53 significant bits that a border keeps')
+        end if
         if (ok(o)) desc%border(:size(values)) = values
     end subroutine
 
@@ -144,13 +149,24 @@ contains
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
-        type(gs_array) :: array
+        character(:), allocatable, target :: c_label
+        type(gsh_array_desc) :: storage
+        type(gsh_array_info) :: info
+        type(gsh_texture_desc) :: desc
+        type(gsh_view) :: source
+        type(gsh_stream) :: queue
         texture%handle = gsh_texture()
-        array = gs_array(a, kind, channels, .false., unsigned, label, device, stream, stat, errmsg)
-        if (array%handle%id == 0) return
-        texture = create_texture(array, filter, address, coords, read, border, stat, errmsg)
-        call check(o, gsh_array_release(array%handle))
-        call report(o)
+        source = view_of(o, 'a', a)
+        call make_unsigned(o, source, unsigned)
+        storage = describe_array(o, kind, channels, .false.)
+        call to_c(o, 'label', label, c_label)
+        storage%label = c_loc(c_label)
+        info = gsh_array_info(dtype=source%dtype, ndim=source%ndim, kind=storage%kind, &
+                              channels=storage%channels)
+        desc = describe(o, info, filter, address, coords, read, border)
+        queue = queue_for(o, [source], device, stream)
+        if (ok(o)) call check(o, gsh_texture_upload(queue, source, storage, desc, texture%handle))
+        call report(o, stat, errmsg)
     end function
 
     ! Fetches at points(:, i) = (x, y, z), in CUDA's coordinates, where a(1, 1, 1) is at 0.5.

@@ -123,9 +123,28 @@ subroutine test_textures()
         call refused(GSH_INVALID_ARGUMENT, 'its own offset')
         call gs_affine_transform(a, transpose(whole), found, stat=stat, errmsg=errmsg)
         call refused(GSH_INVALID_ARGUMENT, 'last row')
+        whole(4, 1) = 1e-17
+        found = 0
+        call gs_affine_transform(a, whole, found)
+        call expect(all(abs(found - turned) < 1e-3))
+        found = 0
+        texture = gs_upload_texture(a)
+        call gs_resample(texture, whole, found)
+        call expect(all(found == turned))
+        call gs_release(texture)
         whole(4, 1) = ieee_value(1.0, ieee_quiet_nan)
         call gs_affine_transform(a, whole, found, stat=stat, errmsg=errmsg)
         call refused(GSH_INVALID_ARGUMENT, 'matrix has a NaN')
+    end block
+
+    call test('labels and cval keep 64 bits, and a border that cannot is refused')
+    block
+        integer(int64), parameter :: label = 2_int64**60 + 1
+        integer(int64) :: moved(2)
+        call gs_affine_transform([0_int64, label], [1], moved, offset=1, order=0, cval=-label)
+        call expect(all(moved == [label, -label]))
+        texture = gs_upload_texture(moved, address='border', border=label, stat=stat, errmsg=errmsg)
+        call refused(GSH_OUT_OF_RANGE, '53 significant bits')
     end block
 
     call test('coordinates count from 1 and have a column for each dimension')

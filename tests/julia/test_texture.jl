@@ -83,3 +83,16 @@ test("resampling takes SciPy's keywords and names") do
     @test moved("grid-mirror") == [2, 3, 4, 4]
     @test Texture(t -> Array(resample(t, [1]; offset=-1)), a) == [1, 1, 2, 3]
 end
+
+test("labels and cval keep 64 bits, and a border that cannot is refused") do
+    label = 2^60 + 1
+    @test affine_transform([0, label], I, 1; order=0, cval=-label) == [label, -label]
+    @refuses Texture([label]; address=:border, border=label) GSH_OUT_OF_RANGE "53 significant"
+end
+
+test("a homogeneous matrix may have rounding in its last row, but no perspective") do
+    a = [1.0, 2, 3]
+    @test affine_transform(a, [1 1; 1e-17 1]; order=0) == [2, 3, 0]
+    @test Array(resample(Texture(a), [1 1; 1e-17 1])) == [2, 3, 3]
+    @refuses affine_transform(a, [1 1; 1e-3 1]) GSH_INVALID_ARGUMENT "last row"
+end

@@ -43,6 +43,56 @@ def test_every_form_of_matrix_means_what_it_does_in_scipy(arguments):
     assert_close(gs.affine_transform(A, *arguments), ndimage.affine_transform(A, *arguments))
 
 
+@pytest.mark.parametrize(
+    "last_row",
+    [[1e-17, -2e-18, 0, 1 - 2e-16], [3e-13, 0, 0, 1 + 1e-12], np.float32([1e-8, 0, 0, 1 - 1e-7])],
+)
+def test_rounding_in_a_homogeneous_matrixs_last_row_is_ignored(dev, last_row):
+    whole, tex = np.r_[np.c_[MATRIX, OFFSET], [last_row]], dev.texture(A, "linear")
+    assert_same(gs.affine_transform(A, whole), gs.affine_transform(A, MATRIX, OFFSET))
+    assert_same(tex.resample(whole).download(), tex.resample(MATRIX, OFFSET).download())
+
+
+@pytest.mark.parametrize(
+    "last_row", [[1e-6, 0, 1], [0, 0, 1.0001], [0, 0, 0], [np.nan, 0, 1], np.float32([0, 1e-7, 1])]
+)
+def test_a_perspective_that_would_move_the_output_is_refused(dev, last_row):
+    whole, shape = np.r_[np.eye(2, 3), [last_row]], (2, 4000)
+    with pytest.raises(gs.ArgumentError, match="last row"):
+        gs.affine_transform(A[0], whole, 0, shape)
+    with pytest.raises(gs.ArgumentError, match="last row"):
+        dev.texture(A[0]).resample(whole, 0, shape)
+
+
+def test_the_matrix_and_offset_may_be_lists_of_buffers(dev):
+    got = gs.affine_transform(A, [*map(dev.upload, MATRIX)], (dev.upload(OFFSET[0]), *OFFSET[1:]))
+    assert_same(got, gs.affine_transform(A, MATRIX, OFFSET))
+
+
+@pytest.mark.parametrize("dtypes", ["ddd", "fff", "fdi", "BeB"])
+@pytest.mark.parametrize("on_device", [3, 1])
+def test_coordinates_may_be_a_list_of_rows_of_any_type_and_place(dev, on_device, dtypes):
+    rows = [row.astype(dtype) for row, dtype in zip(POINTS, dtypes, strict=True)]
+    with dev.stream() as stream:
+        given = [dev.upload(row.T).T for row in rows[:on_device]] + rows[on_device:]
+        got = gs.map_coordinates(A, given, stream=stream)
+        assert_same(got.download(), gs.map_coordinates(A, np.array(rows)))
+
+
+def test_rows_of_different_shapes_are_refused(dev):
+    with pytest.raises(gs.ArgumentError, match=r"one shape, not \(3,\), \(1,\)"):
+        gs.map_coordinates(A[0], (dev.zeros(3, "float32"), dev.zeros(1, "float32")))
+
+
+@pytest.mark.parametrize("library", ["cupy", "torch"])
+def test_coordinates_may_be_a_list_of_another_librarys_gpu_arrays(dev, library):
+    if dev.kind != "cuda":
+        pytest.skip("needs a GPU")
+    peer = pytest.importorskip(library)
+    rows = [peer.from_dlpack(dev.upload(row)) for row in POINTS]
+    assert_same(gs.map_coordinates(A, rows).download(), gs.map_coordinates(A, POINTS))
+
+
 @pytest.mark.parametrize("axes", [3, 2], ids=["volume", "plane"])
 def test_the_matrix_and_offset_may_be_on_the_device(dev, axes):
     matrix, shape = MATRIX[:, :axes], A.shape[:axes]

@@ -58,6 +58,17 @@ def test_wrap_and_mirror_are_refused_with_texel_coordinates(dev, address):
         dev.texture(random((3, 5)), address=address)
 
 
+@pytest.mark.parametrize("dtype", [None, "int16"])
+@pytest.mark.parametrize(
+    ("setting", "cause"), [({"filter": "cubic"}, "cubic"), ({"address": "wrap"}, "normalized")]
+)
+def test_a_bad_setting_is_refused_before_the_data_is_read(dev, setting, cause, dtype):
+    # Converting this would be refused, and uploading it would run out of memory.
+    a = np.broadcast_to(np.float32(1e9), (5,) if dtype else (16384,) * 3)
+    with pytest.raises(gs.ArgumentError, match=cause):
+        dev.texture(a, dtype=dtype, **setting)
+
+
 def test_a_linear_filter_cannot_read_integers_as_elements(dev):
     with pytest.raises(gs.ArgumentError, match="linear"):
         dev.texture(random(5, "uint8"), "linear", read="element")

@@ -3,8 +3,9 @@
 const EXTEND = Choices("mode", "GSH_EXTEND_")
 push!(EXTEND.values, :grid_mirror => GSH_EXTEND_REFLECT)
 
-"Gives C's matrix and offset for the map `i -> matrix * i + offset` from `columns` axes to `rows`."
-function c_affine(matrix, offset, rows::Int, columns::Int)
+"Gives C's matrix and offset for the map `i -> matrix * i + offset` from `dims` to `rows` axes."
+function c_affine(matrix, offset, rows::Int, dims::Dims)
+    columns = length(dims)
     linear = matrix isa UniformScaling ? Matrix{Float64}(matrix, rows, columns) :
              Float64[x for x in matrix]
     shift = offset isa Number ? fill(Float64(offset), rows) : vec(Float64[x for x in offset])
@@ -13,10 +14,8 @@ function c_affine(matrix, offset, rows::Int, columns::Int)
     if size(linear) == (rows,) == (columns,)
         linear = LinearAlgebra.diagm(linear)
     elseif size(linear) in ((rows, columns + 1), (rows + 1, columns + 1))
-        last_row = [zeros(columns); 1]
-        size(linear, 1) == rows || linear[end, :] == last_row ||
-            refuse(:GSH_INVALID_ARGUMENT,
-                   "the last row of a homogeneous matrix must be $last_row, not $(linear[end, :])")
+        size(linear, 1) == rows ||
+            call(gsh_affine_check_last_row, columns, linear[end, :], collect(Int64, dims))
         iszero(shift) ||
             refuse(:GSH_INVALID_ARGUMENT,
                    "a homogeneous matrix holds its own offset; leave `offset` out")
@@ -51,15 +50,18 @@ end
 
 function resample!(out::Data, texture::Texture, matrix, shift=0; offset=shift, stream=nothing)
     n = texture.coordinates
+    dims = ntuple(axis -> size(out, axis + (texture.channels > 1)), n)
     # C refuses any other kind by name, whatever the matrix.
-    affine = texture.kind === :plain ? c_affine(matrix, offset, n, n) : (zeros(n, n), C_NULL)
+    affine = texture.kind === :plain ? c_affine(matrix, offset, n, dims) : (zeros(n, n), C_NULL)
     return run_into(out, gsh_texture_resample, queue_for(stream, nothing, texture, out), texture,
                     affine...)
 end
 
 function describe_spline(flags; order::Integer=3, mode=:constant, cval::Number=0, prefilter=true)
     flags |= prefilter ? 0 : GSH_RESAMPLE_NO_PREFILTER
-    return order, Ref(gsh_resample_desc(; mode=code_of(EXTEND, mode), flags, cval=reim(cval)))
+    cval_magnitude = is_rounded(cval) && abs(big(cval)) <= typemax(UInt64) ? abs(big(cval)) : 0
+    return order, Ref(gsh_resample_desc(; mode=code_of(EXTEND, mode), flags, cval=reim(cval),
+                                        cval_magnitude))
 end
 
 """
@@ -81,7 +83,7 @@ end
 function affine_transform!(out::Data, data::Data, matrix, shift=0;
                            offset=shift, device=nothing, stream=nothing, spline...)
     queue = queue_for(stream, device, data, out)
-    affine = c_affine(matrix, offset, ndims(data), ndims(out))
+    affine = c_affine(matrix, offset, ndims(data), size(out))
     settings = describe_spline(0; spline...)
     return run_into(out, gsh_view_affine_transform, queue, input(data), affine..., settings...)
 end

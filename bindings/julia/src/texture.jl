@@ -36,6 +36,9 @@ function new_texture(f, arguments...)
                    ELEMENT_TYPES[found.sample_dtype])
 end
 
+"Whether `value` is an integer that a Float64 cannot hold."
+is_rounded(value) = value isa Integer && Float64(value) != value
+
 function describe_texture(data, kind::Symbol, channels;
                           filter=:point, address=:clamp, coords=:texel, read=:auto, border=0)
     axes = max(0, ndims(data) - (channels > 1) - (kind === :layered_cubemap ? 2 : kind !== :plain))
@@ -47,6 +50,9 @@ function describe_texture(data, kind::Symbol, channels;
     length(colour) == max(1, channels) ||
         refuse(:GSH_SHAPE_MISMATCH,
                "border needs one number, or one for each of $channels channels, not $border")
+    eltype(data) <: Integer && any(is_rounded, colour) &&
+        refuse(:GSH_OUT_OF_RANGE,
+               "border $border has more than the 53 significant bits that a border keeps")
     parts = eltype(data) <: Complex ? [part for value in colour for part in reim(value)] : colour
     codes = reverse!([code_of(ADDRESS, mode) for mode in modes])
     return Ref(gsh_texture_desc(filter=code_of(FILTER, filter), coords=code_of(COORDS, coords),
@@ -60,9 +66,12 @@ Texture(array::TextureArray; sampling...) =
 
 function Texture(data::Data; share::Bool=false, kind=:plain, channels::Integer=1,
                  writable::Bool=false, label=nothing, device=nothing, stream=nothing, sampling...)
-    share ||
-        return TextureArray(array -> Texture(array; sampling...), data;
-                            kind, channels, writable, label, device, stream)
+    if !share
+        queue = queue_for(stream, device, data)
+        storage = describe_array(queue; kind, channels, writable, label)
+        settings = describe_texture(data, name_of(KIND, code_of(KIND, kind)), channels; sampling...)
+        return new_texture(gsh_texture_upload, queue, input(data), storage, settings)
+    end
     if Symbol(kind) !== :plain || writable || !isnothing(label)
         refuse(:GSH_INVALID_ARGUMENT,
                "with share=true there is no TextureArray to take kind, writable or label")

@@ -225,6 +225,10 @@ def upload_array(
         handle = read_handle(raw.gsh_array_create, queue, input_view(data), storage.describe())
         return Array(handle, device)
     with closed_on_error(allocate_array(device, data.shape, dtype, storage, stream)) as array:
-        for origin, slab in convert_slabs(as_host(data), array.dtype):
-            array.copy_from(slab, origin=origin, stream=stream)
+        store_converted(array, data, stream)
     return array
+
+
+def store_converted(array: Array, source: object, stream: StreamLike) -> None:
+    for origin, slab in convert_slabs(as_host(source), array.dtype):
+        array.copy_from(slab, origin=origin, stream=stream)

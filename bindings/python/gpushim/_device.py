@@ -20,7 +20,9 @@ from ._library import unconverted
 from ._module import Module, Paths, Texts, compile_module, load_module
 from ._properties import read_properties, read_property
 from ._resource import Closable, closed_on_error
+from ._sampling import Sampling
 from ._stream import DefaultStream, Stream, StreamLike, adopt_stream, as_stream, create_stream
+from ._texture import Texture, upload_texture
 from ._waiting import wait
 
 if TYPE_CHECKING:
@@ -28,8 +30,6 @@ if TYPE_CHECKING:
     from os import PathLike
 
     from numpy.typing import ArrayLike, DTypeLike, NDArray
-
-    from ._texture import Texture
 
 
 class Device(Closable):
@@ -264,10 +264,9 @@ class Device(Closable):
         stream: StreamLike = None,
     ) -> Texture:
         """`Device.array` and `Array.texture` in one step."""
-        with self.array(
-            a, kind, channels, writable, dtype=dtype, label=label, stream=stream
-        ) as array:
-            return array.texture(filter, address, coords, read, border=border)
+        storage = Storage(kind, channels, writable, label)
+        sampling = Sampling(filter, address, coords, read, border)
+        return upload_texture(self, a, dtype, storage, sampling, stream)
 
     @property
     def compiler(self) -> str:

@@ -6,12 +6,13 @@ import ctypes
 import numbers
 import operator
 import warnings
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _raw as raw
-from ._affine import as_affine, as_real
+from ._affine import as_affine, as_real, lists_device_arrays
 from ._buffer import input_view
 from ._calls import Choices, as_float, check
 from ._dtypes import as_dtype
@@ -22,6 +23,7 @@ from ._operation import Operation
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from ._buffer import Buffer, Operand
     from ._layout import Shape, ShapeLike
     from ._operation import DeviceLike
     from ._stream import StreamLike
@@ -71,7 +73,7 @@ def affine_transform(
 
 def map_coordinates(
     input: object,
-    coordinates: object,
+    coordinates: Any,
     output: object = None,
     order: int = 3,
     mode: str = "constant",
@@ -84,15 +86,47 @@ def map_coordinates(
     """Computes out[i] = input[*coordinates[:, i]], as scipy.ndimage.map_coordinates does.
 
     `coordinates` has a row for each axis of `input`, and its other axes are the result's shape.
-    The rest is as in `affine_transform`.
+    It may be a list of rows, on the host or the device. The rest is as in `affine_transform`.
     """
     settings = _as_order(order), _describe(mode, cval, prefilter)
-    with Operation(input, coordinates, out=_array_in(output), device=device, stream=stream) as op:
-        source, points = op.inputs
+    is_list = lists_device_arrays(coordinates)
+    given = coordinates if is_list else [coordinates]
+    with (
+        Operation(input, *given, out=_array_in(output), device=device, stream=stream) as op,
+        ExitStack() as scratch,
+    ):
+        source, *rows = op.inputs
+        points = _stack(op, rows, scratch) if is_list else rows[0]
         result, target = op.output(points.shape[1:], _result_dtype(source.dtype, output))
         views = input_view(source), input_view(points)
         check(raw.gsh_view_map_coordinates(op.queue, *views, *settings, target))
     return result
+
+
+def _stack(op: Operation, rows: list[Operand], scratch: ExitStack) -> Buffer:
+    """Gathers rows of coordinates on the device, in the type that NumPy would give them."""
+    shapes = [row.shape for row in rows]
+    if len(set(shapes)) > 1:
+        raise ArgumentError(
+            f"the rows of coordinates must have one shape, not {', '.join(map(str, shapes))}",
+            "GSH_SHAPE_MISMATCH",
+        )
+    dtype = np.result_type(*(row.dtype for row in rows))
+    if dtype.kind == "c":
+        raise ArgumentTypeError(f"coordinates is {dtype}, but must be real")
+    points = scratch.enter_context(
+        op.device.empty((len(rows), *shapes[0]), dtype, stream=op.stream)
+    )
+    for index, row in enumerate(rows):
+        target = scratch.enter_context(points[index, ...])
+        if row.dtype == dtype:
+            target.copy_from(row, stream=op.stream)
+            continue
+        # A copy converts nothing, but the identity does.
+        dense = scratch.enter_context(op.device.upload(row, stream=op.stream))
+        line, out = (scratch.enter_context(each.reshape(-1)) for each in (dense, target))
+        affine_transform(line, [1], output=out, order=0, stream=op.stream)
+    return points
 
 
 def _array_in(output: object) -> object:
@@ -130,11 +164,14 @@ def _describe(mode: object, cval: object, prefilter: object) -> raw.gsh_resample
     )
     if not isinstance(number, numbers.Complex):
         raise ArgumentTypeError(f"cval must be one number, not {cval!r}")
+    real = as_float(number.real, "cval")
+    is_rounded = isinstance(number, int) and real != number and abs(number) < 2**64
     return raw.gsh_resample_desc(
         struct_size=ctypes.sizeof(raw.gsh_resample_desc),
         mode=_MODES[mode],
         flags=0 if prefilter else raw.GSH_RESAMPLE_NO_PREFILTER,
-        cval=(as_float(number.real, "cval"), as_float(number.imag, "cval")),
+        cval=(real, as_float(number.imag, "cval")),
+        cval_magnitude=abs(number) if is_rounded else 0,
     )
 
 
@@ -145,7 +182,7 @@ def _as_map(
     if not (1 <= rows <= 3 and 1 <= len(shape) <= 3):  # C refuses it by name, whatever the matrix
         linear, shift = [0.0], [0.0]
     elif len(shape) == rows:
-        linear, shift = as_affine(matrix, offset, rows)
+        linear, shift = as_affine(matrix, offset, rows, shape)
     else:
         given = as_real(matrix, "matrix")
         if given.shape != (rows, len(shape)):

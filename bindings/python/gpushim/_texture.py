@@ -9,10 +9,10 @@ import numpy as np
 
 from . import _raw as raw
 from ._affine import as_affine
-from ._array import Array
-from ._buffer import Buffer, OutT, as_operand, as_output, input_view, output_view
+from ._array import Array, Storage, allocate_array, store_converted
+from ._buffer import Buffer, OutT, as_operand, as_output, input_view, needs_conversion, output_view
 from ._calls import check, read_handle, read_struct
-from ._dtypes import dtype_from_code
+from ._dtypes import as_dtype, dtype_from_code
 from ._errors import ArgumentError, ArgumentTypeError
 from ._host import empty_host
 from ._layout import Shape, ShapeLike, as_shape
@@ -21,7 +21,7 @@ from ._sampling import ADDRESS, COORDS, FILTER, KIND, READ, Sampling, as_channel
 from ._stream import StreamLike, stream_handle
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
 
     from ._device import Device
 
@@ -194,7 +194,8 @@ class Texture(Resource):
             )
         if self.kind != "plain":  # C refuses it by name, whatever the matrix
             matrix, offset = np.eye(self.ndim), 0
-        affine = [(ctypes.c_double * len(v))(*v) for v in as_affine(matrix, offset, self.ndim)]
+        parts = as_affine(matrix, offset, self.ndim, target.shape)
+        affine = [(ctypes.c_double * len(v))(*v) for v in parts]
         queue = stream_handle(stream, self._device)
         check(raw.gsh_texture_resample(queue, handle, *affine, output_view(target, queue)))
         return out
@@ -211,6 +212,29 @@ class Texture(Resource):
     def _result(self, texels: Shape, label: str | None, stream: StreamLike) -> Buffer:
         shape = self._with_channels(texels)
         return self._device.empty(shape, self.sample_dtype, label=label, stream=stream)
+
+
+def upload_texture(
+    device: Device,
+    source: object,
+    dtype: DTypeLike | None,
+    storage: Storage,
+    sampling: Sampling,
+    stream: StreamLike,
+) -> Texture:
+    """Refuses a bad setting before any data moves."""
+    data, array_desc = as_operand(source, stream), storage.describe()
+    stored = data.dtype if dtype is None else as_dtype(dtype)
+    axes = count_image_axes(data.ndim, storage.kind, array_desc.channels)
+    desc = sampling.describe(axes, stored, array_desc.channels)
+    if not needs_conversion(data, stored):
+        queue, view = stream_handle(stream, device), input_view(data)
+        return Texture(read_handle(raw.gsh_texture_upload, queue, view, array_desc, desc), device)
+    with allocate_array(device, data.shape, stored, storage, stream) as array:
+        handle = read_handle(raw.gsh_texture_create, array.handle, desc)
+        with closed_on_error(Texture(handle, device)) as texture:
+            store_converted(array, data, stream)
+    return texture
 
 
 def wrap_texture(buffer: Buffer, channels: int, sampling: Sampling) -> Texture:

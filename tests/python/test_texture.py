@@ -69,6 +69,11 @@ def test_a_bad_setting_is_refused_before_the_data_is_read(dev, setting, cause, d
         dev.texture(a, dtype=dtype, **setting)
 
 
+def test_a_list_of_large_and_small_integers_is_stored_exactly(dev):
+    values = [2**63 + 1, 5]
+    assert dev.texture(values, dtype="uint64").array.download().tolist() == values
+
+
 def test_a_linear_filter_cannot_read_integers_as_elements(dev):
     with pytest.raises(gs.ArgumentError, match="linear"):
         dev.texture(random(5, "uint8"), "linear", read="element")

@@ -223,8 +223,9 @@ def upload_texture(
     stream: StreamLike,
 ) -> Texture:
     """Refuses a bad setting before any data moves."""
-    data, array_desc = as_operand(source, stream), storage.describe()
-    stored = data.dtype if dtype is None else as_dtype(dtype)
+    wanted = None if dtype is None else as_dtype(dtype)
+    data, array_desc = as_operand(source, stream, device, wanted), storage.describe()
+    stored = data.dtype if wanted is None else wanted
     axes = count_image_axes(data.ndim, storage.kind, array_desc.channels)
     desc = sampling.describe(axes, stored, array_desc.channels)
     if not needs_conversion(data, stored):

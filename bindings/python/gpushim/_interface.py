@@ -17,11 +17,10 @@ INTERFACE = "__cuda_array_interface__"
 def interface_of(obj: Any) -> Any:
     """Gives the object's interface, or None."""
     interface = getattr(obj, INTERFACE, None)
-    if interface is not None or not isinstance(obj, np.ndarray) or not hasattr(obj.base, "base"):
+    if interface is not None or not isinstance(obj, np.ndarray):
         return interface
     # A view of Numba's mapped array has its type, but not what its interface needs.
-    whole = interface_of(obj.base)
-    if whole is None:
+    if not isinstance(obj.base, np.ndarray) or (whole := interface_of(obj.base)) is None:
         return None
     own, start = obj.__array_interface__, obj.base.__array_interface__["data"][0]
     address, readonly = own["data"]

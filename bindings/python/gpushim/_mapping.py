@@ -29,7 +29,7 @@ _ACCESS = {"r": raw.GSH_ACCESS_READ, "w": raw.GSH_ACCESS_WRITE, "rw": raw.GSH_AC
 _WARN_OF_LOST_WRITES = partial(
     warnings.warn, "a Mapping was dropped without unmap(), so writes may be lost", RuntimeWarning
 )
-_DO_NOTHING = tuple
+_DO_NOTHING: Callable[[], object] = tuple
 
 
 class _MappedMemory(Resource):

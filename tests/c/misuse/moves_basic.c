@@ -78,7 +78,7 @@ MOVE(adopt_stream, 0) {
     if (native)
         judge(gsh_stream_adopt(LOCAL(device), native, NEW(stream)));
     else
-        judge(gsh_stream_adopt(A(device), (void *)random_below(3), OUT(gsh_stream)));
+        judge(gsh_stream_adopt(A(device), (void *)random_below(2), OUT(gsh_stream)));
 }
 
 MOVE(ask_for_streams_device, 0) {

@@ -52,9 +52,11 @@ static bool overlap(address_range a, address_range b) {
 
 gsh_status aliases_add(timeline *user, address_range range) {
     aliases *self = &user->device->aliases;
-    for (const alias *each = self->list; each && each < self->list + self->count; each++)
+    for (int64_t i = 0; i < self->count; i++) {
+        const alias *each = &self->list[i];
         if (each->user == user && each->range.start <= range.start && range.end <= each->range.end)
             return GSH_OK;
+    }
     if (self->count == self->capacity)
         TRY(make_room(user->device));
     self->list[self->count++] = (alias){object_hold(user), range};

@@ -164,8 +164,10 @@ gsh_status gpu_drain(backend_device *device) {
     cudaError_t code = cudaMalloc(&byte, 1);
     if (code == cudaSuccess && atomic_compare_exchange_strong(&gpu_of(device)->anchor, &none, byte))
         code = cudaMalloc(&byte, 1);
+    if (code == cudaSuccess)
+        return gpu_result(device, cudaFree(byte), "wait for the device");
     if (code != cudaErrorMemoryAllocation)
-        return gpu_result(device, code ? code : cudaFree(byte), "wait for the device");
+        return gpu_result(device, code, "wait for the device");
     cudaGetLastError();
     return gpu_result(device, cudaDeviceSynchronize(), "wait for the device");
 }

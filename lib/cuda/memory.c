@@ -28,9 +28,9 @@ gsh_status gpu_deallocate(backend_device *device, native_stream stream, int32_t 
     if (is_in_pool(device, memory))
         return gpu_pool_return(device, stream, pointer, nbytes);
     ENTER(device);
-    return gpu_result(device,
-                      memory == GSH_MEMORY_PINNED ? cudaFreeHost(pointer) : cudaFree(pointer),
-                      "free memory");
+    const cudaError_t code =
+        memory == GSH_MEMORY_PINNED ? cudaFreeHost(pointer) : cudaFree(pointer);
+    return gpu_result(device, code, "free memory");
 }
 
 /* CUDA calls a range invalid if it starts in page-locked memory and runs out of it. */

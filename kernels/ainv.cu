@@ -1,9 +1,23 @@
 /* The set-up of the factored sparse approximate inverse. */
 #include "ainv.h"
 
+#include "ainv_weigh.cuh"
 #include "algebra.cuh"
 
 namespace {
+
+/* A symmetric matrix may keep the column of a boundary row. In the pattern, that column would
+ * spread other rows' residuals into an unknown that is already exact. */
+template <class T>
+__device__ __forceinline__ void ainv_drop_lone_rows(const ainv_lone_arguments &job) {
+    const csr_rows &a = job.matrix;
+    for_each_index(a.count, [&](int64_t row) {
+        for (int32_t at = a.offsets[row]; at < a.offsets[row + 1]; at++)
+            if (a.columns[at] != row && value_at<T>(a, at) != 0)
+                return;
+        static_cast<T *>(job.inverse_diagonal)[row] = 0;
+    });
+}
 
 /* Calls visit(column, size) for each column below `row` at which the matrix or its transpose is
  * not zero, in order. */
@@ -11,7 +25,10 @@ template <class T, class Visit>
 __device__ __forceinline__ void for_each_earlier(const ainv_pattern_arguments &job, int64_t row,
                                                  Visit visit) {
     const csr_rows &a = job.matrix, &b = job.transposed;
-    /* The diagonal is stored in both, so neither cursor leaves its row. */
+    const T *inverse = static_cast<const T *>(job.inverse_diagonal);
+    if (inverse[row] == 0)
+        return;
+    /* The diagonal is now known to be stored in both, so neither cursor leaves its row. */
     for (int32_t in_a = a.offsets[row], in_b = b.offsets[row];;) {
         const int32_t column = min(a.columns[in_a], b.columns[in_b]);
         if (column == row)
@@ -21,7 +38,7 @@ __device__ __forceinline__ void for_each_earlier(const ainv_pattern_arguments &j
             size += fabs(value_at<T>(a, in_a++));
         if (b.columns[in_b] == column)
             size += fabs(value_at<T>(b, in_b++));
-        if (size > 0)
+        if (size > 0 && inverse[column] != 0)
             visit(column, size);
     }
 }
@@ -93,6 +110,8 @@ __device__ __forceinline__ double decompose(const ainv_factor_arguments &job, co
     for (int32_t i = 0; i < a.size; i++) {
         for (int32_t j = 0; j < a.size; j++)
             a(i, j) = find_value<T>(job.matrix, names[i], names[j]);
+        if (job.weights)
+            a(i, i) *= job.weights[names[i]];
         const double diagonal = a(i, i);
         for (int32_t k = 0; k < i; k++) {
             const double multiple = a(i, k) /= a(k, k);
@@ -133,7 +152,8 @@ __device__ __forceinline__ void factor_row(const ainv_factor_arguments &job, int
             a(last, k) = a(k, last) = 0;
         a(last, last) = find_value<T>(job.matrix, row, row);
     }
-    const double scale = 1 / sqrt(fabs(a(last, last))), sign = copysign(1.0, a(last, last));
+    const double pivot = a(last, last); /* zero only for an empty row */
+    const double scale = pivot == 0 ? 0 : 1 / sqrt(fabs(pivot)), sign = copysign(1.0, pivot);
     a(last, last) = 1;
     for (int32_t k = 0; k <= last; k++) {
         static_cast<T *>(job.lower)[begin + k] = T(a(last, k) * scale);
@@ -154,6 +174,8 @@ __device__ __forceinline__ void ainv_factor(const ainv_factor_arguments &job) {
 
 } // namespace
 
+SPARSE_KERNELS(ainv_drop_lone_rows, ainv_lone_arguments)
 SPARSE_KERNELS(ainv_pattern, ainv_pattern_arguments)
+SPARSE_KERNELS(ainv_weigh, ainv_weigh_arguments)
 SPARSE_KERNEL(ainv_measure_width, ainv_width_arguments, measure_width)
 SPARSE_KERNELS(ainv_factor, ainv_factor_arguments)

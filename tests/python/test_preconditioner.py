@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import itertools
 
 import numpy as np
 import pytest
@@ -82,6 +83,21 @@ def test_both_beat_jacobi_on_nonsymmetric_matrices(shared_data, name, method, ki
     assert iterations(A, kind, method) < iterations(A, "jacobi", method)
 
 
+def diagonal_weights(A, earlier):
+    unit = A / A.diagonal()[:, None]
+
+    def cancellation(i, j, k):
+        direct, detour = unit[i, k], unit[i, j] * unit[j, k]
+        return 2 * np.sqrt(direct * detour) / abs(direct + detour) if direct * detour > 0 else 0
+
+    skew = np.sqrt((-unit * unit.T).clip(0)).sum(1)
+    overshoot = [
+        max([0, *(abs(cancellation(i, j, k) - cancellation(k, j, i)) for j, k in pairs)])
+        for i, pairs in enumerate(itertools.permutations(names, 2) for names in earlier)
+    ]
+    return np.hypot(1, np.maximum(0.8 * skew, overshoot))
+
+
 @pytest.mark.parametrize("method", ["cg", "gmres"])
 def test_the_approximate_inverse_is_that_of_its_definition(method):
     n, random = 90, np.random.default_rng(1)
@@ -91,10 +107,12 @@ def test_the_approximate_inverse_is_that_of_its_definition(method):
     np.fill_diagonal(A, 1 + abs(A).sum(1) + abs(A).sum(0))
     A *= 1 if method == "cg" else random.choice([-1, 1], (n, 1))
     sizes = (abs(A) + abs(A.T)) / np.sqrt(abs(A.diagonal()))
+    earlier = [[j for j in np.argsort(-sizes[i, :i])[:31] if sizes[i, j]] for i in range(n)]
+    weighted = A + np.diag(A.diagonal() * (diagonal_weights(A, earlier) - 1))
     M = np.zeros((n, n))
     for row in range(n):
-        names = [*(j for j in np.argsort(-sizes[row, :row])[:31] if sizes[row, j]), row]
-        inverse = np.linalg.inv(A[np.ix_(names, names)])
+        names = [*earlier[row], row]
+        inverse = np.linalg.inv(weighted[np.ix_(names, names)])
         M[np.ix_(names, names)] += np.outer(inverse[:, -1], inverse[-1]) / inverse[-1, -1]
     z = M @ noise(n)
     found = first_direction(sp.csr_matrix(A), "ainv", method, noise(n))

@@ -18,18 +18,35 @@ typedef struct ainv {
     span between;
 } ainv;
 
-static gsh_status choose_pattern(stream *queue, const csr *matrix, bool symmetric, csr *out) {
-    HELD span inverse = {0};
+static gsh_status choose_pattern(stream *queue, const csr *matrix, bool symmetric,
+                                 const span *inverse, csr *out) {
     CSR_HELD csr transposed = {0};
-    TRY(csr_invert_diagonal(queue, matrix, "ainv", symmetric, &inverse));
-    if (!symmetric)
+    const ainv_lone_arguments lone = {matrix->rows, inverse->data};
+    if (symmetric)
+        TRY(sparse_launch(queue, "ainv", "ainv_drop_lone_rows", matrix->dtype, matrix->row_count,
+                          &lone));
+    else
         TRY(csr_transpose(queue, matrix, NULL, label, &transposed));
     ainv_pattern_arguments job = {.matrix = matrix->rows,
                                   .transposed = symmetric ? matrix->rows : transposed.rows,
-                                  .inverse_diagonal = inverse.data};
+                                  .inverse_diagonal = inverse->data};
     const csr_recipe recipe = {
         "ainv", "ainv_pattern", label, matrix->dtype, matrix->row_count, matrix->row_count, 0};
     return csr_build(queue, &recipe, &job, out);
+}
+
+/* Gives the pattern, and for an unsymmetric matrix the weights of its diagonal. */
+static gsh_status plan(stream *queue, const csr *matrix, bool symmetric, csr *pattern,
+                       span *weights) {
+    HELD span inverse = {0};
+    TRY(csr_invert_diagonal(queue, matrix, "ainv", symmetric, &inverse));
+    TRY(choose_pattern(queue, matrix, symmetric, &inverse, pattern));
+    if (symmetric)
+        return GSH_OK;
+    TRY(vector_allocate(queue, GSH_FLOAT64, matrix->row_count, label, weights));
+    const ainv_weigh_arguments job = {matrix->rows, pattern->rows, inverse.data,
+                                      (double *)weights->data};
+    return sparse_launch(queue, "ainv", "ainv_weigh", matrix->dtype, matrix->row_count, &job);
 }
 
 static gsh_status measure_width(stream *queue, const csr *pattern, int64_t *width) {
@@ -44,11 +61,13 @@ static gsh_status measure_width(stream *queue, const csr *pattern, int64_t *widt
 }
 
 /* Fills in the values of `lower`, and those of the upper factor's transpose if it has its own. */
-static gsh_status factor(stream *queue, const csr *matrix, const csr *lower, void *upper) {
+static gsh_status factor(stream *queue, const csr *matrix, const span *weights, const csr *lower,
+                         void *upper) {
     HELD span scratch = {0};
     HELD span fault = {0};
     ainv_factor_arguments job = {.matrix = matrix->rows,
                                  .pattern = lower->rows,
+                                 .weights = (const double *)weights->data,
                                  .lower = lower->values.data,
                                  .upper = upper,
                                  .noise = rounding_noise(matrix->dtype)};
@@ -76,10 +95,11 @@ static gsh_status factor(stream *queue, const csr *matrix, const csr *lower, voi
 
 static gsh_status set_up(stream *queue, const csr *matrix, bool symmetric, ainv *self) {
     HELD span upper_values = {0};
-    TRY(choose_pattern(queue, matrix, symmetric, &self->lower));
+    HELD span weights = {0};
+    TRY(plan(queue, matrix, symmetric, &self->lower, &weights));
     if (!symmetric)
         TRY(vector_allocate(queue, matrix->dtype, self->lower.entry_count, label, &upper_values));
-    TRY(factor(queue, matrix, &self->lower, upper_values.data));
+    TRY(factor(queue, matrix, &weights, &self->lower, upper_values.data));
     csr by_columns = self->lower;
     if (!symmetric)
         by_columns.rows.values = upper_values.data;

@@ -96,7 +96,6 @@ __device__ __forceinline__ bool store_label(const interpolate_arguments &job, in
 template <class Element, int Order, int Ndim>
 __device__ __forceinline__ void finish(const interpolate_arguments &job, const run &mine,
                                        unsigned pending) {
-    constexpr bool may_seek_gaps = Order == 1 && std::is_void_v<Element>;
     for (; pending; pending &= pending - 1) {
         const int k = __ffs(int(pending)) - 1;
         double at[Ndim];
@@ -110,15 +109,34 @@ __device__ __forceinline__ void finish(const interpolate_arguments &job, const r
             do
                 value = general_value<Element, Order, Ndim>(job, at);
             while (Order > 0 && !isfinite(value) && snap<Ndim>(job, at));
-        if (!(may_seek_gaps && job.gaps_of && isfinite(value)))
-            store(job, out_index(job, mine, k), value);
+        store(job, out_index(job, mine, k), value);
+    }
+}
+
+template <int Ndim>
+__device__ __forceinline__ void mark_gaps(const interpolate_arguments &job, const run &mine) {
+    const bool cval_is_gap = !isfinite(job.cval) || is_marker(job.cval, job.gaps_of->is_huge);
+    ROLLED
+    for (int k = 0; k < mine.count; k++) {
+        double at[Ndim];
+        locate<void, Ndim>(job, mine, k, at);
+        const origin from = approach_grid<1, Ndim>(job, at);
+        double gap = from == origin::cval && cval_is_gap ? job.cval : 0;
+        if (from == origin::samples) {
+            snap<Ndim>(job, at);
+            gap = gap_value<Ndim>(job, at);
+        }
+        if (gap != 0)
+            store(job, out_index(job, mine, k), gap);
     }
 }
 
 template <class Element, int Order, int Ndim>
 __device__ __forceinline__ void general(const interpolate_arguments &job, const run &mine) {
-    if (Order != 1 || !job.gaps_of || job.gaps_of->has_gaps)
+    if (Order != 1 || !job.gaps_of)
         finish<Element, Order, Ndim>(job, mine, all_of(mine));
+    else if (job.gaps_of->has_gaps)
+        mark_gaps<Ndim>(job, mine);
 }
 
 template <class Real, int Order, int Ndim>

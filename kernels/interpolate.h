@@ -34,8 +34,7 @@ typedef struct interpolate_arguments {
     double slack;     /* how far outside the grid a position still counts as on its edge */
     double cval;
     uint64_t cval_magnitude; /* as in gsh_resample_desc */
-    /* If not null, only values that are NaN or infinite are stored, and none unless this has gaps.
-     */
+    /* If not null, only the outputs that a gap reaches are stored. */
     const spline_survey *gaps_of;
     const void *points; /* a row of `count` for each axis of the grid; null for an affine map */
     void *out;

@@ -19,6 +19,10 @@ constexpr double GAIN = 1.7320508075688772, POLE = GAIN - 2;
 template <class Real>
 constexpr int HORIZON = sizeof(Real) == 4 ? 12 : 26;
 
+/* A test of each sample would slow clean data. A gap shows in the running sums for this many steps,
+ * a marker as more than SPLINE_SUSPECT, and a false alarm costs only time. */
+constexpr int LOOK_EVERY = 8;
+
 template <class Real>
 constexpr int DTYPE = sizeof(Real) == 4 ? GSH_FLOAT32 : GSH_FLOAT64;
 
@@ -54,38 +58,44 @@ struct rescaler {
 };
 
 /* For any `index` of the line at `start`, counted with its margins. */
-template <class Real>
+template <class Real, bool HidesMarkers = false>
 __device__ __forceinline__ Real read_sample(const prefilter_arguments &job,
                                             const rescaler<Real> &rescale, int64_t start,
                                             int64_t index) {
     const int64_t found = source_index(job, index);
-    return found == OUTSIDE
-               ? Real(job.cval) * rescale.shrink - rescale.level
-               : rescale(load_element<Real>(job.dtype, job.source, start + found * job.step));
+    const bool is_cval = found == OUTSIDE;
+    const Real value = is_cval
+                           ? Real(job.cval)
+                           : load_element<Real>(job.dtype, job.source, start + found * job.step);
+    if (HidesMarkers && (is_cval || job.is_raw) && is_marker(value, job.survey->is_huge))
+        return NAN;
+    return is_cval ? value * rescale.shrink - rescale.level : rescale(value);
 }
 
-/* Writes the first `count` coefficients of a chunk. `sample(i)` starts HORIZON before it. A gap
- * anywhere in that window spoils the first of them. */
+/* Writes the first `count` coefficients of a chunk. `sample(i)` starts HORIZON before it. Tells
+ * whether that window may have a gap. */
 template <class Real, int Chunk, class Sample>
-__device__ __forceinline__ void filter_chunk(const prefilter_arguments &job, Sample sample,
-                                             Real *target, int count) {
+__device__ __forceinline__ bool filter_chunk(Sample sample, Real *target, int count) {
     constexpr int horizon = HORIZON<Real>;
     constexpr Real pole = Real(POLE);
-    Real sums[Chunk], before = 0, after = 0;
+    Real sums[Chunk], before = 0, after = 0, size = 0;
     UNROLLED
     for (int i = 0; i < horizon; i++) {
         before = sample(i) + pole * before;
         after = sample(Chunk + 2 * horizon - 1 - i) + pole * after;
+        if ((horizon - 1 - i) % LOOK_EVERY == 0)
+            size += fabs(before) + fabs(after);
     }
     UNROLLED
-    for (int i = 0; i < Chunk; i++)
+    for (int i = 0; i < Chunk; i++) {
         sums[i] = before = sample(horizon + i) + pole * before;
+        if ((Chunk - 1 - i) % LOOK_EVERY == 0)
+            size += fabs(before);
+    }
     sums[Chunk - 1] = Real(GAIN) * (before + pole * after);
     UNROLLED
     for (int i = Chunk - 2; i >= 0; i--)
         sums[i] = Real(GAIN * (1 - POLE * POLE)) * sums[i] + pole * sums[i + 1];
-    if (!isfinite(sums[0]))
-        job.survey->has_gaps = 1;
 
     if constexpr (Chunk == PREFILTER_LONG_CHUNK) {
         UNROLLED
@@ -103,6 +113,7 @@ __device__ __forceinline__ void filter_chunk(const prefilter_arguments &job, Sam
             if (i < count)
                 target[i] = sums[i];
     }
+    return !(size < Real(SPLINE_SUSPECT));
 }
 
 /* A finite sample needs the coefficient on each side of it. The others in a gap stay a gap, since a
@@ -115,7 +126,7 @@ __device__ __forceinline__ void filter_over_gaps(const prefilter_arguments &job,
     Real samples[size];
     ROLLED
     for (int i = 0; i < size; i++)
-        samples[i] = read_sample(job, rescale, start, first - lead + i);
+        samples[i] = read_sample<Real, true>(job, rescale, start, first - lead + i);
     unsigned unused = 0;
     ROLLED
     for (int i = 0; i < count && !job.is_last; i++) {
@@ -123,15 +134,14 @@ __device__ __forceinline__ void filter_over_gaps(const prefilter_arguments &job,
         unused |= unsigned(!isfinite(at[-1]) && !isfinite(at[0]) && !isfinite(at[1])) << i;
     }
     fill_gaps(samples, size, horizon);
-    filter_chunk<Real, Chunk>(
-        job, [&](int i) { return samples[horizon + i]; }, target, count);
+    filter_chunk<Real, Chunk>([&](int i) { return samples[horizon + i]; }, target, count);
     for (; unused; unused &= unused - 1)
         target[__ffs(int(unused)) - 1] = NAN;
 }
 
-/* For the chunk at `first` of the line at `start`. */
+/* As filter_chunk, for the chunk at `first` of the line at `start`. */
 template <class Real, int Chunk>
-__device__ __forceinline__ void filter_window(const prefilter_arguments &job, int64_t start,
+__device__ __forceinline__ bool filter_window(const prefilter_arguments &job, int64_t start,
                                               int64_t first, Real *target, int count) {
     constexpr int horizon = HORIZON<Real>, window = Chunk + 2 * horizon;
     const rescaler<Real> rescale(job);
@@ -139,7 +149,7 @@ __device__ __forceinline__ void filter_window(const prefilter_arguments &job, in
     if (job.dtype == DTYPE<Real> && lowest >= 0 && lowest + window <= job.length) {
         const Real *source = static_cast<const Real *>(job.source) + start + lowest * job.step;
         const auto sample = [&](int i) { return rescale(source[i * job.step]); };
-        return filter_chunk<Real, Chunk>(job, sample, target, count);
+        return filter_chunk<Real, Chunk>(sample, target, count);
     }
     /* The window's samples from `begin` to `end` are the line's own. A margin is no longer
      * than the horizon, so `end` is above 0. */
@@ -159,8 +169,7 @@ __device__ __forceinline__ void filter_window(const prefilter_arguments &job, in
         const int i = k < begin ? k : k + (end - begin);
         samples[i] = read_sample(job, rescale, start, first - horizon + i);
     }
-    filter_chunk<Real, Chunk>(
-        job, [&](int i) { return samples[i]; }, target, count);
+    return filter_chunk<Real, Chunk>([&](int i) { return samples[i]; }, target, count);
 }
 
 /* A pass is two kernels, so that the first stays lean. The second mends what gaps have spoilt. */
@@ -178,10 +187,13 @@ __device__ __forceinline__ void prefilter(const prefilter_arguments &job) {
     const int64_t start =
         line / job.row_lines * job.row_step + line % job.row_lines * job.line_step;
     Real *target = static_cast<Real *>(job.target) + line * job.pitch + first;
-    if constexpr (!Mends)
-        filter_window<Real, Chunk>(job, start, first, target, count);
-    else if (!isfinite(*target))
-        filter_over_gaps<Real, Chunk>(job, start, first, target, count);
+    if constexpr (Mends) {
+        if (!isfinite(*target))
+            filter_over_gaps<Real, Chunk>(job, start, first, target, count);
+    } else if (filter_window<Real, Chunk>(job, start, first, target, count)) {
+        *target = NAN;
+        job.survey->has_gaps = 1;
+    }
 }
 
 } // namespace
@@ -190,27 +202,29 @@ __device__ __forceinline__ void prefilter(const prefilter_arguments &job) {
  * One thread runs it, with the first pass's arguments. */
 extern "C" __global__ void prefilter_guess_level(const __grid_constant__ prefilter_arguments job) {
     constexpr int probes = 8, least_gain = 8;
+    constexpr double huge = 1e35;
     const int64_t last = job.length * job.lines - 1;
     double guess = FLT_MAX, low = DBL_MAX, high = -DBL_MAX;
     for (int i = 0; i <= probes; i++) {
         const double value =
             load_element<double>(job.dtype, job.source, last * i / probes * job.line_step);
-        if (!isfinite(value))
+        if (!isfinite(value) || is_marker(value, false))
             continue;
         guess = fabs(value) < fabs(guess) ? value : guess;
         low = fmin(low, value);
         high = fmax(high, value);
     }
     /* Then cval may be the only finite sample. */
-    if (low > high && job.mode == GSH_EXTEND_GRID_CONSTANT && isfinite(job.cval))
+    if (low > high && job.mode == GSH_EXTEND_GRID_CONSTANT && isfinite(job.cval) &&
+        !is_marker(job.cval, false))
         guess = job.cval;
     if (high - low > fabs(guess) / least_gain)
         guess = 0;
-    *job.survey = {guess, guess, 0};
+    *job.survey = {guess, guess, 0, fmax(-low, high) >= huge};
 }
 GSH_EXPORT_KERNEL(prefilter_guess_level)
 
-/* Every sample of the guess may have been a marker of missing data, such as -3e38, so this brings
+/* Every sample of the guess may have been a gap, or a stand-in such as 1e20, so this brings
  * the level down to the smallest of all. A block searches one stretch of the data. */
 extern "C" __global__ void prefilter_lower_level(const __grid_constant__ prefilter_arguments job) {
     const double guess = job.survey->guess;

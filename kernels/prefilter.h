@@ -9,11 +9,16 @@
  * scale keeps the filter's gain from overflowing. */
 enum { SPLINE_SCALE = 256 };
 
-/* What the prefilter learns of the data. A gap is a sample that is NaN or infinite. */
+/* The size of the prefilter's sums from which it looks for markers of missing data. */
+#define SPLINE_SUSPECT 2e31
+
+/* What the prefilter learns of the data. A gap is a sample that is NaN, infinite, or a marker
+ * of missing data; see spline_gaps.cuh. */
 typedef struct spline_survey {
     double guess; /* the level as a few samples suggest it */
     double level;
-    int32_t has_gaps;
+    int32_t has_gaps; /* or may have */
+    int32_t is_huge;  /* the data itself is of a size at which float32's limit marks nothing */
 } spline_survey;
 
 /* A thread filters one chunk of one line. Long chunks are stored 16 bytes at a time. */

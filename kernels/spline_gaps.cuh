@@ -1,10 +1,17 @@
-/* Stand-ins for samples that are NaN or infinite, which would spoil all of a spline. */
+/* Gaps: samples that would spoil much or all of a spline, and their stand-ins. */
 #ifndef KERNELS_SPLINE_GAPS_CUH
 #define KERNELS_SPLINE_GAPS_CUH
 
 #include "spline_element.cuh"
 
 namespace {
+
+/* The limits of float32 and float64, to however many digits, are the usual marks of missing data.
+ * `is_huge` is the survey's. */
+__device__ __forceinline__ bool is_marker(double value, bool is_huge) {
+    const double size = fabs(value);
+    return size >= 1.7e308 || (!is_huge && size >= 3.3999e38 && size <= 3.4031e38);
+}
 
 /* Gives each gap the nearest finite sample, or the mean of two that are as near, or 0 if none is
  * within `reach`. Two windows on a line thus agree, except within `reach` of their ends. */

@@ -3,6 +3,7 @@
 #define KERNELS_SPLINE_VALUE_CUH
 
 #include "spline_edge.cuh"
+#include "spline_gaps.cuh"
 #include "spline_interior.cuh"
 
 #include <type_traits>
@@ -188,6 +189,34 @@ __device__ __forceinline__ integer nearest_integer(const interpolate_arguments &
     const uint64_t bits = static_cast<const uint64_t *>(job.grid.data)[offset];
     const bool is_negative = job.grid.dtype == GSH_INT64 && int64_t(bits) < 0;
     return {is_negative ? -bits : bits, is_negative};
+}
+
+/* What the gaps among a position's nearest samples make of it, or 0 if none has weight. A marker
+ * is given as it is, so that it still marks, but it yields to NaN and infinity. */
+template <int Ndim>
+__device__ __forceinline__ double gap_value(const interpolate_arguments &job, const double *at) {
+    axis_taps<1> taps[Ndim];
+    UNROLLED
+    for (int axis = 0; axis < Ndim; axis++)
+        find_taps(job, axis, at[axis], taps[axis]);
+    double values[1 << Ndim], gap = 0;
+    with_element<void>(job.grid, [&](auto *data) { gather<1, Ndim>(taps, data, values); });
+    UNROLLED
+    for (int corner = 0; corner < 1 << Ndim; corner++) {
+        bool has_weight = true, is_outside = false;
+        UNROLLED
+        for (int axis = 0; axis < Ndim; axis++) {
+            const int side = corner >> (Ndim - 1 - axis) & 1;
+            has_weight &= taps[axis].weights[side] != 0;
+            is_outside |= (taps[axis].outside >> side & 1) != 0;
+        }
+        const double value = is_outside ? job.cval : values[corner];
+        if (has_weight && !isfinite(value))
+            gap += value;
+        else if (has_weight && gap == 0 && is_marker(value, job.gaps_of->is_huge))
+            gap = value;
+    }
+    return gap;
 }
 
 /* For a position close to a grid of any size. `Element` is the grid's type, or void for any. */

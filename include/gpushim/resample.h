@@ -47,7 +47,8 @@ typedef struct gsh_resample_desc {
  *
  * A NaN or an infinity, in the input or as `cval`, reaches only the outputs that give it more
  * weight than a rounding error. With the prefilter it reaches the same outputs as at order 1, and
- * the spline takes the nearest finite sample in its place.
+ * the spline takes the nearest finite sample in its place. It treats the usual no-data markers, of
+ * sizes near 3.4e38 and 1.797e308, in the same way, and those outputs get the marker.
  *
  * Fails with GSH_NOT_SUPPORTED for orders 2, 4 and 5 and for more axes. Fails with
  * GSH_INVALID_ARGUMENT for a NaN or an infinity in the map, and for an empty `input` where the mode

@@ -42,7 +42,58 @@ def test_a_border_of_markers_spoils_only_what_its_weights_reach(shape, dtype, ma
     assert_close(got[middle], expected, 100)
 
 
-@pytest.mark.parametrize("marker", [LOWEST, np.nan])
+MARKERS = [
+    *[(dtype, marker) for dtype in ("float32", "float64") for marker in (-3.4e38, LOWEST, 3.4e38)],
+    ("float64", -1.797e308),
+    ("float64", np.finfo("float64").max),
+]
+
+
+@pytest.mark.parametrize(("dtype", "marker"), MARKERS)
+@pytest.mark.parametrize("shape", [(300,), (100, 100), (9, 40, 12)], ids=str)
+def test_a_spline_passes_through_the_samples_within_a_border_of_markers(shape, dtype, marker):
+    a = np.pad(200 + 100 * random(np.subtract(shape, 4), dtype), 2, constant_values=marker)
+    got, marks = gs.affine_transform(a, np.eye(a.ndim)), a == a.flat[0]
+    assert_close(got[~marks], a[~marks], 100)
+    assert_same(got[marks], a[marks])
+
+
+@pytest.mark.parametrize(("dtype", "marker"), MARKERS)
+@every_mode
+def test_a_marker_reaches_the_outputs_that_a_nan_does_and_changes_no_other(mode, dtype, marker):
+    a = random((40, 90), dtype)
+    a[7, 50], a[20:, :30] = np.nan, np.nan
+    marked = np.nan_to_num(a, nan=marker)
+    points = affine_points(np.eye(2) * 1.3, (-14.17, -20.17), (50, 100))
+    expected = gs.map_coordinates(a, points, mode=mode, cval=np.nan)
+    got, gaps = gs.map_coordinates(marked, points, mode=mode, cval=marker), np.isnan(expected)
+    assert_close(got[~gaps], expected[~gaps])
+    np.testing.assert_array_equal(got[gaps], marked[7, 50])
+
+
+@each_real
+def test_a_lone_marker_is_found_at_any_place_in_a_line(dtype):
+    for place in range(100):
+        a = random(100, dtype)
+        a[place] = -3.4e38
+        assert_close(gs.affine_transform(a, [1]), a)
+
+
+def test_a_marker_as_cval_leaves_integer_data_right():
+    a = random((30, 30), "uint8")
+    assert_close(
+        gs.affine_transform(a, [1, 1], 0, None, "f", 3, "grid-constant", LOWEST), a.astype("f"), 255
+    )
+
+
+def test_in_data_of_its_own_size_the_limit_of_float32_is_a_value():
+    a = 1e39 * random((50, 50), "float64")
+    a[20, 20] = 3.4e38
+    expected = ndimage.affine_transform(a, np.eye(2), 0.3)
+    assert_close(gs.affine_transform(a, [1, 1], 0.3), expected, 1e39)
+
+
+@pytest.mark.parametrize("marker", [LOWEST, 1e30, np.nan])
 @pytest.mark.parametrize("start", [1000, 40_000, 99_600])
 def test_a_little_data_anywhere_among_markers_keeps_its_precision(start, marker):
     a, data = np.full(100_000, marker, "float32"), random(256) + np.float32(2000)

@@ -32,8 +32,10 @@ static inline char *part_data(const span *whole, int32_t part) {
     return whole->data + (int64_t)part * dtype_of(part_dtype(whole->dtype))->size;
 }
 
+/* A false alarm needs mending too, and a large cval can raise one. */
 static inline bool may_have_gaps(const resampling *call, int32_t part) {
-    return dtype_of(part_dtype(call->input.dtype))->kind == 'f' || !isfinite(call->cval[part]);
+    return dtype_of(part_dtype(call->input.dtype))->kind == 'f' ||
+           !(fabs(call->cval[part]) < SPLINE_SUSPECT / 100);
 }
 
 /* Float32 where that holds the input and is precise enough for the output, else float64. */
@@ -49,8 +51,8 @@ gsh_status prefilter_run(stream *queue, const resampling *call, int32_t part, co
 gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,
                            const spline_grid *grid);
 
-/* The prefilter fills in samples that are NaN or infinite. This then gives the result such values
- * just where linear interpolation of `samples` has them. */
+/* The prefilter fills in gaps. This then gives their values to just the outputs in which linear
+ * interpolation of `samples` gives them weight. */
 gsh_status interpolate_gaps(stream *queue, const resampling *call, int32_t part,
                             const spline_grid *samples, const spline_survey *survey);
 

@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
+from itertools import chain
+from operator import attrgetter, methodcaller
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,11 +36,31 @@ class GpuMemory:
         return f"GpuMemory({self.gptr!r}, {self.nbytes})"
 
 
+# For each block's address, the calls that free it, none of which runs Python code.
+_Cleanups = dict[int, tuple[Callable[[], object], ...]]
+
+
+class Owner:
+    """Frees the blocks that were allocated for it, when it is collected."""
+
+    def __init__(self) -> None:
+        self.cleanups: _Cleanups = {}
+        # Each step is lazy, so the dict is read only by the finalizer.
+        calls = chain.from_iterable(chain.from_iterable(map(list, [self.cleanups.values()])))
+        self._finalize: Callable[[], object] = partial(list, map(methodcaller("__call__"), calls))
+
+    def free_all(self) -> None:
+        for address in list(self.cleanups):
+            _release(address)
+
+    __del__ = property(attrgetter("_finalize"))  # as for a Resource
+
+
 class _Block(NamedTuple):
     start: int
     buffer: Buffer
     memory: GpuMemory
-    owner: object
+    cleanups: _Cleanups  # its owner's
 
 
 # An address means the same to every Scuda. There is no lock, because a finalizer may free blocks
@@ -44,13 +68,17 @@ class _Block(NamedTuple):
 _blocks: dict[int, _Block] = {}
 
 
-def allocate(device: Device, nbytes: int, owner: object) -> GpuMemory:
+def allocate(device: Device, nbytes: int, owner: Owner) -> GpuMemory:
     memory = GpuMemory(ctypes.c_void_p(), nbytes)
     if nbytes:
         # These programs may hand the address to MPI, which can need cudaMalloc's memory.
         buffer = device.empty(nbytes, np.uint8, "plain", label="scuda")
         memory.gptr.value = start = buffer.ptr
-        _blocks[start] = _Block(start, buffer, memory, owner)
+        _blocks[start] = _Block(start, buffer, memory, owner.cleanups)
+        owner.cleanups[start] = (
+            partial(setattr, memory.gptr, "value", None),
+            partial(_blocks.pop, start, None),
+        )
     return memory
 
 
@@ -59,15 +87,10 @@ def free(address: int) -> None:
         raise ArgumentError(f"{address:#x} is not the start of a block from alloc or cudaMalloc")
 
 
-def free_all(owner: object) -> None:
-    for block in _blocks.copy().values():
-        if block.owner is owner:
-            _release(block.start)
-
-
 def _release(address: int) -> bool:
     block = _blocks.pop(address, None)
     if block is not None:
+        block.cleanups.pop(address, None)
         block.memory.gptr.value = None
         block.buffer.close()
     return block is not None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import os
-import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -82,8 +81,7 @@ class Scuda(Codes, Closable):
     ) -> None:
         self._libname_cudart, self._libname_cuda = libname_cudart, libname_cuda
         self._devices = _list_devices()
-        self._owner = object()
-        weakref.finalize(self, memory.free_all, self._owner).atexit = False
+        self._owner = memory.Owner()
         self.device: int | None = None
         self.devprop = CudaDeviceProp()
         self.last_error = ""
@@ -106,7 +104,7 @@ class Scuda(Codes, Closable):
 
     def close(self) -> None:
         """Frees what is still allocated, as collecting the object does."""
-        memory.free_all(self._owner)
+        self._owner.free_all()
 
     def use_device(self, idx: int) -> int:
         """Chooses a device, also for the thread's own CUDA calls. Gives cudaSuccess, or raises."""

@@ -9,6 +9,7 @@ core_sources = files(
   'core/buffer.c',
   'core/builtin.c',
   'core/cache.c',
+  'core/captured.c',
   'core/compile_request.c',
   'core/copy.c',
   'core/copy_device.c',

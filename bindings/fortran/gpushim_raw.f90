@@ -485,6 +485,7 @@ module gpushim_raw
     public :: gsh_device_get_integer
     public :: gsh_device_get_text
     public :: gsh_buffer_add_sharer
+    public :: gsh_buffer_copy_sharers
     public :: gsh_pointer_get_device
     public :: gsh_view_import
     public :: gsh_view_register
@@ -856,6 +857,12 @@ module gpushim_raw
             type(c_ptr), value :: getter
             type(c_ptr), value :: context
             integer(c_int32_t) :: gsh_buffer_add_sharer
+        end function
+        function gsh_buffer_copy_sharers(target, source) bind(c)
+            import
+            type(gsh_buffer), value :: target
+            type(gsh_buffer), value :: source
+            integer(c_int32_t) :: gsh_buffer_copy_sharers
         end function
         function gsh_pointer_get_device(pointer, out) bind(c)
             import

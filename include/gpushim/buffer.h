@@ -66,13 +66,15 @@ GSH_API gsh_status gsh_buffer_get_info(gsh_buffer buffer, gsh_buffer_info *info)
  * uses the address, so the memory is from now on reused only after a device-wide wait. */
 GSH_API gsh_status gsh_buffer_get_pointer(gsh_buffer buffer, void **pointer);
 
-/* As gsh_stream_poll, for every stream that has used the buffer's memory. */
+/* As gsh_stream_poll, for every stream that has used the buffer's memory, and for the current
+ * streams of its sharers. */
 GSH_API gsh_status gsh_buffer_poll(gsh_buffer buffer, double timeout_seconds, int32_t *done);
 
 /* Releases the handle. The memory is reused once all work queued on it has finished.
  * Host memory that the caller can still read, because it is registered, imported or mapped or its
  * address was given out, is never left with work in flight. The release of its last handle waits,
- * and so does every later run of a launch or graph that holds it. */
+ * for other libraries' work too if its address was given out, and so does every later run of a
+ * launch or graph that holds it. */
 GSH_API gsh_status gsh_buffer_release(gsh_buffer buffer);
 
 #endif

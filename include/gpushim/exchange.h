@@ -22,9 +22,14 @@ typedef gsh_status (*gsh_stream_getter)(void *context, void **native);
 /* Says that another library also works on the buffer's memory. From now on, work on that memory on
  * the default stream comes after the library's earlier work on its current stream, and before its
  * later work there. If that stream is being captured, the work is treated as if it had been named.
+ * On any stream, what waits for all of a buffer's work waits for the library's too.
  * `context` must last as long as the memory. Adding one pair twice is as adding it once. */
 GSH_API gsh_status gsh_buffer_add_sharer(gsh_buffer buffer, gsh_stream_getter getter,
                                          void *context);
+
+/* Adds the sharers that `source` has now to `target`, as for memory that was imported again. Their
+ * contexts must last as long as the target's memory. Fails with GSH_WRONG_DEVICE. */
+GSH_API gsh_status gsh_buffer_copy_sharers(gsh_buffer target, gsh_buffer source);
 
 /* Finds the GPU that knows `pointer`. Starts CUDA. Every GPU can use managed and page-locked
  * memory. That gets the GPU under which it was made, unless that is cuda:0, which libraries use

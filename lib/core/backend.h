@@ -204,9 +204,11 @@ struct backend {
     /* Gives the id of the capture that the stream is part of, or 0. It is not the default stream.
      */
     gsh_status (*stream_get_capture)(backend_device *device, native_stream stream, uint64_t *id);
-    /* Calls `ended`, on any thread, once that capture's graph and every run of it are gone. */
+    /* Calls `ended`, on any thread, once that capture's graph and every run of it are gone.
+     * Gives a new stream that is part of the capture until that ends, and takes no work. */
     gsh_status (*capture_watch)(backend_device *device, native_stream stream,
-                                void (*ended)(void *context), void *context);
+                                void (*ended)(void *context), void *context,
+                                native_stream *witness);
 
     /* An event that was never recorded is done. A wait is for the latest record before it. */
     gsh_status (*event_create)(backend_device *device, bool timed, native_event *event);

@@ -234,14 +234,34 @@ gsh_status gsh_stream_wait_buffer(gsh_stream stream, gsh_buffer buffer) {
     if (self->device != queue->device)
         return fail(GSH_WRONG_DEVICE, "the buffer is on %s, but the stream is on %s",
                     self->device->id, queue->device->id);
-    return usage_join(&self->root->usage, queue);
+    return usage_hand_over(&self->root->usage, queue);
+}
+
+static gsh_status add_sharer(buffer *self, gsh_stream_getter getter, void *context) {
+    /* What a library does with memory that it has lent us is not ours to wait for at a release. */
+    if (self->root->record.memory != GSH_MEMORY_IMPORTED)
+        TRY(buffer_expose(self));
+    return usage_add_sharer(&self->root->usage, getter, context);
 }
 
 gsh_status gsh_buffer_add_sharer(gsh_buffer buffer, gsh_stream_getter getter, void *context) {
     REQUIRE(getter);
     HELD struct buffer *self = NULL;
     TRY(buffer_resolve(buffer, &self));
-    return usage_add_sharer(&self->root->usage, getter, context);
+    return add_sharer(self, getter, context);
+}
+
+gsh_status gsh_buffer_copy_sharers(gsh_buffer target, gsh_buffer source) {
+    HELD buffer *to = NULL;
+    HELD buffer *from = NULL;
+    TRY(buffer_resolve(target, &to));
+    TRY(buffer_resolve(source, &from));
+    if (to->device != from->device)
+        return fail(GSH_WRONG_DEVICE, "the target is on %s, but the source is on %s",
+                    to->device->id, from->device->id);
+    for (const sharer *each = from->root->usage.sharers; each; each = each->next)
+        TRY(add_sharer(to, each->ask, each->context));
+    return GSH_OK;
 }
 
 gsh_status gsh_buffer_release(gsh_buffer buffer) {

@@ -20,8 +20,8 @@ static stream *stream_for(const span *self, stream *queue, stream *spare) {
 }
 
 static gsh_status follow(stream *queue, const span *self, bool capturable) {
-    const bool shared = span_gpu(self) == queue->device && usage_of(self)->sharers;
-    return shared ? queue_follow(queue, usage_of(self)->sharers, capturable) : GSH_OK;
+    return span_gpu(self) == queue->device ? usage_follow(usage_of(self), queue, capturable)
+                                           : GSH_OK;
 }
 
 /* Waits until the host may touch a span that it can reach. */

@@ -119,7 +119,8 @@ gsh_status gsh_dlpack_export(gsh_stream stream, const gsh_view *view, int32_t fl
     TRY(span_expect_buffer(&data, "the view", queue));
     TRY(check_exportable(&data, flags));
     if (!(flags & GSH_DLPACK_NO_WAIT)) {
-        TRY(usage_join(&data.buffer->root->usage, queue));
+        usage *uses = &data.buffer->root->usage;
+        TRY(span_on_host(&data) ? usage_join(uses, queue) : usage_hand_over(uses, queue));
         if (span_on_host(&data))
             TRY(stream_synchronize(queue));
     }

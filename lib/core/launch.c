@@ -107,6 +107,7 @@ gsh_status call_run(call *self, stream *queue) {
     if (self->shape.grid[0] == 0)
         return GSH_OK;
     TRY(stream_follow(queue, self->claims, target->info.parameter_count));
+    TRY(usage_follow(&target->module->root.usage, queue, true));
     TRY(stream_use(queue, target->module, &target->module->root.usage));
     for (int64_t i = 0; i < target->info.parameter_count; i++)
         if (self->claims[i].uses)

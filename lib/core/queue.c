@@ -18,7 +18,18 @@ gsh_status queue_refuse_capture(void) {
                 "copies within the GPU that do not overlap; do this before the capture begins");
 }
 
+gsh_status sharer_get_stream(const sharer *self, native_stream *out) {
+    void *native = NULL;
+    const gsh_status status = self->ask(self->context, &native);
+    if (status != GSH_OK)
+        return fail(status, "a library that shares this memory did not tell its stream");
+    *out = is_legacy_stream(native) ? NULL : native;
+    return *out && *out != PER_THREAD_STREAM ? queue_check_foreign(native) : GSH_OK;
+}
+
 static gsh_status order(stream *self, native_stream earlier, native_stream later) {
+    if (!self->bridge)
+        TRY(CALL(self->device, event_create, false, &self->bridge));
     TRY(CALL(self->device, event_record, earlier, self->bridge));
     return CALL(self->device, stream_wait, later, self->bridge);
 }
@@ -27,8 +38,6 @@ static gsh_status add_partner(stream *self, native_stream partner) {
     for (int64_t i = 0; i < self->partner_count; i++)
         if (self->partners[i] == partner)
             return GSH_OK;
-    if (!self->bridge)
-        TRY(CALL(self->device, event_create, false, &self->bridge));
     TRY(host_grow(&self->partners, self->partner_count, sizeof(native_stream)));
     self->partners[self->partner_count++] = partner;
     return order(self, partner, self->native);
@@ -107,15 +116,26 @@ gsh_status queue_follow(stream *self, const sharer *first, bool capturable) {
          each = each->next) {
         if (!is_new_to(self, each))
             continue;
-        void *native = NULL;
-        const gsh_status status = each->ask(each->context, &native);
-        if (status != GSH_OK)
-            return fail(status, "a library that shares this memory did not tell its stream");
-        if (is_legacy_stream(native))
+        native_stream native = NULL;
+        TRY(sharer_get_stream(each, &native));
+        if (native)
+            TRY(meet_foreign(self, native, capturable));
+    }
+    return GSH_OK;
+}
+
+gsh_status queue_wait_for_sharers(stream *self, const sharer *first) {
+    for (const sharer *each = first; each && !self->drained; each = each->next) {
+        native_stream native = NULL;
+        TRY(sharer_get_stream(each, &native));
+        if (native == self->native || (!native && self->timeline->blocking))
             continue;
-        if (native != PER_THREAD_STREAM)
-            TRY(queue_check_foreign(native));
-        TRY(meet_foreign(self, native, capturable));
+        error_mute();
+        const gsh_status status = order(self, native, self->native);
+        error_unmute();
+        /* No event leads into a capture or out of one, so the caller waits. */
+        self->drained = status == GSH_CAPTURING;
+        TRY(self->drained ? CALL(self->device, drain) : error_raise(status));
     }
     return GSH_OK;
 }
@@ -140,8 +160,9 @@ void queue_close(stream (*self)[1]) {
         error_mute();
         CALL(queue->device, event_destroy, queue->bridge);
         error_unmute();
-        free(queue->partners);
     }
+    if (queue->partners)
+        free(queue->partners);
     if (queue->named) {
         queue->named->timeline->open_calls--;
         object_drop(queue->named);

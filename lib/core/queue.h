@@ -24,6 +24,12 @@ bool queue_is_default(const stream *self);
  * which must happen before it notes or queues anything. No lock may be held. */
 gsh_status queue_follow(stream *self, const sharer *first, bool capturable);
 
+/* Makes a named stream wait for the sharers' current streams. No lock may be held. */
+gsh_status queue_wait_for_sharers(stream *self, const sharer *first);
+
+/* Gives its current stream, which is null for the legacy one. No lock may be held. */
+gsh_status sharer_get_stream(const sharer *self, native_stream *out);
+
 gsh_status queue_refuse_capture(void);
 
 /* Refuses what cannot be another library's stream, since CUDA would read through it. */

@@ -47,8 +47,8 @@ gsh_status stream_use(stream *queue, void *object, usage *uses) {
 
 gsh_status stream_follow(stream *queue, const claim *claims, int64_t count) {
     for (const claim *each = claims; each && each < claims + count; each++)
-        if (each->uses && each->uses->sharers)
-            TRY(queue_follow(queue, each->uses->sharers, true));
+        if (each->uses)
+            TRY(usage_follow(each->uses, queue, true));
     return GSH_OK;
 }
 

@@ -24,8 +24,7 @@ void recording_clear(recording *self);
 /* Call before queueing work on a resource: notes the use, or has the recording hold the object. */
 gsh_status stream_use(stream *queue, void *object, usage *uses);
 
-/* Call for every claim before the first stream_use, so that work on memory whose library is
- * capturing its stream is captured too. */
+/* usage_follow for each claim, in a call that can be captured. */
 gsh_status stream_follow(stream *queue, const claim *claims, int64_t count);
 
 gsh_status recording_add_call(recording *self, call *step);

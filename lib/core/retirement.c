@@ -68,7 +68,8 @@ void usage_wait(usage *uses) {
     native_event done = NULL;
     error_mute();
     lock(LOCK_ORDER);
-    const bool idle = usage_is_idle(uses), marked = !idle && mark_uses(uses, &done) == GSH_OK;
+    const bool unseen = uses->exposed || is_captured(uses), idle = !unseen && usage_is_idle(uses);
+    const bool marked = !unseen && !idle && mark_uses(uses, &done) == GSH_OK;
     unlock(LOCK_ORDER);
     if (marked) {
         CALL(owner, event_synchronize, done);

@@ -26,7 +26,7 @@ typedef struct retirees {
 /* Whether another library's graph may still replay work on the resource. */
 bool usage_is_captured(const usage *uses);
 
-/* Waits for the uses noted so far. */
+/* Waits for the uses noted so far, or for the whole device if there may be others. */
 void usage_wait(usage *uses);
 
 /* Returns pooled memory that is not captured for reuse after its uses, without waiting for them. */

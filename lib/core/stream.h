@@ -21,8 +21,10 @@ typedef struct stream {
 
     /* The rest belongs to one public call; see queue.h. */
     bool in_call;
-    bool captured; /* the work goes into another library's graph, and `timeline` is held */
-    bool waits;    /* the call returns only when its work is done */
+    bool captured;   /* the work goes into another library's graph, and `timeline` is held */
+    bool waits;      /* the call returns only when its work is done */
+    bool hands_over; /* it queues no work, and only puts the stream after the memory's users */
+    bool drained;    /* it has waited for the whole device */
     struct named_stream *named;
     native_event bridge;     /* between this stream and its partners */
     native_stream *partners; /* its work comes after theirs so far, and before their later work */

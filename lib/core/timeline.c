@@ -10,6 +10,8 @@ static void destroy(void *context) {
     timeline *self = context;
     if (self->mark)
         CALL(self->device, event_destroy, self->mark);
+    if (self->witness)
+        CALL(self->device, stream_destroy, self->witness);
     free(self);
 }
 
@@ -37,7 +39,7 @@ static gsh_status find_capture(device *owner, native_stream native, uint64_t id,
     TRY(timeline_create(owner, &self));
     self->capture = id;
     self->replayable = true;
-    TRY(CALL(owner, capture_watch, native, end_capture, self));
+    TRY(CALL(owner, capture_watch, native, end_capture, self, &self->witness));
     self->next_capture = owner->captures;
     *out = owner->captures = object_hold(self);
     return GSH_OK;

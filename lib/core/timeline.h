@@ -5,6 +5,8 @@
 #include "backend.h"
 #include "handle.h"
 
+#include <pthread.h>
+
 typedef struct device device;
 
 /* Outlives its stream. LOCK_ORDER guards `closed` and `mark`. */
@@ -21,6 +23,11 @@ typedef struct timeline {
     uint64_t capture;
     _Atomic bool replayable;
     struct timeline *next_capture;
+    /* It tells whether the capture is open. The library may have destroyed its own stream. */
+    native_stream witness;
+    /* Those of one captured resource, which lasts while `replayable`, and who captured it. */
+    const struct sharer *sharers;
+    pthread_t thread;
 } timeline;
 
 /* Gives a reference to a closed timeline with no work. */

@@ -1,5 +1,6 @@
 #include "usage.h"
 
+#include "captured.h"
 #include "device.h"
 #include "error.h"
 #include "locks.h"
@@ -86,6 +87,14 @@ static gsh_status wait_for_users(usage *self, timeline *waiter, bool *whole) {
     return GSH_OK;
 }
 
+static void note_capture(usage *self, timeline *capture) {
+    self->captured = true;
+    if (!capture->sharers) {
+        capture->sharers = self->sharers;
+        capture->thread = pthread_self();
+    }
+}
+
 static gsh_status enter(usage *self, stream *user, bool joins) {
     timeline *line = user->timeline;
     const bool is_default = queue_is_default(user), joined = is_default && self->latest == line;
@@ -93,10 +102,12 @@ static gsh_status enter(usage *self, stream *user, bool joins) {
     /* From here on, other threads that use it wait for the lock. */
     self->latest = NULL;
     TRY(add_user(self, line));
-    if (user->captured)
+    if (user->captured) {
+        note_capture(self, line);
         TRY(finish_before_capture(self));
-    else if (joins && !joined)
+    } else if (joins && !joined) {
         TRY(wait_for_users(self, line, &whole));
+    }
     if (self->aliased && !user->captured)
         TRY(is_default ? aliases_join(user->device, self->range) : aliases_add(line, self->range));
     self->listed_at = user->device->aliases.removals;
@@ -116,8 +127,11 @@ static bool is_noted(const usage *self, const stream *user, bool joins) {
 static gsh_status note(usage *self, stream *user, bool joins) {
     if (user->device->backend->is_host)
         return GSH_OK;
-    if (self->sharers)
-        TRY(queue_follow(user, self->sharers, false));
+    if (self->sharers && joins)
+        TRY(queue_is_default(user) ? queue_follow(user, self->sharers, false)
+                                   : queue_wait_for_sharers(user, self->sharers));
+    if (self->captured && joins)
+        TRY(captured_join(self, user));
     if (user->in_call && usage_is_left_to_host(self))
         user->waits = true;
     if (is_noted(self, user, joins))
@@ -128,12 +142,24 @@ static gsh_status note(usage *self, stream *user, bool joins) {
     return status;
 }
 
+gsh_status usage_follow(usage *self, stream *user, bool capturable) {
+    if (self->sharers)
+        TRY(queue_follow(user, self->sharers, capturable));
+    return self->captured && capturable ? captured_follow(self, user) : GSH_OK;
+}
+
 gsh_status usage_note(usage *self, stream *user) {
     return note(self, user, queue_is_default(user));
 }
 
 gsh_status usage_join(usage *self, stream *user) {
     return note(self, user, true);
+}
+
+gsh_status usage_hand_over(usage *self, stream *user) {
+    user->hands_over = true;
+    TRY(usage_follow(self, user, true));
+    return usage_join(self, user);
 }
 
 void usage_expect_changes(usage *self) {
@@ -193,15 +219,29 @@ static gsh_status query_users(const usage *self, bool *done) {
     return GSH_OK;
 }
 
+/* A stream that is being captured cannot be asked about its earlier work. */
+static gsh_status conclude_query(device *owner, gsh_status muted, bool *done) {
+    if (muted != GSH_CAPTURING)
+        return error_raise(muted);
+    *done = true;
+    return CALL(owner, drain);
+}
+
 gsh_status usage_query(usage *self, bool *done) {
+    device *owner = self->first->device;
     error_mute();
     lock(LOCK_ORDER);
-    const gsh_status status = query_users(self, done);
+    gsh_status status = query_users(self, done);
     unlock(LOCK_ORDER);
     error_unmute();
-    if (status != GSH_CAPTURING)
-        return error_raise(status);
-    /* A stream that is being captured cannot be asked about its earlier work. */
-    *done = true;
-    return CALL(self->first->device, drain);
+    TRY(conclude_query(owner, status, done));
+    for (const sharer *each = self->sharers; each && *done; each = each->next) {
+        native_stream native = NULL;
+        TRY(sharer_get_stream(each, &native));
+        error_mute();
+        status = CALL(owner, stream_query, native, done);
+        error_unmute();
+        TRY(conclude_query(owner, status, done));
+    }
+    return GSH_OK;
 }

@@ -14,6 +14,7 @@ typedef struct usage {
     int32_t count, capacity;
     _Atomic bool unchanging; /* no work writes to it, so its users need no order among themselves */
     _Atomic bool exposed;    /* its address was handed out, so any stream may be using it */
+    _Atomic bool captured;   /* another library's graph may have work on it */
 
     /* Of linear memory only. */
     address_range range;
@@ -27,12 +28,20 @@ typedef struct usage {
 void usage_init(usage *self, stream *maker);
 void usage_clear(usage *self);
 
+/* Call for all of a call's resources before the first is noted. A call that names no stream then
+ * moves into the capture that one of them belongs to, or fails if it is not `capturable`. */
+gsh_status usage_follow(usage *self, stream *user, bool capturable);
+
 /* Call before queueing work on the resource, with no lock held. A named stream waits, the first
  * time, for the one that made it. The default stream waits as in usage_join. */
 gsh_status usage_note(usage *self, stream *user);
 
-/* As usage_note, and makes `user` wait for every other stream that has used the resource. */
+/* As usage_note, and makes `user` wait for every other stream that has used the resource, for
+ * its sharers, and for the replays of other libraries' graphs. */
 gsh_status usage_join(usage *self, stream *user);
+
+/* As usage_join, for a call that queues nothing, so that no open capture is in its way. */
+gsh_status usage_hand_over(usage *self, stream *user);
 
 /* Ends `unchanging`. */
 void usage_expect_changes(usage *self);
@@ -45,7 +54,7 @@ gsh_status usage_add_sharer(usage *self, gsh_stream_getter ask, void *context);
 /* Whether the user can read the memory, and has no handle by which to wait for its work. */
 bool usage_is_left_to_host(const usage *self);
 
-/* Whether the work of every stream that has used the resource is done. */
+/* Whether the work of every stream that has used the resource, and of its sharers, is done. */
 gsh_status usage_query(usage *self, bool *done);
 
 /* These two need LOCK_ORDER. The users are numbered from 0 to `count`. */

@@ -48,17 +48,37 @@ gsh_status gpu_stream_get_capture(backend_device *device, native_stream stream, 
     return GSH_OK;
 }
 
+/* Forks `witness` from the captured stream, and joins it again, as the capture's end demands. It
+ * stays part of the capture until then. */
+static cudaError_t enlist(cudaStream_t stream, cudaStream_t witness) {
+    cudaEvent_t event = NULL;
+    cudaError_t code = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    code = code ? code : cudaEventRecord(event, stream);
+    code = code ? code : cudaStreamWaitEvent(witness, event, 0);
+    code = code ? code : cudaEventRecord(event, witness);
+    code = code ? code : cudaStreamWaitEvent(stream, event, 0);
+    if (event)
+        cudaEventDestroy(event);
+    return code;
+}
+
 /* A user object is handed on to every clone and instantiation of the graph. */
 gsh_status gpu_capture_watch(backend_device *device, native_stream stream,
-                             void (*ended)(void *context), void *context) {
+                             void (*ended)(void *context), void *context, native_stream *witness) {
     ENTER(device);
     enum cudaStreamCaptureStatus state;
     cudaGraph_t graph = NULL;
     cudaUserObject_t watch = NULL;
+    cudaStream_t made = NULL;
     cudaError_t code = GET_CAPTURE(stream, &state, NULL, &graph);
+    code = code ? code : cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking);
+    /* After a failure the stream is left, since it may be part of the capture. */
+    code = code ? code : enlist((cudaStream_t)stream, made);
     code = code ? code
                 : cudaUserObjectCreate(&watch, context, ended, 1, cudaUserObjectNoDestructorSync);
     /* If this fails, the object is left, since its release would call `ended`. */
     code = code ? code : cudaGraphRetainUserObject(graph, watch, 1, cudaGraphUserObjectMove);
-    return gpu_result(device, code, "follow a capture");
+    TRY(gpu_result(device, code, "follow a capture"));
+    *witness = (native_stream)made;
+    return GSH_OK;
 }

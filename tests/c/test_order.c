@@ -2,6 +2,8 @@
  * missing wait gives a wrong value. */
 #include "suite.h"
 
+#include <math.h>
+
 enum { FREE = GSH_STREAM_NON_BLOCKING };
 
 TEST_EACH(a_blocking_stream_and_the_default_one_wait_for_each_other, 2) {
@@ -75,17 +77,22 @@ static gsh_status refuse_to_tell(void *calls, void **native) {
     return GSH_NOT_FOUND;
 }
 
-TEST(a_sharer_is_asked_only_by_the_default_stream_and_its_failure_is_the_calls) {
+TEST(a_sharer_is_asked_only_by_calls_that_wait_for_it_and_its_failure_is_theirs) {
     static int calls;
     gsh_stream named = new_stream(FREE);
     gsh_view line = new_line(GSH_MEMORY_POOLED);
     OK(gsh_buffer_add_sharer(line.buffer, refuse_to_tell, &calls));
     fill(named, line, 7);
     ck_assert_int_eq(calls, 0);
-    if (is_gpu(device))
+    if (is_gpu(device)) {
         REFUSED(GSH_NOT_FOUND, gsh_view_fill(stream, &line, &(int32_t){8}));
-    ck_assert_int_eq(calls, is_gpu(device));
-    ck_assert_int_eq(value_of(named, line), 7);
+        REFUSED(GSH_NOT_FOUND, gsh_stream_wait_buffer(named, line.buffer));
+        REFUSED(GSH_NOT_FOUND, gsh_buffer_poll(line.buffer, INFINITY, &(int32_t){0}));
+    }
+    ck_assert_int_eq(calls, is_gpu(device) ? 3 : 0);
+    gsh_view copied = new_line(GSH_MEMORY_POOLED);
+    OK(gsh_view_copy(named, &copied, &line));
+    ck_assert_int_eq(value_of(named, copied), 7);
 }
 
 TEST(a_stream_that_waits_for_a_buffer_follows_all_of_its_users) {

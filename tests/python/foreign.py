@@ -116,6 +116,11 @@ class Capture:
 
     def run_once(self):
         """Runs the graph, waits for it, and destroys it."""
+        self.launch_once()
+        wait_unseen(self.dev, self.stream)
+
+    def launch_once(self, delay=lambda stream: None):
+        """Queues the graph, which is gone once it has run."""
         if simulated.IS_SIMULATED:
             simulated.run_graph(ordinal(self.dev), self.stream, self.graph)
         else:
@@ -124,9 +129,9 @@ class Capture:
                 self.dev, "cuGraphInstantiateWithFlags", byref(runnable), self.graph, c_uint64(0)
             )
             call_driver(self.dev, "cuGraphDestroy", self.graph)
+            delay(self.stream)
             call_driver(self.dev, "cuGraphLaunch", runnable, c_void_p(self.stream))
             call_driver(self.dev, "cuGraphExecDestroy", runnable)
-        wait_unseen(self.dev, self.stream)
 
 
 class InterfaceLibrary:

@@ -17,6 +17,17 @@ __global__ void assign(float *y, const float *x) { y[threadIdx.x] = x[threadIdx.
 """
 
 
+KEEPER = f"""
+__device__ float kept[{N}];
+__global__ void keep(const float *x) {{ kept[threadIdx.x] = x[threadIdx.x]; }}
+__global__ void give(float *y) {{ y[threadIdx.x] = kept[threadIdx.x]; }}
+"""
+
+
+def alias_of(x):
+    return x.device.from_pointer(x.ptr, x.shape, x.dtype, owner=x)
+
+
 def as_buffer(x):
     return x if isinstance(x, gs.Buffer) else gs.wrap(x)
 

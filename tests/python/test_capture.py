@@ -1,21 +1,35 @@
 """Another library's stream capture takes our launches, and nothing that we do breaks it."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import gpushim as gs
-from foreign import PER_THREAD, SHARINGS, Capture, CuPy, Delay, PyTorch, Shared, require_gpu
+from foreign import (
+    PER_THREAD,
+    SHARINGS,
+    Capture,
+    CuPy,
+    Delay,
+    PyTorch,
+    Shared,
+    host_array,
+    require_gpu,
+)
 from operations import (
     CAPTURABLE_WRITERS,
+    KEEPER,
     NEW,
     OLD,
     OTHER_WRITERS,
+    READERS,
     SHAPE,
     SOURCE,
     Bench,
     N,
+    alias_of,
     as_buffer,
     values_of,
     written_by,
@@ -81,6 +95,128 @@ def test_work_that_names_no_stream_joins_its_librarys_capture(
     assert values_of(as_buffer(shared.operand)) == OLD.tolist()
     capture.run_once()
     assert values_of(as_buffer(shared.operand)) == written_by(write, bench)
+
+
+@pytest.mark.parametrize("sharing", SHARINGS)
+@pytest.mark.parametrize("writer", CAPTURABLE_WRITERS)
+def test_work_on_our_own_buffers_joins_the_capture_that_has_used_one(
+    dev, bench, theirs, monkeypatch, writer, sharing
+):
+    shared, write = Shared(dev, sharing, monkeypatch, OLD), CAPTURABLE_WRITERS[writer]
+    t, u = dev.zeros(N, np.float32), dev.upload(OLD)
+    with shared.library.using(theirs), Capture(dev, theirs.ptr) as capture:
+        t.copy_from(shared.operand)
+        write(bench, t)
+        u.copy_from(t)
+        as_buffer(shared.operand).copy_from(u)
+    assert values_of(u) == OLD.tolist()
+    capture.run_once()
+    assert values_of(as_buffer(shared.operand)) == written_by(write, bench)
+
+
+def test_a_kernel_joins_the_capture_that_has_written_its_modules_variable(dev, theirs, monkeypatch):
+    shared, module = Shared(dev, ("interface", "array"), monkeypatch, NEW), dev.compile(KEEPER)
+    keep, give, y = module.kernel("keep"), module.kernel("give"), dev.upload(OLD)
+    with shared.library.using(theirs), Capture(dev, theirs.ptr) as capture:
+        keep(shared.operand, **SHAPE)
+        give(y, **SHAPE)
+    capture.run_once()
+    assert values_of(y) == NEW.tolist()
+
+
+@pytest.mark.parametrize("call", REFUSED)
+def test_other_work_on_a_buffer_that_an_open_capture_has_used_is_refused(
+    dev, bench, theirs, monkeypatch, call
+):
+    shared, t = Shared(dev, ("like-cupy", "array"), monkeypatch, NEW), dev.upload(OLD)
+    with shared.library.using(theirs), Capture(dev, theirs.ptr) as capture:
+        t.copy_from(shared.operand)
+        with pytest.raises(gs.NotSupportedError, match="capturing"):
+            REFUSED[call](bench, t)
+    capture.run_once()
+    assert values_of(t) == NEW.tolist()
+
+
+@pytest.mark.parametrize("reader", [name for name in READERS if name != "export"])
+def test_work_that_cannot_find_the_open_capture_of_its_operand_is_refused(dev, bench, reader):
+    theirs, t = dev.stream(non_blocking=True), dev.upload(OLD)
+    expected = values_of(READERS[reader](bench, bench.new))
+    with Capture(dev, theirs.ptr) as capture:
+        t.copy_from(bench.new.copy(), stream=theirs.ptr)
+        with pytest.raises(gs.NotSupportedError, match="capturing"):
+            READERS[reader](bench, t)
+    capture.run_once()
+    assert values_of(READERS[reader](bench, t)) == expected
+
+
+def test_another_thread_does_not_join_a_capture_through_our_buffer(dev, monkeypatch):
+    shared, t = Shared(dev, ("interface", "array"), monkeypatch, NEW), dev.upload(OLD)
+    theirs = dev.stream(non_blocking=True)
+    with shared.library.using(theirs), Capture(dev, theirs.ptr) as capture:
+        t.copy_from(shared.operand)
+        with ThreadPoolExecutor(1) as pool, pytest.raises(gs.NotSupportedError, match="capturing"):
+            pool.submit(t.fill, 0).result()
+    capture.run_once()
+    assert values_of(t) == NEW.tolist()
+
+
+@pytest.mark.parametrize("named", [True, False], ids=["named", "current"])
+def test_a_buffer_may_be_exported_in_the_capture_that_has_used_it(dev, monkeypatch, named):
+    shared, t = Shared(dev, ("like-cupy", "array"), monkeypatch, NEW), dev.upload(OLD)
+    theirs, new = dev.stream(non_blocking=True), dev.upload(NEW)
+    with shared.library.using(theirs), Capture(dev, theirs.ptr) as capture:
+        t.copy_from(new if named else shared.operand, stream=theirs if named else None)
+        for _ in range(2):
+            assert t.__cuda_array_interface__["data"][0] == t.ptr
+            shared.library.take(t)
+    capture.run_once()
+    assert values_of(t) == NEW.tolist()
+
+
+with_control = pytest.mark.parametrize("control", [False, True], ids=["waits", "control"])
+
+
+REPLAY_READERS = {
+    "download": lambda y, side: y.download().tolist(),
+    "named download": lambda y, side: y.download(stream=side).tolist(),
+    "operation": lambda y, side: values_of(gs.sort(y)),
+}
+
+
+@with_control
+@pytest.mark.parametrize("named", [True, False], ids=["named", "current"])
+@pytest.mark.parametrize("reader", REPLAY_READERS)
+def test_our_buffer_is_read_after_a_replay(dev, monkeypatch, reader, named, control):
+    shared, y = Shared(dev, ("like-cupy", "wrapped"), monkeypatch, NEW), dev.upload(OLD)
+    theirs, side = dev.stream(non_blocking=True), dev.stream(non_blocking=True)
+    delay, seen, read = Delay(dev), alias_of(y) if control else y, REPLAY_READERS[reader]
+
+    def scenario():
+        y.copy_from(OLD)
+        with shared.library.using(theirs), Capture(dev, theirs.ptr) as capture:
+            y.copy_from(shared.operand, stream=theirs if named else None)
+        capture.launch_once(delay)
+        return read(seen, side)
+
+    assert delay.run(scenario, held=control) == read(dev.upload(OLD if control else NEW), side)
+
+
+@with_control
+def test_a_replay_reads_our_buffer_after_earlier_work_on_it(dev, control):
+    x, new, y = dev.upload(OLD), dev.upload(NEW), dev.empty(N, np.float32, "pinned")
+    theirs, delay = dev.stream(non_blocking=True), Delay(dev)
+    written, seen = alias_of(x) if control else x, host_array(y)
+
+    def scenario():
+        x.copy_from(OLD)
+        with Capture(dev, theirs.ptr) as capture:
+            y.copy_from(x, stream=theirs)
+        delay(0)
+        written.copy_from(new)
+        capture.run_once()
+        return seen.tolist()
+
+    assert delay.run(scenario, held=control) == (OLD if control else NEW).tolist()
 
 
 def test_the_per_thread_stream_is_captured_too(dev, bench):

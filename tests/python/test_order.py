@@ -21,7 +21,21 @@ from foreign import (
     require_gpu,
     wait_unseen,
 )
-from operations import NEW, OLD, ONE, READERS, SHAPE, WRITERS, Bench, N, values_of, written_by
+from operations import (
+    KEEPER,
+    NEW,
+    OLD,
+    ONE,
+    READERS,
+    SHAPE,
+    WRITERS,
+    Bench,
+    N,
+    alias_of,
+    as_buffer,
+    values_of,
+    written_by,
+)
 
 require_gpu()
 
@@ -42,10 +56,6 @@ def delay(dev):
 def side(dev):
     with dev.stream(non_blocking=True) as stream:
         yield stream
-
-
-def alias_of(x):
-    return x.device.from_pointer(x.ptr, x.shape, x.dtype, owner=x)
 
 
 def on_a_stream_that_closes(bench, x, side):
@@ -162,6 +172,108 @@ def test_every_operation_writes_before_a_librarys_later_work(
     assert delay.run(scenario, held=control) == expected
 
 
+def read_mapped(x, stream, seen):
+    with x.map("r", stream=stream) as host:
+        return host.tolist()
+
+
+def read_exported(x, stream, seen):
+    x.__dlpack__(stream=stream.ptr)
+    copy_unseen(x.device, stream.ptr, seen.ptr, x.ptr, x.nbytes)
+    wait_unseen(x.device, stream.ptr)
+    return host_array(seen).tolist()
+
+
+# Ways to read a Buffer that wait for all of its work, though they name a stream. `seen` is pinned.
+THOROUGH_READERS = {
+    "download": lambda x, s, seen: x.download(stream=s).tolist(),
+    "map": read_mapped,
+    "export": read_exported,
+}
+
+
+@with_control
+@pytest.mark.parametrize("sharing", SHARINGS)
+@pytest.mark.parametrize("reader", THOROUGH_READERS)
+def test_a_download_or_export_on_a_named_stream_comes_after_a_librarys_current_stream(
+    dev, bench, delay, side, monkeypatch, reader, sharing, control
+):
+    shared, old = Shared(dev, sharing, monkeypatch, OLD), dev.upload(OLD)
+    x, named = as_buffer(shared.operand), dev.stream(non_blocking=True)
+    seen = dev.empty(N, np.float32, "pinned")
+
+    def scenario():
+        copy_unseen(dev, side.ptr, shared.address, old.ptr, old.nbytes)
+        dev.synchronize()
+        delay(side.ptr)
+        copy_unseen(dev, side.ptr, shared.address, bench.new.ptr, old.nbytes)
+        with nullcontext() if control else shared.library.using(side):
+            return THOROUGH_READERS[reader](x, named, seen)
+
+    assert delay.run(scenario, held=control) == (OLD if control else NEW).tolist()
+
+
+@with_control
+def test_an_export_comes_after_a_library_that_works_on_the_default_stream(
+    dev, bench, delay, side, control
+):
+    library, old, seen = InterfaceLibrary(dev), dev.upload(OLD), dev.empty(N, np.float32, "pinned")
+    theirs, address = library.array(OLD)
+    with library.using(side):  # so that the Buffer has never met the default stream
+        x = gs.wrap(
+            theirs.__cuda_array_interface__ if control else theirs, owner=theirs, stream=side
+        )
+
+    def scenario():
+        copy_unseen(dev, 0, address, old.ptr, old.nbytes)
+        dev.synchronize()
+        delay(0)
+        copy_unseen(dev, 0, address, bench.new.ptr, old.nbytes)
+        return read_exported(x, side, seen)
+
+    assert delay.run(scenario, held=control) == (OLD if control else NEW).tolist()
+
+
+@with_control
+@pytest.mark.parametrize("sharing", SHARINGS)
+def test_a_buffer_that_is_wrapped_with_an_owner_still_follows_its_library(
+    dev, bench, delay, side, monkeypatch, sharing, control
+):
+    shared, old = Shared(dev, sharing, monkeypatch, OLD), dev.upload(OLD)
+    x = gs.wrap(as_buffer(shared.operand), owner=object())
+
+    def scenario():
+        copy_unseen(dev, side.ptr, shared.address, old.ptr, old.nbytes)
+        dev.synchronize()
+        delay(side.ptr)
+        copy_unseen(dev, side.ptr, shared.address, bench.new.ptr, old.nbytes)
+        with nullcontext() if control else shared.library.using(side):
+            return values_of(x)
+
+    assert delay.run(scenario, held=control) == (OLD if control else NEW).tolist()
+
+
+@pytest.mark.parametrize("end", ["close", "drop", "control"])
+def test_a_registered_buffer_waits_at_its_end_for_the_library_that_took_it(
+    dev, bench, delay, side, end
+):
+    def scenario():
+        host = OLD.copy()
+        buf = dev.register(host)
+        taken, address = buf.__dlpack__(), buf.ptr
+        delay(side.ptr)
+        copy_unseen(dev, side.ptr, address, bench.new.ptr, host.nbytes)
+        if end == "close":
+            buf.close()
+        elif end == "drop":
+            buf = None
+        return host.tolist(), taken, buf
+
+    assert (
+        delay.run(scenario, held=end == "control")[0] == (OLD if end == "control" else NEW).tolist()
+    )
+
+
 @with_control
 def test_an_array_that_was_used_on_a_named_stream_is_read_after_it(
     dev, bench, delay, side, control
@@ -202,13 +314,6 @@ def test_a_texture_is_read_after_a_write_to_its_array(dev, bench, delay, side, r
         return result.download(stream=stream).tolist()
 
     assert delay.run(scenario, held=control) == (OLD if control else NEW).tolist()
-
-
-KEEPER = f"""
-__device__ float kept[{N}];
-__global__ void keep(const float *x) {{ kept[threadIdx.x] = x[threadIdx.x]; }}
-__global__ void give(float *y) {{ y[threadIdx.x] = kept[threadIdx.x]; }}
-"""
 
 
 @with_control

@@ -437,6 +437,7 @@ end
 @declare gsh_device_get_integer(device::gsh_device, key::Cstring, value::Ptr{Int64})::Int32
 @declare gsh_device_get_text(device::gsh_device, key::Cstring, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32
 @declare gsh_buffer_add_sharer(buffer::gsh_buffer, getter::Ptr{Cvoid}, context::Ptr{Cvoid})::Int32
+@declare gsh_buffer_copy_sharers(target::gsh_buffer, source::gsh_buffer)::Int32
 @declare gsh_pointer_get_device(pointer::Ptr{Cvoid}, out::Ptr{gsh_device})::Int32
 @declare gsh_view_import(stream::gsh_stream, foreign::Ptr{gsh_view}, desc::Ptr{gsh_import_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_view_register(stream::gsh_stream, host::Ptr{gsh_view}, desc::Ptr{gsh_import_desc}, out::Ptr{gsh_view})::Int32

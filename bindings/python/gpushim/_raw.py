@@ -350,6 +350,7 @@ gsh_device_get_text = declare("gsh_device_get_text", c.c_int32, gsh_device, c.c_
     c.c_int64, P(c.c_int64))
 gsh_buffer_add_sharer = declare("gsh_buffer_add_sharer", c.c_int32, gsh_buffer, c.c_void_p,
     c.c_void_p)
+gsh_buffer_copy_sharers = declare("gsh_buffer_copy_sharers", c.c_int32, gsh_buffer, gsh_buffer)
 gsh_pointer_get_device = declare("gsh_pointer_get_device", c.c_int32, c.c_void_p, P(gsh_device))
 gsh_view_import = declare("gsh_view_import", c.c_int32, gsh_stream, P(gsh_view), P(gsh_import_desc),
     P(gsh_view))

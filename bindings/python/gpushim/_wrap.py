@@ -95,8 +95,10 @@ def _wrap(obj: Any, owner: object, taker: _Taker) -> Buffer:
         stream = taker.stream_on(obj.device)
         check(raw.gsh_stream_wait_buffer(stream.handle, obj.handle))
         view = _with_owner(obj[...], owner, stream)
-        if owner is not None:  # C takes it for other memory, so it has lost its sharers
-            share_with_any(view)
+        if owner is not None:  # C takes it for other memory
+            with closed_on_error(view):
+                check(raw.gsh_buffer_copy_sharers(view.handle, obj.handle))
+                share_with_any(view)  # `obj` may yet be exported
         return view
     if type(obj).__name__ == "PyCapsule":
         return _land_capsule(obj, owner, taker, readonly=False)

@@ -44,7 +44,7 @@ typedef void (*callback)(void *);
     X(stream_query, WAITS, native_stream, bool *)                                                  \
     X(stream_wait, PLAIN, native_stream, native_event)                                             \
     X(stream_get_capture, PLAIN, native_stream, uint64_t *)                                        \
-    X(capture_watch, PLAIN, native_stream, callback, void *)                                       \
+    X(capture_watch, MAKES, native_stream, callback, void *, native_stream *)                      \
     X(event_create, MAKES, bool, native_event *)                                                   \
     X(event_destroy, DESTROYS, native_event)                                                       \
     X(event_record, PLAIN, native_stream, native_event)                                            \

@@ -187,6 +187,7 @@ SWEEP(shared_memory_is_read_after_its_library_and_its_aliases) {
     DO(gsh_buffer_get_pointer(line.buffer, &pointer));
     DO(gsh_buffer_add_sharer(line.buffer, get_stream, native));
     MAKE(alias.buffer, gsh_view_import(stream, AT(line_at(pointer)), NULL, &alias));
+    DO(gsh_buffer_copy_sharers(alias.buffer, line.buffer));
     set_line(theirs, alias, 4);
     expect_line(stream, line, 4);
     MAKE(per_thread, gsh_stream_adopt(device, (void *)2, &per_thread));

@@ -322,12 +322,15 @@ static gsh_status stream_get_capture(backend_device *device, native_stream strea
 }
 
 static gsh_status capture_watch(backend_device *device, native_stream stream,
-                                void (*ended)(void *context), void *context) {
+                                void (*ended)(void *context), void *context,
+                                native_stream *witness) {
     pthread_mutex_lock(&mutex);
     capture *graph = resolve(device, stream)->capture;
     demand(graph && !graph->ended, "a capture is watched once, while it lasts");
     graph->ended = ended;
     graph->context = context;
+    *witness = add_stream(device);
+    (*witness)->capture = graph;
     return unlocked();
 }
 
@@ -348,9 +351,10 @@ void simulated_begin_capture(int gpu, void *stream) {
 
 void *simulated_end_capture(int gpu, void *stream) {
     pthread_mutex_lock(&mutex);
-    native_stream captured = resolve(gpu_at(gpu), stream);
-    capture *graph = captured->capture;
-    captured->capture = NULL;
+    capture *graph = resolve(gpu_at(gpu), stream)->capture;
+    for (native_stream each = streams; each; each = each->next)
+        if (each->capture == graph)
+            each->capture = NULL;
     capture_count--;
     pthread_mutex_unlock(&mutex);
     return graph->broken ? NULL : graph;

@@ -105,6 +105,8 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_REDUCE_MIN = 1
     integer(c_int32_t), parameter, public :: GSH_REDUCE_MAX = 2
     integer(c_int32_t), parameter, public :: GSH_REDUCE_NORM = 3
+    integer(c_int32_t), parameter, public :: GSH_ENTRY_ORDER_GIVEN = 1
+    integer(c_int32_t), parameter, public :: GSH_ENTRY_ORDER_STORED = 2
     integer(c_int32_t), parameter, public :: GSH_CSR_OFFSETS = 0
     integer(c_int32_t), parameter, public :: GSH_CSR_INDICES = 1
     integer(c_int32_t), parameter, public :: GSH_CSR_VALUES = 2
@@ -541,6 +543,7 @@ module gpushim_raw
     public :: gsh_view_reduce
     public :: gsh_view_dot
     public :: gsh_csr_create
+    public :: gsh_csr_create_like_ordered
     public :: gsh_csr_create_like
     public :: gsh_csr_multiply
     public :: gsh_csr_get_info
@@ -548,6 +551,7 @@ module gpushim_raw
     public :: gsh_csr_release
     public :: gsh_solver_create
     public :: gsh_solver_set_values
+    public :: gsh_solver_set_values_ordered
     public :: gsh_solver_set_matrix
     public :: gsh_solver_solve
     public :: gsh_solver_begin
@@ -1256,6 +1260,15 @@ module gpushim_raw
             type(gsh_csr), intent(inout), optional :: out
             integer(c_int32_t) :: gsh_csr_create
         end function
+        function gsh_csr_create_like_ordered(stream, pattern, values, order, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_csr), value :: pattern
+            type(gsh_view), intent(in), optional :: values
+            integer(c_int32_t), value :: order
+            type(gsh_csr), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_csr_create_like_ordered
+        end function
         function gsh_csr_create_like(stream, pattern, values, out) bind(c)
             import
             type(gsh_stream), value :: stream
@@ -1306,6 +1319,14 @@ module gpushim_raw
             type(gsh_solver), value :: solver
             type(gsh_view), intent(in), optional :: values
             integer(c_int32_t) :: gsh_solver_set_values
+        end function
+        function gsh_solver_set_values_ordered(stream, solver, values, order) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_solver), value :: solver
+            type(gsh_view), intent(in), optional :: values
+            integer(c_int32_t), value :: order
+            integer(c_int32_t) :: gsh_solver_set_values_ordered
         end function
         function gsh_solver_set_matrix(stream, solver, matrix) bind(c)
             import

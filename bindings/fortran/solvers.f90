@@ -22,6 +22,8 @@ module gpushim_solvers
     type(choice), parameter :: preconditioners(*) = [choice('none', GSH_PRECONDITIONER_NONE), &
         choice('jacobi', GSH_PRECONDITIONER_JACOBI), choice('ainv', GSH_PRECONDITIONER_AINV), &
         choice('amg', GSH_PRECONDITIONER_AMG)]
+    type(choice), parameter :: orders(*) = [choice('given', GSH_ENTRY_ORDER_GIVEN), &
+        choice('stored', GSH_ENTRY_ORDER_STORED)]
 
 contains
 
@@ -114,21 +116,25 @@ contains
         call finish(o, stat, errmsg)
     end subroutine
 
-    ! Gives the solver's matrix new values, in the order of gs_csr's `data`.
-    subroutine gs_update(solver, data, stream, stat, errmsg)
+    ! Gives the solver's matrix new values. `order` is 'given', that of gs_csr's `data`, or 'stored',
+    ! with each row sorted and summed. It is needed only where the values could be in either.
+    subroutine gs_update(solver, data, stream, stat, errmsg, order)
         type(gs_solver), intent(in) :: solver
         type(*), intent(in), target :: data(..)
         type(gs_stream), intent(in), optional :: stream
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
+        character(*), intent(in), optional :: order
         type(outcome) :: o
         type(gsh_solver_info) :: info
         type(gsh_view) :: values
         type(gsh_stream) :: queue
+        integer(kind(GSH_ENTRY_ORDER_GIVEN)) :: code
+        code = choose(o, 'order', order, orders)
         call check(o, gsh_solver_get_info(solver%handle, info))
         values = view_of(o, 'data', data)
         queue = queue_on(o, info%device, stream)
-        if (ok(o)) call check(o, gsh_solver_set_values(queue, solver%handle, values))
+        if (ok(o)) call check(o, gsh_solver_set_values_ordered(queue, solver%handle, values, code))
         call finish(o, stat, errmsg)
     end subroutine
 

@@ -83,10 +83,13 @@ typedef struct gsh_solve_report {
 GSH_API gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver_desc *desc,
                                      gsh_solver *out);
 
-/* These set the preconditioner up again, and drop any solve that has begun. The first takes values
- * as gsh_csr_create_like does. The second takes a matrix of the same size and element type. */
+/* These set the preconditioner up again, and drop any solve that has begun. The first two take
+ * values for the present matrix, as gsh_csr_create_like and gsh_csr_create_like_ordered do. The
+ * third takes a matrix of the same size and element type. */
 GSH_API gsh_status gsh_solver_set_values(gsh_stream stream, gsh_solver solver,
                                          const gsh_view *values);
+GSH_API gsh_status gsh_solver_set_values_ordered(gsh_stream stream, gsh_solver solver,
+                                                 const gsh_view *values, int32_t order);
 GSH_API gsh_status gsh_solver_set_matrix(gsh_stream stream, gsh_solver solver, gsh_csr matrix);
 
 /* Solves in one call: gsh_solver_begin, gsh_solver_advance to the end, and gsh_solver_get_solution,

@@ -37,9 +37,21 @@ GSH_API gsh_status gsh_csr_create(gsh_stream stream, int64_t rows, int64_t colum
                                   const gsh_view *offsets, const gsh_view *indices,
                                   const gsh_view *values, const gsh_csr_desc *desc, gsh_csr *out);
 
+enum {
+    GSH_ENTRY_ORDER_GIVEN = 1, /* as given to gsh_csr_create, duplicates included */
+    GSH_ENTRY_ORDER_STORED = 2 /* as gsh_csr_get_view shows them: each row sorted and summed */
+};
+
 /* Makes a matrix that shares the structure, label and site of `pattern`, and waits for the stream.
- * `values` has the type, the length and the order of those given to gsh_csr_create, and is checked
- * as they were. */
+ * `values` has the type of those given to gsh_csr_create, and is checked as they were. `order` is a
+ * GSH_ENTRY_ORDER_ constant, or 0 to leave it unstated, as gsh_csr_create_like does.
+ *
+ * If the two orders differ and neither is stated, the length tells which it is where there were
+ * duplicates. Otherwise it is the given order, until the stored indices or values have been viewed,
+ * or the stored order stated, for any matrix that shares the structure. From then on the values
+ * could be in either, and the call fails with GSH_INVALID_ARGUMENT. */
+GSH_API gsh_status gsh_csr_create_like_ordered(gsh_stream stream, gsh_csr pattern,
+                                               const gsh_view *values, int32_t order, gsh_csr *out);
 GSH_API gsh_status gsh_csr_create_like(gsh_stream stream, gsh_csr pattern, const gsh_view *values,
                                        gsh_csr *out);
 

@@ -56,11 +56,60 @@ TEST(a_matrix_like_another_has_its_own_values_and_outlives_it) {
     double values[] = {10, 20, 40, 30}, x[] = {1, 1, 1};
     OK(create(&messy, NULL, &pattern));
     REFUSED_MAKING(GSH_SHAPE_MISMATCH, gsh_csr,
-                   gsh_csr_create_like(stream, pattern, DOUBLES(values, 3), &out));
+                   gsh_csr_create_like(stream, pattern, DOUBLES(values, 2), &out));
     OK(gsh_csr_create_like(stream, pattern, DOUBLES(values, 4), like));
     OK(gsh_csr_release(pattern));
     OK(gsh_csr_multiply(stream, *like, 1, DOUBLES(x, 3), 0, DOUBLES(x, 3)));
     SAME_BYTES(x, ((double[]){70, 0, 30}), sizeof x);
+}
+
+static void expect_product(gsh_csr pattern, const gsh_view *values, int32_t order,
+                            const double *expected) {
+    gsh_csr like;
+    double x[] = {1, 10, 100};
+    OK(gsh_csr_create_like_ordered(stream, pattern, values, order, &like));
+    OK(gsh_csr_multiply(stream, like, 1, DOUBLES(x, 3), 0, DOUBLES(x, 3)));
+    OK(gsh_csr_release(like));
+    SAME_BYTES(x, expected, sizeof x);
+}
+
+TEST(with_duplicates_the_length_of_new_values_tells_their_order) {
+    gsh_csr *pattern = kept_csr();
+    const double stored[] = {2, 5, 3}, product[] = {502, 0, 30};
+    OK(create(&messy, NULL, pattern));
+    expect_product(*pattern, DOUBLES(stored, 3), 0, product);
+    expect_product(*pattern, DOUBLES(messy.values, 4), 0, product);
+    REFUSED_MAKING(GSH_SHAPE_MISMATCH, gsh_csr,
+                   gsh_csr_create_like_ordered(stream, *pattern, DOUBLES(stored, 3),
+                                               GSH_ENTRY_ORDER_GIVEN, &out));
+    REFUSED_MAKING(GSH_INVALID_ARGUMENT, gsh_csr,
+                   gsh_csr_create_like_ordered(stream, *pattern, DOUBLES(stored, 3), 3, &out));
+}
+
+TEST_EACH(new_values_need_their_order_once_the_stored_one_has_been_viewed, 2) {
+    const arrays unsorted = {{0, 2, 3, 4}, {2, 0, 1, 2}, {1, 2, 4, 3}};
+    const double stored[] = {2, 1, 4, 3}, product[] = {102, 40, 300};
+    const gsh_view *given = DOUBLES(unsorted.values, 4);
+    gsh_csr *pattern = kept_csr(), sibling;
+    gsh_solver solver;
+    gsh_view *view = SIZED(gsh_view);
+    OK(create(&unsorted, NULL, pattern));
+    OK(gsh_solver_create(stream, *pattern, NULL, &solver));
+    expect_product(*pattern, given, 0, product);
+    OK(gsh_solver_set_values(stream, solver, given));
+
+    OK(gsh_csr_create_like(stream, *pattern, given, &sibling));
+    OK(gsh_csr_get_view(sibling, _i ? GSH_CSR_VALUES : GSH_CSR_INDICES, view));
+    *kept_buffer() = view->buffer;
+    OK(gsh_csr_release(sibling));
+    REFUSED_MAKING(GSH_INVALID_ARGUMENT, gsh_csr,
+                   gsh_csr_create_like(stream, *pattern, given, &out));
+    REFUSED(GSH_INVALID_ARGUMENT, gsh_solver_set_values(stream, solver, given));
+
+    expect_product(*pattern, given, GSH_ENTRY_ORDER_GIVEN, product);
+    expect_product(*pattern, DOUBLES(stored, 4), GSH_ENTRY_ORDER_STORED, product);
+    OK(gsh_solver_set_values_ordered(stream, solver, given, GSH_ENTRY_ORDER_GIVEN));
+    OK(gsh_solver_release(solver));
 }
 
 TEST(a_broken_matrix_is_refused_with_its_row) {

@@ -82,6 +82,26 @@ subroutine test_solvers()
     call conclude()
     call gs_release(matrix)
 
+    call test('new values for unsorted rows are as given, until the stored order is in use too')
+    block
+        real(real64) :: answer(2)
+        other = gs_csr([1d0, 1d0, 1d0], [2, 1, 2], [1, 3, 4])
+        solver = gs_solver(other, 'gmres')
+        call gs_update(solver, [1d0, 2d0, 3d0])
+        call gs_solve(solver, [4d0, 6d0], answer)
+        call expect(all(abs(answer - [1, 2]) < 1e-7))
+        call gs_update(solver, [1d0, 2d0, 3d0], order='stored')
+        call gs_solve(solver, [5d0, 6d0], answer)
+        call expect(all(abs(answer - [1, 2]) < 1e-7))
+        call gs_update(solver, [1d0, 2d0, 3d0], stat=stat, errmsg=errmsg)
+        call refused(GSH_INVALID_ARGUMENT, 'ambiguous')
+        call gs_update(solver, [1d0, 2d0, 3d0], order='given')
+        call gs_solve(solver, [4d0, 6d0], answer)
+        call expect(all(abs(answer - [1, 2]) < 1e-7))
+        call gs_release(other)
+        call gs_release(solver)
+    end block
+
     call test('a solver takes a matrix of another structure, and both have labels')
     block
         type(gs_matrix) :: first, second

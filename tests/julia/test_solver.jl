@@ -15,13 +15,19 @@ test("a matrix stored by columns is not transposed on its way") do
     @test CSRMatrix(A') * [1, 10] == [1, 30, 42]
     @test sparse(CSRMatrix([1 2; 0 3])) == [1 2; 0 3]
     @refuses with_values(matrix, ones(4)) GSH_INVALID_ARGUMENT "another order"
+    by_rows = with_values(matrix, 5:8; order=:stored)
+    @test sparse(by_rows) == [5 0 6; 0 7 8]
+    @refuses with_values(by_rows, ones(4); order=:given) GSH_INVALID_ARGUMENT "another order"
     @refuses CSRMatrix([1im 0; 0 1]) GSH_TYPE_MISMATCH "real"
 end
 
 test("compressed rows count from 1") do
     matrix = CSRMatrix(2, 3, [1, 3, 4], [3, 1, 2], Float32[2, 1, 3])
+    @test with_values(matrix, 4:6) * [1, 10, 100] == [405, 60]
     @test eltype(matrix) === Float32 && sparse(matrix) == [1 0 2; 0 3 0]
-    @test sparse(with_values(matrix, 4:6)) == [5 0 4; 0 6 0]
+    @refuses with_values(matrix, 4:6) GSH_INVALID_ARGUMENT "ambiguous"
+    @test sparse(with_values(matrix, 4:6; order=:given)) == [5 0 4; 0 6 0]
+    @test sparse(with_values(matrix, 4:6; order=:stored)) == [4 0 5; 0 6 0]
     @refuses CSRMatrix(1, 1, [1, 2], [0], [1.0]) GSH_OUT_OF_RANGE "from 1 to 1"
 end
 

@@ -159,23 +159,19 @@ def test_a_matrix_with_no_entries_gives_zeros(shape):
     assert_same(gs.sparse.as_matrix(sp.csr_array(shape)) @ np.ones(shape[1]), np.zeros(shape[0]))
 
 
-def test_new_values_come_in_the_order_first_given():
+def test_the_length_of_new_values_tells_their_order_where_there_are_duplicates():
     A = messy()
     B = A.with_data(-np.array(MESSY["data"]))
     assert_same(as_dense(B.with_data(3 * np.array(MESSY["data"]))), 3 * DENSE)
     assert_same(as_dense(B), -DENSE)
     assert_same(as_dense(A), DENSE)
+    assert_same(as_dense(B.with_data(A.data)), DENSE)
     with pytest.raises(ValueError, match=r"\(5,?\).*\(6,?\)"):
-        A.with_data(A.data)
+        A.with_data(A.data, order="given")
+    with pytest.raises(ValueError, match=r"\(6,?\).*\(5,?\)"):
+        A.with_data(MESSY["data"], order="stored")
     with pytest.raises(ValueError, match=r"row 2 .*NaN"):
         A.with_data([1, 1, 1, 1, np.nan, 1])
-
-
-@pytest.mark.parametrize("form", ["csc", "coo"])
-def test_bare_values_are_refused_for_a_matrix_that_came_in_another_order(form):
-    theirs = sp.csc_array(DENSE).asformat(form)
-    with pytest.raises(ValueError, match=f"given in {form} format"):
-        gs.sparse.as_matrix(theirs).with_data(theirs.data)
 
 
 @FLOATS
@@ -219,18 +215,3 @@ def test_a_vector_that_does_not_fit_is_refused(dev):
         A @ dev.zeros(5, "float32")
     with pytest.raises(ValueError, match="no `out`"):
         A.multiply(np.ones(5), beta=1)
-
-
-@pytest.mark.parametrize("through", [lambda A: A, lambda A: A.T], ids=["itself", "its transpose"])
-def test_bare_values_are_refused_once_scipy_has_sorted_the_matrix_in_place(through):
-    theirs = sp.csr_array(([1.0, 2, 3], [1, 0, 1], [0, 2, 3]), shape=(2, 2))
-    A = gs.sparse.as_matrix(theirs)
-    solver, doubled = gs.sparse.Solver(theirs, "gmres"), A.with_data(2 * theirs.data)
-    assert_same(as_dense(doubled), np.array([[4.0, 2], [0, 6]]))
-    through(theirs).sort_indices()
-    for renew in A.with_data, doubled.with_data, solver.update:
-        with pytest.raises(ValueError, match="sorted in place"):
-            renew(2 * theirs.data)
-    solver.update(theirs)
-    solver.update(2 * theirs.data)
-    assert np.allclose(solver.solve([6, 6]).x, [1, 1])

@@ -1,5 +1,7 @@
 # Sparse matrices. Julia stores them by columns, and the library by rows.
 
+const ENTRY_ORDER = Choices("order", "GSH_ENTRY_ORDER_")
+
 """
     CSRMatrix(A; label, device, stream)
     CSRMatrix{T}(A; ...)
@@ -59,18 +61,22 @@ as_csc(A::AbstractMatrix) = SparseArrays.sparse(A)
 as_csc(v::AbstractVector) = as_csc(reshape(v, :, 1))
 
 """
-    with_values(A::CSRMatrix, nzval; stream)
+    with_values(A::CSRMatrix, nzval; order, stream)
 
-Gives a matrix that shares the structure of one made from `rowptr`, `colval` and `nzval`.
+Gives a matrix that shares the structure of `A`. `order` is `:given`, that of the `colval` from which
+`A` was made, or `:stored`, by rows with ascending columns and none twice. It is needed only where the
+values could be in either.
 """
-function with_values(A::CSRMatrix{T}, nzval::Data; stream=nothing) where {T}
-    if !A.given_by_rows
+function with_values(A::CSRMatrix{T}, nzval::Data; order=nothing, stream=nothing) where {T}
+    code = order === nothing ? 0 : code_of(ENTRY_ORDER, order)
+    if !A.given_by_rows && code != GSH_ENTRY_ORDER_STORED
         refuse(:GSH_INVALID_ARGUMENT, "$A was made from a matrix stored by columns, " *
-                                      "whose values have another order; make a new CSRMatrix")
+                                      "whose values have another order; make a new CSRMatrix, " *
+                                      "or pass order=:stored for values by rows")
     end
-    handle = create(gsh_csr, gsh_csr_release, gsh_csr_create_like,
-                    queue_for(stream, nothing, A, nzval), A, input(nzval, T))
-    return CSRMatrix{T}(handle, A.device, A.dims, true)
+    handle = create(gsh_csr, gsh_csr_release, gsh_csr_create_like_ordered,
+                    queue_for(stream, nothing, A, nzval), A, input(nzval, T), code)
+    return CSRMatrix{T}(handle, A.device, A.dims, A.given_by_rows)
 end
 
 Base.eltype(::Type{CSRMatrix{T}}) where {T} = T

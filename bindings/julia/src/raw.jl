@@ -117,6 +117,8 @@ const GSH_REDUCE_SUM = Int32(0)
 const GSH_REDUCE_MIN = Int32(1)
 const GSH_REDUCE_MAX = Int32(2)
 const GSH_REDUCE_NORM = Int32(3)
+const GSH_ENTRY_ORDER_GIVEN = Int32(1)
+const GSH_ENTRY_ORDER_STORED = Int32(2)
 const GSH_CSR_OFFSETS = Int32(0)
 const GSH_CSR_INDICES = Int32(1)
 const GSH_CSR_VALUES = Int32(2)
@@ -493,6 +495,7 @@ end
 @declare gsh_view_reduce(stream::gsh_stream, values::Ptr{gsh_view}, reduction::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_dot(stream::gsh_stream, a::Ptr{gsh_view}, b::Ptr{gsh_view}, out::Ptr{gsh_view})::Int32
 @declare gsh_csr_create(stream::gsh_stream, rows::Int64, columns::Int64, offsets::Ptr{gsh_view}, indices::Ptr{gsh_view}, values::Ptr{gsh_view}, desc::Ptr{gsh_csr_desc}, out::Ptr{gsh_csr})::Int32
+@declare gsh_csr_create_like_ordered(stream::gsh_stream, pattern::gsh_csr, values::Ptr{gsh_view}, order::Int32, out::Ptr{gsh_csr})::Int32
 @declare gsh_csr_create_like(stream::gsh_stream, pattern::gsh_csr, values::Ptr{gsh_view}, out::Ptr{gsh_csr})::Int32
 @declare gsh_csr_multiply(stream::gsh_stream, matrix::gsh_csr, alpha::Float64, x::Ptr{gsh_view}, beta::Float64, y::Ptr{gsh_view})::Int32
 @declare gsh_csr_get_info(matrix::gsh_csr, info::Ptr{gsh_csr_info})::Int32
@@ -500,6 +503,7 @@ end
 @declare gsh_csr_release(matrix::gsh_csr)::Int32
 @declare gsh_solver_create(stream::gsh_stream, matrix::gsh_csr, desc::Ptr{gsh_solver_desc}, out::Ptr{gsh_solver})::Int32
 @declare gsh_solver_set_values(stream::gsh_stream, solver::gsh_solver, values::Ptr{gsh_view})::Int32
+@declare gsh_solver_set_values_ordered(stream::gsh_stream, solver::gsh_solver, values::Ptr{gsh_view}, order::Int32)::Int32
 @declare gsh_solver_set_matrix(stream::gsh_stream, solver::gsh_solver, matrix::gsh_csr)::Int32
 @declare gsh_solver_solve(stream::gsh_stream, solver::gsh_solver, b::Ptr{gsh_view}, x0::Ptr{gsh_view}, stopping::Ptr{gsh_stopping_desc}, x::Ptr{gsh_view}, report::Ptr{gsh_solve_report})::Int32
 @declare gsh_solver_begin(stream::gsh_stream, solver::gsh_solver, b::Ptr{gsh_view}, x0::Ptr{gsh_view}, stopping::Ptr{gsh_stopping_desc})::Int32

@@ -124,6 +124,8 @@ GSH_REDUCE_SUM = 0
 GSH_REDUCE_MIN = 1
 GSH_REDUCE_MAX = 2
 GSH_REDUCE_NORM = 3
+GSH_ENTRY_ORDER_GIVEN = 1
+GSH_ENTRY_ORDER_STORED = 2
 GSH_CSR_OFFSETS = 0
 GSH_CSR_INDICES = 1
 GSH_CSR_VALUES = 2
@@ -434,6 +436,8 @@ gsh_view_reduce = declare("gsh_view_reduce", c.c_int32, gsh_stream, P(gsh_view),
 gsh_view_dot = declare("gsh_view_dot", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view), P(gsh_view))
 gsh_csr_create = declare("gsh_csr_create", c.c_int32, gsh_stream, c.c_int64, c.c_int64, P(gsh_view),
     P(gsh_view), P(gsh_view), P(gsh_csr_desc), P(gsh_csr))
+gsh_csr_create_like_ordered = declare("gsh_csr_create_like_ordered", c.c_int32, gsh_stream, gsh_csr,
+    P(gsh_view), c.c_int32, P(gsh_csr))
 gsh_csr_create_like = declare("gsh_csr_create_like", c.c_int32, gsh_stream, gsh_csr, P(gsh_view),
     P(gsh_csr))
 gsh_csr_multiply = declare("gsh_csr_multiply", c.c_int32, gsh_stream, gsh_csr, c.c_double,
@@ -445,6 +449,8 @@ gsh_solver_create = declare("gsh_solver_create", c.c_int32, gsh_stream, gsh_csr,
     P(gsh_solver))
 gsh_solver_set_values = declare("gsh_solver_set_values", c.c_int32, gsh_stream, gsh_solver,
     P(gsh_view))
+gsh_solver_set_values_ordered = declare("gsh_solver_set_values_ordered", c.c_int32, gsh_stream,
+    gsh_solver, P(gsh_view), c.c_int32)
 gsh_solver_set_matrix = declare("gsh_solver_set_matrix", c.c_int32, gsh_stream, gsh_solver, gsh_csr)
 gsh_solver_solve = declare("gsh_solver_solve", c.c_int32, gsh_stream, gsh_solver, P(gsh_view),
     P(gsh_view), P(gsh_stopping_desc), P(gsh_view), P(gsh_solve_report))

@@ -12,6 +12,7 @@ static void destroy(void *context) {
     csr_clear(&self->stored);
     object_drop(self->order.buffer);
     object_drop(self->run_starts.buffer);
+    object_drop(self->stored_order);
     free(self);
 }
 
@@ -99,21 +100,59 @@ gsh_status gsh_csr_create(gsh_stream stream, int64_t rows, int64_t columns, cons
     TRY(csr_allocate_rows(queue, numbers.dtype, rows, columns, "sparse matrix", &self->stored));
     self->stored.index_base = settings.base;
     TRY(matrix_take_structure(queue, self, &starts, &places));
-    TRY(matrix_take_values(queue, self, &numbers));
+    TRY(matrix_take_values(queue, self, &numbers, GSH_ENTRY_ORDER_GIVEN));
+    if (self->order.buffer) {
+        TRY(host_allocate(sizeof *self->stored_order, &self->stored_order));
+        object_init(&self->stored_order->base, free);
+    }
     return handle_create(KIND_CSR, self, &out->id);
 }
 
+static void reveal_stored_order(const sparse_matrix *self) {
+    if (self->stored_order)
+        self->stored_order->known = true;
+}
+
+static gsh_status infer_order(const sparse_matrix *pattern, const span *values, int32_t *order) {
+    const int64_t stored_count = pattern->stored.entry_count;
+    *order = GSH_ENTRY_ORDER_GIVEN;
+    if (!pattern->stored_order || values->ndim != 1 || values->shape[0] != stored_count)
+        return GSH_OK;
+    if (stored_count != pattern->given_count)
+        *order = GSH_ENTRY_ORDER_STORED;
+    else if (pattern->stored_order->known)
+        return fail(GSH_INVALID_ARGUMENT,
+                    "the order of the values is ambiguous, since the matrix was given with "
+                    "unsorted rows and its sorted entries are in use too; pass the whole new "
+                    "matrix, or the order \"given\" or \"stored\" (in C, a GSH_ENTRY_ORDER_ "
+                    "constant, to the call that ends in _ordered)");
+    return GSH_OK;
+}
+
+static gsh_status resolve_values(const sparse_matrix *pattern, const stream *queue,
+                                 const gsh_view *view, int32_t *order, span *out) {
+    TRY(check_choice("GSH_ENTRY_ORDER_", *order, GSH_ENTRY_ORDER_STORED));
+    TRY(span_resolve(view, SPAN_INPUT, "values", out));
+    TRY(span_expect_dtype(out, "values", pattern->stored.dtype));
+    if (!*order)
+        TRY(infer_order(pattern, out, order));
+    const bool given = *order == GSH_ENTRY_ORDER_GIVEN;
+    TRY(span_expect_shape(out, "values", 1,
+                          given ? &pattern->given_count : &pattern->stored.entry_count));
+    return span_expect_device(out, "values", queue);
+}
+
 gsh_status matrix_create_like(stream *queue, const sparse_matrix *pattern, const gsh_view *values,
-                              sparse_matrix **out) {
+                              int32_t order, sparse_matrix **out) {
     HELD span numbers = {0};
-    TRY(matrix_resolve_vector(pattern, queue, values, SPAN_INPUT, "values", pattern->given_count,
-                              &numbers));
+    TRY(resolve_values(pattern, queue, values, &order, &numbers));
     TRY(allocate(pattern->device, pattern->given_count, pattern->origin.label, pattern->origin.site,
                  out));
     sparse_matrix *self = *out;
     ATTRIBUTE_TO(&self->origin);
     self->order = pattern->order;
     self->run_starts = pattern->run_starts;
+    self->stored_order = object_hold(pattern->stored_order);
     object_hold(self->order.buffer);
     object_hold(self->run_starts.buffer);
     csr *stored = &self->stored;
@@ -123,10 +162,13 @@ gsh_status matrix_create_like(stream *queue, const sparse_matrix *pattern, const
     TRY(vector_allocate(queue, stored->dtype, stored->entry_count, "sparse matrix",
                         &stored->values));
     stored->rows.values = stored->values.data;
-    return matrix_take_values(queue, self, &numbers);
+    TRY(matrix_take_values(queue, self, &numbers, order));
+    if (order == GSH_ENTRY_ORDER_STORED)
+        reveal_stored_order(self);
+    return GSH_OK;
 }
 
-gsh_status gsh_csr_create_like(gsh_stream stream, gsh_csr pattern, const gsh_view *values,
+gsh_status gsh_csr_create_like_ordered(gsh_stream stream, gsh_csr pattern, const gsh_view *values, int32_t order,
                                gsh_csr *out) {
     REQUIRE_OUT(out);
     QUEUE(queue);
@@ -134,8 +176,13 @@ gsh_status gsh_csr_create_like(gsh_stream stream, gsh_csr pattern, const gsh_vie
     HELD sparse_matrix *self = NULL;
     TRY(queue_open(stream, queue));
     TRY(matrix_resolve(pattern, queue, &model));
-    TRY(matrix_create_like(queue, model, values, &self));
+    TRY(matrix_create_like(queue, model, values, order, &self));
     return handle_create(KIND_CSR, self, &out->id);
+}
+
+gsh_status gsh_csr_create_like(gsh_stream stream, gsh_csr pattern, const gsh_view *values,
+                               gsh_csr *out) {
+    return gsh_csr_create_like_ordered(stream, pattern, values, 0, out);
 }
 
 static gsh_status multiply(stream *queue, const csr *matrix, double alpha, const span *x,
@@ -192,6 +239,8 @@ gsh_status gsh_csr_get_view(gsh_csr matrix, int32_t which, gsh_view *out) {
     gsh_view view = span_view(arrays[which], true);
     TRY(buffer_share(memory, memory->data, memory->nbytes, memory->flags | GSH_BUFFER_READ_ONLY,
                      &view.buffer));
+    if (which != GSH_CSR_OFFSETS)
+        reveal_stored_order(self);
     return WRITE_DESCRIPTOR(gsh_view, out, &view);
 }
 

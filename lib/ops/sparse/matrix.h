@@ -4,6 +4,12 @@
 
 #include "csr.h"
 
+/* Whether the caller may hold values in the stored order. Matrices of one structure share this. */
+typedef struct stored_order {
+    object base;
+    _Atomic bool known;
+} stored_order;
+
 typedef struct sparse_matrix {
     object base;
     device *device;
@@ -11,16 +17,17 @@ typedef struct sparse_matrix {
     csr stored;
     int64_t given_count;
     /* Stored entry i sums the given ones order[run_starts[i]] up to order[run_starts[i + 1]].
-     * Both are null if the given entries were canonical. */
+     * All three are null if the given entries were canonical. */
     span order, run_starts;
+    stored_order *stored_order;
 } sparse_matrix;
 
 /* Gives a reference. Refuses a matrix that is not on the stream's device. */
 gsh_status matrix_resolve(gsh_csr handle, const stream *queue, sparse_matrix **out);
 
-/* As gsh_csr_create_like. Gives a reference, which the caller drops after a failure too. */
+/* As gsh_csr_create_like_ordered. Gives a reference, to be dropped after a failure too. */
 gsh_status matrix_create_like(stream *queue, const sparse_matrix *pattern, const gsh_view *values,
-                              sparse_matrix **out);
+                              int32_t order, sparse_matrix **out);
 
 /* Resolves a vector of `count` elements of the matrix's type that `queue` can work on. */
 gsh_status matrix_resolve_vector(const sparse_matrix *self, const stream *queue,
@@ -28,10 +35,11 @@ gsh_status matrix_resolve_vector(const sparse_matrix *self, const stream *queue,
                                  int64_t count, span *out);
 
 /* Of assemble.c. The first checks the caller's indices and fills `stored` with their canonical
- * form, in which its offsets have been allocated. The second fills in its values. */
+ * form, in which its offsets have been allocated. The second fills in its values, from ones in
+ * a GSH_ENTRY_ORDER_. */
 gsh_status matrix_take_structure(stream *queue, sparse_matrix *self, const span *offsets,
                                  const span *indices);
-gsh_status matrix_take_values(stream *queue, sparse_matrix *self, const span *values);
+gsh_status matrix_take_values(stream *queue, sparse_matrix *self, const span *values, int32_t order);
 
 /* Waits, and gives the index of a plain vector's first NaN or infinity, or else NO_FAULT. */
 gsh_status vector_find_nonfinite(stream *queue, const span *vector, int32_t *index);

@@ -120,12 +120,16 @@ gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver
     return handle_create(KIND_SOLVER, self, &out->id);
 }
 
-gsh_status gsh_solver_set_values(gsh_stream stream, gsh_solver solver, const gsh_view *values) {
+gsh_status gsh_solver_set_values_ordered(gsh_stream stream, gsh_solver solver, const gsh_view *values, int32_t order) {
     VISIT visit at = {0};
     HELD sparse_matrix *source = NULL;
     TRY(enter_on(stream, solver, &at));
-    TRY(matrix_create_like(at.queue, at.self->engine->source, values, &source));
+    TRY(matrix_create_like(at.queue, at.self->engine->source, values, order, &source));
     return install(at.self, at.queue, source);
+}
+
+gsh_status gsh_solver_set_values(gsh_stream stream, gsh_solver solver, const gsh_view *values) {
+    return gsh_solver_set_values_ordered(stream, solver, values, 0);
 }
 
 gsh_status gsh_solver_set_matrix(gsh_stream stream, gsh_solver solver, gsh_csr matrix) {

@@ -20,7 +20,7 @@ from .._layout import ShapeLike, as_integer, as_shape
 from .._operation import DeviceLike, Operation
 from .._resource import Resource
 from .._tracking import caller, site_text
-from ._order import GivenOrder
+from ._order import Origin, UnsortedRow
 
 if TYPE_CHECKING:
     from typing import SupportsIndex
@@ -41,7 +41,7 @@ class Matrix(Resource):
     def __init__(self, handle: int, device: Device) -> None:
         super().__init__(handle, device)
         self._info = read_struct(raw.gsh_csr_info, raw.gsh_csr_get_info, handle)
-        self._order = GivenOrder()
+        self._order = Origin()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -75,15 +75,16 @@ class Matrix(Resource):
         view = read_struct(raw.gsh_view, raw.gsh_csr_get_view, self.handle, which)
         return buffer_from_view(view, self._device)
 
-    def with_data(self, data: object, *, stream: StreamLike = None) -> Matrix:
-        """Gives a matrix with this one's structure and new values, in the order first given.
+    def with_data(self, data: object, *, order: str | None = None, stream: StreamLike = None) -> Matrix:
+        """Gives a matrix with this one's structure and new values.
 
-        That is not the order of this one's `data` if its rows were given unsorted.
+        `order` is "given", as the compressed rows first gave them, or "stored", as in this one's
+        `data`. It is needed only where the two differ and the values could be in either.
         """
-        self._order.check()
+        code = self._order.code(order)
         with Operation(data, device=self._device, stream=stream) as op:
             values = converted(op.inputs[0], self.dtype, "data")
-            handle = read_handle(raw.gsh_csr_create_like, op.queue, self.handle, input_view(values))
+            handle = read_handle(raw.gsh_csr_create_like_ordered, op.queue, self.handle, input_view(values), code)
         matrix = Matrix(handle, self._device)
         matrix._order = self._order
         return matrix
@@ -145,7 +146,11 @@ def csr(
             dtype = np.float32 if values.dtype.name == "float32" else np.float64
         arrays = _indices(offsets), _indices(columns), converted(values, as_dtype(dtype), "data")
         views = [input_view(array) for array in arrays]
-        return Matrix(read_handle(raw.gsh_csr_create, op.queue, *extents, *views, desc), op.device)
+        handle = read_handle(raw.gsh_csr_create, op.queue, *extents, *views, desc)
+        matrix = Matrix(handle, op.device)
+        if matrix._info.reordered:
+            matrix._order = Origin(row=UnsortedRow.find(indices, arrays[0], first))
+        return matrix
 
 
 def as_matrix(
@@ -176,7 +181,7 @@ def as_matrix(
     # The arrays may have room to spare after the last row.
     arrays = rows.data[: rows.nnz], rows.indices[: rows.nnz], rows.indptr
     matrix = csr(*arrays, rows.shape, dtype=dtype, label=label, device=device, stream=stream)
-    matrix._order = GivenOrder.of(A, rows, bool(matrix._info.reordered))
+    matrix._order = matrix._order.within(A, rows, bool(matrix._info.reordered))
     return matrix
 
 

@@ -1,44 +1,106 @@
-"""Whether another library's `data` is still in the order in which a matrix was given."""
+"""What C cannot see of the order of new values: the matrix or the arrays that they come from."""
 
 from __future__ import annotations
 
 import weakref
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from .. import _raw as raw
+from .._buffer import Buffer
+from .._calls import Choices
 from .._errors import ArgumentError
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
-class GivenOrder(NamedTuple):
-    """Values in another order would fit, and silently make another matrix."""
+    from .._buffer import Operand
 
-    format: str = "csr"
-    unsorted: weakref.ref[Any] | None = None  # the source, if its rows were
+ORDERS = Choices("order", prefix="GSH_ENTRY_ORDER_")
+REMEDY = 'pass the whole new matrix, or order="stored" for values by rows with ascending columns'
+
+
+class UnsortedRow(NamedTuple):
+    """SciPy and CuPy sort in place in calls that only seem to read, such as abs(A). One row shows
+    whether they have."""
+
+    indices: Any  # the caller's array, kept because the sorted values may outlive their matrix
+    place: slice
+    ascending: NDArray[Any]
 
     @staticmethod
-    def of(source: Any, rows: Any, reordered: bool) -> GivenOrder:
-        if rows is not source:
-            return GivenOrder(getattr(source, "format", "another"))
-        unsorted = reordered and not _is_sorted(source)
-        return GivenOrder(unsorted=weakref.ref(source) if unsorted else None)
+    def find(indices: Any, offsets: Operand, base: int) -> UnsortedRow | None:
+        is_cupys = hasattr(indices, "get") and hasattr(indices, "__cuda_array_interface__")
+        if not isinstance(indices, np.ndarray) and not is_cupys:
+            return None
+        columns = _on_host(indices)
+        starts = (offsets.download() if isinstance(offsets, Buffer) else offsets) - base
+        falls = np.r_[False, columns[1:] < columns[:-1], False]
+        falls[starts] = False
+        if not falls.any():
+            return None
+        row = np.searchsorted(starts, falls.argmax()) - 1
+        place = slice(int(starts[row]), int(starts[row + 1]))
+        return UnsortedRow(indices, place, np.sort(columns[place]))
 
-    def check(self) -> None:
+    def is_sorted_in(self, indices: Any) -> bool:
+        return np.array_equal(_on_host(indices[self.place]), self.ascending)
+
+
+class Origin(NamedTuple):
+    """Where a matrix came from. Values in another order would fit, and make another matrix."""
+
+    format: str = "csr"
+    row: UnsortedRow | None = None
+    source: weakref.ref[Any] | None = None  # another library's matrix, if not stored as it was
+    replaced: Origin | None = None  # the last one with a source that a solver had before
+
+    def within(self, source: Any, rows: Any, reordered: bool) -> Origin:
+        """For arrays that were those of `rows`, which is `source.tocsr()`."""
+        if rows is not source:
+            return Origin(getattr(source, "format", "another"))
+        return self._replace(source=weakref.ref(source)) if reordered else self
+
+    def after(self, old: Origin) -> Origin:
+        return self._replace(replaced=old._replace(replaced=None) if old.source else old.replaced)
+
+    def code(self, order: str | None) -> int:
+        """Gives C's constant for `order`, unless the values may well be in another."""
+        code = 0 if order is None else ORDERS.value(order)
+        if code == raw.GSH_ENTRY_ORDER_STORED:
+            return code
         if self.format != "csr":
             raise ArgumentError(
                 f"the matrix was given in {self.format} format, whose values are in another order; "
-                "pass the whole new matrix, or start from its tocsr()"
+                + REMEDY
             )
-        # SciPy sorts a matrix in place in calls that only seem to read it, such as abs(A).
-        source = self.unsorted() if self.unsorted else None
-        if source is not None and _is_sorted(source):
+        if self._was_sorted():
             raise ArgumentError(
                 "the matrix was given with unsorted rows, and they have since been sorted in "
-                "place, so its data is in another order; pass the whole new matrix"
+                f"place, so its data is in another order; {REMEDY}"
             )
+        if not code and (self.source or (self.replaced and self.replaced._is_still_unsorted())):
+            which = "the matrix" if self.source else "an earlier matrix of this solver"
+            raise ArgumentError(
+                f"{which} was given with unsorted rows or duplicates, which SciPy and CuPy "
+                f"rearrange at will, so the order of values alone is ambiguous; {REMEDY}, or "
+                'order="given" for values in the order in which the present matrix was given'
+            )
+        return code
+
+    def _was_sorted(self) -> bool:
+        if self.row is None:
+            return False
+        source = self.source() if self.source else None
+        return self.row.is_sorted_in(self.row.indices) or (
+            source is not None and self.row.is_sorted_in(source.indices)
+        )
+
+    def _is_still_unsorted(self) -> bool:
+        alive = self.source is not None and self.source() is not None
+        return alive and self.row is not None and not self._was_sorted()
 
 
-def _is_sorted(rows: Any) -> bool:
-    """The matrix's own flag goes stale when another that shares its arrays is sorted."""
-    if not hasattr(rows, "has_sorted_indices"):
-        return True
-    fresh = type(rows)((rows.data, rows.indices, rows.indptr), shape=rows.shape)
-    return bool(fresh.has_sorted_indices)
+def _on_host(array: Any) -> NDArray[Any]:
+    return np.asarray(array if isinstance(array, np.ndarray) else array.get())

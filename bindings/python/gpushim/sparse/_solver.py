@@ -133,19 +133,21 @@ class Solver(Resource):
             "monitor": bool(info.monitor),
         }
 
-    def update(self, new: object, *, stream: StreamLike = None) -> None:
-        """Takes a matrix of the same size, or new values in the order of the present one's `data`
-        as it was given, and sets the preconditioner up again."""
+    def update(self, new: object, *, order: str | None = None, stream: StreamLike = None) -> None:
+        """Takes a matrix of the same size, or new values for the present one as `Matrix.with_data`
+        does, and sets the preconditioner up again."""
         queue = stream_handle(stream, self._device)
         with self._lock.here():
             if is_matrix(new):
+                if order is not None:
+                    raise ArgumentError("order is for values alone; a whole matrix has its own")
                 with borrowed(new, self.dtype, self._device, stream, self._label) as matrix:
                     check(raw.gsh_solver_set_matrix(queue, self.handle, matrix.handle))
-                    self._order = matrix._order
+                    self._order = matrix._order.after(self._order)
             else:
-                self._order.check()
+                code = self._order.code(order)
                 values = converted(as_operand(new, stream), self.dtype, "data")
-                check(raw.gsh_solver_set_values(queue, self.handle, input_view(values)))
+                check(raw.gsh_solver_set_values_ordered(queue, self.handle, input_view(values), code))
 
     def solve(
         self,

@@ -64,7 +64,7 @@ TEST(a_matrix_like_another_has_its_own_values_and_outlives_it) {
 }
 
 static void expect_product(gsh_csr pattern, const gsh_view *values, int32_t order,
-                            const double *expected) {
+                           const double *expected) {
     gsh_csr like;
     double x[] = {1, 10, 100};
     OK(gsh_csr_create_like_ordered(stream, pattern, values, order, &like));

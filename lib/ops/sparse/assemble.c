@@ -182,12 +182,12 @@ static gsh_status sum_runs(stream *queue, const sparse_matrix *self, const span 
     return sparse_launch(queue, "sparse", "csr_sum_runs", given.dtype, job.count, &job);
 }
 
-gsh_status matrix_take_values(stream *queue, sparse_matrix *self, const span *values, int32_t order) {
+gsh_status matrix_take_values(stream *queue, sparse_matrix *self, const span *values,
+                              int32_t order) {
     const csr *stored = &self->stored;
     int32_t entry = NO_FAULT;
     const bool permuted = self->order.buffer && order == GSH_ENTRY_ORDER_GIVEN;
-    TRY(permuted ? sum_runs(queue, self, values)
-                           : span_copy(queue, &stored->values, values));
+    TRY(permuted ? sum_runs(queue, self, values) : span_copy(queue, &stored->values, values));
     TRY(vector_find_nonfinite(queue, &stored->values, &entry));
     if (entry == NO_FAULT)
         return GSH_OK;

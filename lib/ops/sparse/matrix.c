@@ -168,8 +168,8 @@ gsh_status matrix_create_like(stream *queue, const sparse_matrix *pattern, const
     return GSH_OK;
 }
 
-gsh_status gsh_csr_create_like_ordered(gsh_stream stream, gsh_csr pattern, const gsh_view *values, int32_t order,
-                               gsh_csr *out) {
+gsh_status gsh_csr_create_like_ordered(gsh_stream stream, gsh_csr pattern, const gsh_view *values,
+                                       int32_t order, gsh_csr *out) {
     REQUIRE_OUT(out);
     QUEUE(queue);
     HELD sparse_matrix *model = NULL;

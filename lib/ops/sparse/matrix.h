@@ -39,7 +39,8 @@ gsh_status matrix_resolve_vector(const sparse_matrix *self, const stream *queue,
  * a GSH_ENTRY_ORDER_. */
 gsh_status matrix_take_structure(stream *queue, sparse_matrix *self, const span *offsets,
                                  const span *indices);
-gsh_status matrix_take_values(stream *queue, sparse_matrix *self, const span *values, int32_t order);
+gsh_status matrix_take_values(stream *queue, sparse_matrix *self, const span *values,
+                              int32_t order);
 
 /* Waits, and gives the index of a plain vector's first NaN or infinity, or else NO_FAULT. */
 gsh_status vector_find_nonfinite(stream *queue, const span *vector, int32_t *index);

@@ -120,7 +120,8 @@ gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver
     return handle_create(KIND_SOLVER, self, &out->id);
 }
 
-gsh_status gsh_solver_set_values_ordered(gsh_stream stream, gsh_solver solver, const gsh_view *values, int32_t order) {
+gsh_status gsh_solver_set_values_ordered(gsh_stream stream, gsh_solver solver,
+                                         const gsh_view *values, int32_t order) {
     VISIT visit at = {0};
     HELD sparse_matrix *source = NULL;
     TRY(enter_on(stream, solver, &at));

@@ -63,9 +63,9 @@ MOVE(create_matrix_like, NEEDS(csr)) {
 
 MOVE(create_matrix_like_ordered, NEEDS(csr)) {
     const gsh_csr_info info = describe_matrix();
-    judge(gsh_csr_create_like_ordered(A(stream), LOCAL(csr),
-                                      ring_values(info.dtype, info.given_entries),
-                                      constant(GSH_ENTRY_ORDER_GIVEN, GSH_ENTRY_ORDER_STORED), NEW(csr)));
+    judge(gsh_csr_create_like_ordered(
+        A(stream), LOCAL(csr), ring_values(info.dtype, info.given_entries),
+        constant(GSH_ENTRY_ORDER_GIVEN, GSH_ENTRY_ORDER_STORED), NEW(csr)));
 }
 
 MOVE(multiply, NEEDS(csr)) {
@@ -120,7 +120,8 @@ MOVE(set_values_ordered, NEEDS(solver)) {
     const gsh_view shape = solvers_vector();
     may_fail();
     if (judge(gsh_solver_set_values_ordered(A(stream), LOCAL(solver),
-                                    ring_values(shape.dtype, ROW * shape.shape[0]), choice(GSH_ENTRY_ORDER_STORED))))
+                                            ring_values(shape.dtype, ROW * shape.shape[0]),
+                                            choice(GSH_ENTRY_ORDER_STORED))))
         subject[KIND_solver]->marked = false;
 }
 

@@ -75,7 +75,9 @@ class Matrix(Resource):
         view = read_struct(raw.gsh_view, raw.gsh_csr_get_view, self.handle, which)
         return buffer_from_view(view, self._device)
 
-    def with_data(self, data: object, *, order: str | None = None, stream: StreamLike = None) -> Matrix:
+    def with_data(
+        self, data: object, *, order: str | None = None, stream: StreamLike = None
+    ) -> Matrix:
         """Gives a matrix with this one's structure and new values.
 
         `order` is "given", as the compressed rows first gave them, or "stored", as in this one's
@@ -84,7 +86,9 @@ class Matrix(Resource):
         code = self._order.code(order)
         with Operation(data, device=self._device, stream=stream) as op:
             values = converted(op.inputs[0], self.dtype, "data")
-            handle = read_handle(raw.gsh_csr_create_like_ordered, op.queue, self.handle, input_view(values), code)
+            handle = read_handle(
+                raw.gsh_csr_create_like_ordered, op.queue, self.handle, input_view(values), code
+            )
         matrix = Matrix(handle, self._device)
         matrix._order = self._order
         return matrix

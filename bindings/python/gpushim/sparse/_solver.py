@@ -147,7 +147,9 @@ class Solver(Resource):
             else:
                 code = self._order.code(order)
                 values = converted(as_operand(new, stream), self.dtype, "data")
-                check(raw.gsh_solver_set_values_ordered(queue, self.handle, input_view(values), code))
+                check(
+                    raw.gsh_solver_set_values_ordered(queue, self.handle, input_view(values), code)
+                )
 
     def solve(
         self,

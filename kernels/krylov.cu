@@ -1,60 +1,62 @@
-/* The Krylov methods, and the kernels that begin and end a cycle of any of them. */
+/* The Krylov methods, and the kernels that any of them may use. */
 #include "krylov_bicgstab.cuh"
 #include "krylov_cg.cuh"
 #include "krylov_gmres.cuh"
+#include "krylov_measure.cuh"
 
 namespace {
 
-/* r = b - A x. In double, so that a float32 residual is not lost in its own rounding. */
+/* A row of a residual or of a product, as the method is to see it. */
 template <class T>
-__device__ __forceinline__ void krylov_residual(const krylov_arguments &job) {
-    double magnitudes = 0;
-    for_each_product<T, double>(job.matrix, static_cast<const T *>(job.x),
-                                [&](int64_t row, double sum) {
-                                    const T r = T(static_cast<const T *>(job.b)[row] - sum);
-                                    static_cast<T *>(job.r)[row] = r;
-                                    magnitudes += fabs(double(r));
-                                });
-    contribute(job, 0, magnitudes);
-    conclude(job, 1, [&](krylov_state &state, const double *sums) {
-        /* The bound keeps the scale's inverse finite. */
-        const double mean = fmax(sums[0] / job.matrix.count, 0x1p-1000);
-        state.scale = isfinite(sums[0]) ? ldexp(1.0, ilogb(mean)) : 1;
-    });
+__device__ __forceinline__ double adjusted(const krylov_arguments &job, int64_t row, double value) {
+    if (job.fixes_rows && value != 0 && !is_linked<T>(job.matrix, row))
+        return 0;
+    value -= unreachable_part<T>(job, row, value);
+    return job.scales_rows ? value * static_cast<const T *>(job.weights)[row] : value;
 }
 
 template <class T>
-__device__ __forceinline__ void krylov_normalize(const krylov_arguments &job) {
-    const double factor = 1 / job.state->scale;
+__device__ __forceinline__ void krylov_open(const krylov_open_arguments &given) {
+    const krylov_arguments &job = given.job;
+    const double factor = 1 / given.cycle.scale;
+    T *r = static_cast<T *>(job.r);
     double squares = 0;
-    for_each_index(job.packs, [&](int64_t i) {
-        const pack<T> r = packs<T>(job.r)[i] = times(packs<T>(job.r)[i], factor);
-        squares += dot(r, r);
+    for_each_index(job.matrix.count, [&](int64_t row) {
+        const double value = r[row] = T(adjusted<T>(job, row, r[row]) * factor);
+        squares += value * value;
     });
     contribute(job, 0, squares);
-    conclude(job, 1,
-             [](krylov_state &state, const double *sums) { state.estimate = sqrt(sums[0]); });
+    conclude(job, 1, [&](krylov_state &state, const double *sums) {
+        state.cycle = given.cycle;
+        state.done = CYCLE_RUNNING;
+        state.iterations = given.cycle.start;
+        state.strays = state.column = 0;
+        state.alpha = 0;
+        state.norm = state.least_estimate = state.estimate = sqrt(sums[0]);
+        state.rho = state.estimate * state.estimate;
+    });
 }
 
-/* For one thread. */
-__device__ __forceinline__ void open_cycle(const krylov_arguments &job) {
-    if (threadIdx.x != 0)
-        return;
-    krylov_state &state = *job.state;
-    state.done = CYCLE_RUNNING;
-    state.iterations = state.cycle_start = job.iterations;
-    state.limit = job.limit;
-    state.goal = job.goal / state.scale;
-    state.column = 0;
-    state.alpha = 0;
-    state.norm = state.estimate;
-    state.rho = state.estimate * state.estimate;
+template <class T>
+__device__ __forceinline__ void krylov_adjust_product(const krylov_arguments &job) {
+    T *q = static_cast<T *>(job.q);
+    if (!job.state->done)
+        for_each_index(job.matrix.count,
+                       [&](int64_t row) { q[row] = T(adjusted<T>(job, row, q[row])); });
+}
+
+/* q = z without its weights, since the preconditioner is of the matrix as it was given. */
+template <class T>
+__device__ __forceinline__ void krylov_unscale(const krylov_arguments &job) {
+    const T *z = static_cast<const T *>(job.z), *weights = static_cast<const T *>(job.weights);
+    for_each_index(job.matrix.count,
+                   [&](int64_t row) { static_cast<T *>(job.q)[row] = z[row] / weights[row]; });
 }
 
 /* Adds the step that the cycle has left over: alpha times z. */
 template <class T>
 __device__ __forceinline__ void krylov_correct(const krylov_arguments &job) {
-    const T step = T(job.state->alpha * job.state->scale);
+    const T step = T(job.state->alpha * job.state->cycle.scale);
     if (step == 0)
         return;
     for_each_index(job.packs, [&](int64_t i) {
@@ -64,7 +66,7 @@ __device__ __forceinline__ void krylov_correct(const krylov_arguments &job) {
 
 } // namespace
 
-SPARSE_KERNELS(krylov_residual, krylov_arguments)
-SPARSE_KERNELS(krylov_normalize, krylov_arguments)
-SPARSE_KERNEL(krylov_open, krylov_arguments, open_cycle)
+SPARSE_KERNELS(krylov_open, krylov_open_arguments)
+SPARSE_KERNELS(krylov_adjust_product, krylov_arguments)
+SPARSE_KERNELS(krylov_unscale, krylov_arguments)
 SPARSE_KERNELS(krylov_correct, krylov_arguments)

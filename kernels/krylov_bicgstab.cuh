@@ -30,16 +30,24 @@ __device__ __forceinline__ void bicgstab_turn(const krylov_arguments &job) {
     });
 }
 
-/* Sets out = A z, and contributes its products with `other` and with itself. */
+/* Sets out = A z, and contributes its products with `other` and with itself. A product that has to
+ * be adjusted is there already. */
 template <class T>
 __device__ __forceinline__ void multiply_and_weigh(const krylov_arguments &job, void *out,
                                                    const void *other) {
     double product = 0, squares = 0;
-    for_each_product(job.matrix, static_cast<const T *>(job.z), [&](int64_t row, T sum) {
-        product += double(static_cast<const T *>(other)[row]) * double(sum);
-        squares += double(sum) * double(sum);
-        static_cast<T *>(out)[row] = sum;
-    });
+    if (job.scales_rows || job.regions.count)
+        for_each_index(job.packs, [&](int64_t i) {
+            const pack<T> made = packs<T>(out)[i];
+            product += dot(packs<T>(other)[i], made);
+            squares += dot(made, made);
+        });
+    else
+        for_each_product(job.matrix, static_cast<const T *>(job.z), [&](int64_t row, T sum) {
+            product += double(static_cast<const T *>(other)[row]) * double(sum);
+            squares += double(sum) * double(sum);
+            static_cast<T *>(out)[row] = sum;
+        });
     contribute(job, 0, product);
     contribute(job, 1, squares);
 }
@@ -74,7 +82,7 @@ __device__ __forceinline__ void bicgstab_find_omega(const krylov_arguments &job)
 template <class T, bool Shadow>
 __device__ __forceinline__ void take_step(const krylov_arguments &job, double length,
                                           const void *image) {
-    const T step = T(length * job.state->scale), fall = T(-length);
+    const T step = T(length * job.state->cycle.scale), fall = T(-length);
     double squares = 0, rho = 0;
     for_each_index(job.packs, [&](int64_t i) {
         const pack<T> x = plus(packs<T>(job.x)[i], step, packs<T>(job.z)[i]);
@@ -97,7 +105,7 @@ __device__ __forceinline__ void bicgstab_step_alpha(const krylov_arguments &job)
     take_step<T, false>(job, job.state->alpha, job.q);
     conclude(job, 1, [](krylov_state &state, const double *sums) {
         state.estimate = sqrt(sums[0]);
-        if (state.estimate <= state.goal)
+        if (state.estimate <= state.cycle.goal)
             count_iteration(state, state.estimate);
     });
 }

@@ -5,11 +5,9 @@
 
 #include "csr.cuh"
 #include "krylov.h"
+#include "regions.cuh"
 
 namespace {
-
-template <class T>
-constexpr double epsilon = sizeof(T) == 4 ? 0x1p-23 : 0x1p-52;
 
 /* One load's worth. With less, a GPU's threads would not keep its memory busy. */
 template <class T>
@@ -129,15 +127,18 @@ __device__ __forceinline__ void conclude(const krylov_arguments &job, int64_t co
 }
 
 __device__ __forceinline__ bool is_first_of_cycle(const krylov_state &state) {
-    return state.iterations == state.cycle_start;
+    return state.iterations == state.cycle.start;
 }
 
 /* Gives whether the cycle goes on. */
-__device__ __forceinline__ bool count_iteration(krylov_state &state, double estimate) {
+__device__ __forceinline__ bool count_iteration(krylov_state &state, double estimate,
+                                                bool other_goals_met = true) {
+    const krylov_cycle &cycle = state.cycle;
     const int64_t iterations = state.iterations + 1;
+    const bool met = estimate <= (other_goals_met ? cycle.goal : cycle.enough);
     const int32_t done = !isfinite(estimate)         ? CYCLE_BROKE_DOWN
-                         : estimate <= state.goal    ? CYCLE_MET_GOAL
-                         : iterations == state.limit ? CYCLE_MET_LIMIT
+                         : met                       ? CYCLE_MET_GOAL
+                         : iterations == cycle.limit ? CYCLE_MET_LIMIT
                                                      : CYCLE_RUNNING;
     state.iterations = iterations;
     state.history[iterations % HISTORY_RING] = state.estimate = estimate;
@@ -148,7 +149,7 @@ __device__ __forceinline__ bool count_iteration(krylov_state &state, double esti
 /* Whether the vectors, and x, can take a step of this length. */
 template <class T>
 __device__ __forceinline__ bool is_usable_step(const krylov_state &state, double step) {
-    return step != 0 && isfinite(T(step)) && isfinite(T(step * state.scale));
+    return step != 0 && isfinite(T(step)) && isfinite(T(step * state.cycle.scale));
 }
 
 } // namespace

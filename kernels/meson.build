@@ -6,11 +6,13 @@ kernel_names = [
   'krylov',
   'multigrid',
   'prefilter',
+  'regions',
   'scan',
   'search',
   'sort',
   'sparse',
   'texture',
+  'traits',
 ]
 
 kernel_sources = []

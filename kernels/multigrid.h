@@ -23,7 +23,7 @@ typedef struct level_survey {
     uint8_t *roles;
     double noise;
     int32_t hub_length;
-    int32_t symmetric;
+    int32_t sign; /* of a matrix that is taken for symmetric and definite, or else 0 */
 } level_survey;
 
 enum { SCALED_NOWHERE, SCALED_BOTH_WAYS, SCALED_ROWS, SCALED_COLUMNS, SCALINGS };

@@ -44,7 +44,7 @@ __device__ __forceinline__ void connect_row(const connect_arguments &job, int32_
             put(row, 1 - step * lumped);
         } else if (is_strong(column, sign * value)) {
             put(column, -step * sign * value);
-            if (level.symmetric || job.out.columns)
+            if (level.sign || job.out.columns)
                 return;
             const double own = level.row_factors[row] * value;
             const double mirror =

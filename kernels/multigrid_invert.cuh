@@ -2,16 +2,21 @@
 #ifndef KERNELS_MULTIGRID_INVERT_CUH
 #define KERNELS_MULTIGRID_INVERT_CUH
 
-#include "algebra.cuh"
 #include "multigrid.h"
+#include "rows.cuh"
 
 namespace {
 
+/* CG leaves out the rows that are not linked, so their columns are cleared and their signs ignored.
+ */
 template <class T>
 __device__ __forceinline__ void multigrid_make_dense(const invert_arguments &job) {
     const int64_t n = job.level.matrix.count;
     for_each_index(n * n, [&](int64_t cell) {
-        job.cells[cell] = find_value<T>(job.level.matrix, cell / n, cell % n);
+        const int64_t row = cell / n, column = cell % n;
+        const double value = find_value<T>(job.level.matrix, row, column);
+        const bool apart = job.level.sign && value != 0 && !is_linked<T>(job.level.matrix, column);
+        job.cells[cell] = !apart ? value : row == column ? job.level.diagonal[row] : 0;
     });
 }
 
@@ -25,9 +30,10 @@ __device__ __forceinline__ double sound_pivot(const invert_arguments &job) {
     for (int32_t i = 0; i < k; i++)
         mass += job.cells[i * n + k] * level.mass[i] * job.cells[i * n + k];
     const double pivot = job.cells[k * n + k];
-    if (level.symmetric && pivot < -sqrt(level.noise) * mass)
+    const double size = level.sign ? level.sign * pivot : fabs(pivot);
+    if (size < -sqrt(level.noise) * mass)
         note_fault(job.indefinite, k);
-    return (level.symmetric ? pivot : fabs(pivot)) > level.noise * mass ? pivot : level.mass[k];
+    return size > level.noise * mass ? pivot : copysign(level.mass[k], level.diagonal[k]);
 }
 
 __device__ __forceinline__ void take_pivot(const invert_arguments &job) {
@@ -53,7 +59,7 @@ __device__ __forceinline__ void multigrid_store_inverse(const invert_arguments &
     const int32_t n = job.level.matrix.count;
     write_rows<T>(job.out, [&](int64_t i, auto put) {
         for (int32_t j = 0; j < n; j++)
-            put(j, job.cells[job.level.symmetric && j > i ? j * n + i : i * n + j]);
+            put(j, job.cells[job.level.sign && j > i ? j * n + i : i * n + j]);
     });
 }
 

@@ -31,10 +31,10 @@ __device__ __forceinline__ void multigrid_measure(const survey_arguments &job) {
     for_each_index(level.matrix.count, [&](int64_t row) {
         const double entry = find_value<T>(level.matrix, row, row);
         if (job.faults)
-            level.mass[row] = fabs(entry);
+            level.mass[row] = entry == 0 ? 1 : fabs(entry); /* the first: an empty row */
         const double mass = level.mass[row];
         const double sound = fabs(entry) > level.noise * mass ? entry : mass;
-        level.diagonal[row] = level.symmetric ? fabs(sound) : sound;
+        level.diagonal[row] = level.sign ? level.sign * fabs(sound) : sound;
         level.row_factors[row] = copysign(1.0, level.diagonal[row]);
         level.candidate[row] = job.faults ? 1 / sqrt(mass) : 1;
     });
@@ -53,7 +53,7 @@ __device__ __forceinline__ void judge_row(const level_survey &level, int64_t row
         sums[1] += fabs(value) * ratio;
         sums[2] += fabs(value) * ratio * ratio;
         const double mirror =
-            level.symmetric || column > row ? 0 : find_value<T>(level.matrix, column, row);
+            level.sign || column > row ? 0 : find_value<T>(level.matrix, column, row);
         if (mirror == 0 || value == 0)
             return;
         const double skew = log(fabs(value / mirror)), explained = -2 * log(ratio);
@@ -96,7 +96,7 @@ __device__ __forceinline__ void undo_scaling(const survey_arguments &job) {
                                                                          : SCALED_NOWHERE;
     const int one_sided =
         job.faults[SCALED_COLUMNS] < job.faults[SCALED_ROWS] ? SCALED_COLUMNS : SCALED_ROWS;
-    if (!level.symmetric && job.faults[one_sided] < job.faults[best] / 2)
+    if (!level.sign && job.faults[one_sided] < job.faults[best] / 2)
         best = one_sided;
     for_each_index(level.matrix.count, [&](int64_t row) {
         if (best != SCALED_BOTH_WAYS)

@@ -1,4 +1,4 @@
-/* Sparse matrices: their assembly, the product with a vector, and the diagonal. */
+/* Sparse matrices: their assembly, and their products with a vector. */
 #include "sparse.h"
 
 #include "assemble.cuh"
@@ -60,22 +60,6 @@ __device__ __forceinline__ void csr_multiply(const multiply_arguments &job) {
 }
 
 template <class T>
-__device__ __forceinline__ void csr_invert_diagonal(const invert_diagonal_arguments &job) {
-    const csr_rows &matrix = job.matrix;
-    for_each_index(matrix.count, [&](int64_t row) {
-        const int64_t end = matrix.offsets[row + 1];
-        const int64_t at = lower_bound(matrix.columns, matrix.offsets[row], end, row);
-        const bool stored = at < end && matrix.columns[at] == row;
-        const T inverse = 1 / (stored ? static_cast<const T *>(matrix.values)[at] : T(0));
-        static_cast<T *>(job.inverse)[row] = inverse;
-        if (!isfinite(inverse))
-            note_fault(job.faults + DIAGONAL_ZERO, row);
-        else if (inverse < 0)
-            note_fault(job.faults + DIAGONAL_NEGATIVE, row);
-    });
-}
-
-template <class T>
 __device__ __forceinline__ void jacobi_apply(const scale_rows_arguments &job) {
     if (is_set(job.done))
         return;
@@ -89,5 +73,4 @@ __device__ __forceinline__ void jacobi_apply(const scale_rows_arguments &job) {
 SPARSE_KERNEL(csr_list_segments, list_segments_arguments, list_segments)
 SPARSE_KERNELS(csr_sum_segments, sum_segments_arguments)
 SPARSE_KERNELS(csr_multiply, multiply_arguments)
-SPARSE_KERNELS(csr_invert_diagonal, invert_diagonal_arguments)
 SPARSE_KERNELS(jacobi_apply, scale_rows_arguments)

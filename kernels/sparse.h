@@ -33,14 +33,6 @@ typedef struct multiply_arguments {
     csr_product product;
 } multiply_arguments;
 
-enum { DIAGONAL_ZERO, DIAGONAL_NEGATIVE, DIAGONAL_FAULTS };
-
-typedef struct invert_diagonal_arguments {
-    csr_rows matrix;
-    void *inverse;
-    int32_t *faults;
-} invert_diagonal_arguments;
-
 typedef struct scale_rows_arguments {
     const void *factors, *r;
     void *z;

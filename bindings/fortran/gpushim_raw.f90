@@ -120,6 +120,13 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_GIVEN_RTOL = 1
     integer(c_int32_t), parameter, public :: GSH_GIVEN_ATOL = 2
     integer(c_int32_t), parameter, public :: GSH_GIVEN_MAX_ITERATIONS = 4
+    integer(c_int32_t), parameter, public :: GSH_OUTCOME_CONVERGED = 1
+    integer(c_int32_t), parameter, public :: GSH_OUTCOME_ROUNDING_FLOOR = 2
+    integer(c_int32_t), parameter, public :: GSH_OUTCOME_OUT_OF_ITERATIONS = 3
+    integer(c_int32_t), parameter, public :: GSH_OUTCOME_BREAKDOWN = 4
+    integer(c_int32_t), parameter, public :: GSH_OUTCOME_NOT_POSITIVE_DEFINITE = 5
+    integer(c_int32_t), parameter, public :: GSH_OUTCOME_STAGNATED = 6
+    integer(c_int32_t), parameter, public :: GSH_OUTCOME_INCOMPATIBLE = 7
     integer(c_int32_t), parameter, public :: GSH_ORDER_ASCENDING = 0
     integer(c_int32_t), parameter, public :: GSH_ORDER_DESCENDING = 1
     integer(c_int32_t), parameter, public :: GSH_SIDE_LEFT = 0
@@ -392,11 +399,13 @@ module gpushim_raw
     end type
 
     type, bind(c), public :: gsh_solve_report
-        integer(c_int64_t) :: struct_size = 32
+        integer(c_int64_t) :: struct_size = 40
         integer(c_int64_t) :: iterations = 0
         real(c_double) :: residual = 0
         integer(c_int32_t) :: finished = 0
         integer(c_int32_t) :: converged = 0
+        integer(c_int32_t) :: outcome = 0
+        integer(c_int32_t) :: method = 0
     end type
 
     type, bind(c), public :: gsh_stream_desc

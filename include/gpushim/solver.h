@@ -9,8 +9,11 @@
 
 #include "sparse.h"
 
+/* With no method given, a symmetric matrix whose diagonal has one sign gets CG, and any other gets
+ * BiCGStab. If CG then finds the matrix indefinite, BiCGStab goes on from its best iterate, and if
+ * that fails, GMRES does. A solver keeps the method it has reached until its matrix changes. */
 enum {
-    GSH_METHOD_CG = 1,       /* conjugate gradients, for symmetric positive definite matrices */
+    GSH_METHOD_CG = 1,       /* conjugate gradients, for symmetric matrices that are definite */
     GSH_METHOD_BICGSTAB = 2, /* for any matrix; it starts again after a breakdown */
     GSH_METHOD_GMRES = 3     /* for any matrix; restarted, and preconditioned on the right */
 };
@@ -24,9 +27,17 @@ enum {
 
 enum { GSH_GIVEN_RTOL = 1, GSH_GIVEN_ATOL = 2, GSH_GIVEN_MAX_ITERATIONS = 4 };
 
-/* When a solve ends. It has converged if |b - A x| <= max(rtol |b|, atol) in the 2-norm, with the
- * residual worked out afresh from x, in double precision. Zero is a real value for each field, so a
- * zero counts only with its bit in `given`. Any other value counts with or without it. */
+/* When a solve ends. With r = b - A x, worked out afresh in double precision, and in the 2-norm, it
+ * has converged if |r| <= atol, or if both of these hold:
+ *
+ *     |r| <= rtol |b|
+ *     |W r| <= rtol |W b|, where W divides each row by its size
+ *
+ * A row's size is that of its largest entry. For CG it is that of its diagonal entry, and the second
+ * test holds for the root of W too. It is left out if all sizes are within a factor of 10.
+ *
+ * Zero is a real value for each field, so a zero counts only with its bit in `given`. Any other
+ * value counts with or without it. */
 typedef struct gsh_stopping_desc {
     int64_t struct_size;
     double rtol;            /* by default 1e-8 for float64, and 1e-5 for float32 */
@@ -49,7 +60,7 @@ typedef struct gsh_solver_desc {
     int64_t struct_size;
     const gsh_stopping_desc *stopping; /* may be null */
     const char *options;               /* may be null */
-    int32_t method;                    /* a GSH_METHOD_ constant; by default CG */
+    int32_t method;                    /* a GSH_METHOD_ constant, or 0 to have it chosen */
     int32_t preconditioner;            /* a GSH_PRECONDITIONER_ constant; by default none */
     int32_t restart;                   /* GMRES's iterations between restarts; by default 30 */
     int32_t monitor;   /* 1 to have gsh_solver_solve print each residual on standard output */
@@ -68,18 +79,34 @@ typedef struct gsh_solver_info {
     int32_t reserved;
 } gsh_solver_info;
 
+/* How a solve ended. The first two are successes. */
+enum {
+    GSH_OUTCOME_CONVERGED = 1,
+    /* Only with the default tolerance: it was out of reach, but x is as good as its type allows. Its
+     * componentwise backward error is at most 32 times the type's epsilon, and the relative
+     * residuals are at most 0.05. */
+    GSH_OUTCOME_ROUNDING_FLOOR = 2,
+    GSH_OUTCOME_OUT_OF_ITERATIONS = 3,     /* it reached max_iterations */
+    GSH_OUTCOME_BREAKDOWN = 4,             /* a zero or an overflow that no new start mended */
+    GSH_OUTCOME_NOT_POSITIVE_DEFINITE = 5, /* CG found that the matrix is definite in neither sign */
+    GSH_OUTCOME_STAGNATED = 6,             /* the residual stopped falling */
+    GSH_OUTCOME_INCOMPATIBLE = 7           /* the matrix is singular, and b is not in its range */
+};
+
 typedef struct gsh_solve_report {
     int64_t struct_size;
     int64_t iterations; /* for GMRES, the inner ones */
     double residual;    /* |b - A x| / |b|, or 0 if b is 0. Until the end, the method's estimate */
     int32_t finished;   /* 1 once the solve has ended, in whichever way */
-    int32_t converged;
+    int32_t converged;  /* 1 if it has ended in a success */
+    int32_t outcome; /* a GSH_OUTCOME_ constant, or 0 until the end */
+    int32_t method; /* the GSH_METHOD_ that ran last */
 } gsh_solve_report;
 
 /* Sets up a solver. It keeps the matrix alive. Fails with GSH_SHAPE_MISMATCH for a matrix that is
  * not square, and with GSH_INVALID_ARGUMENT for a bad setting or a matrix that the preconditioner
  * cannot take, such as one with a zero on its diagonal. If the set-up finds that CG's matrix is not
- * positive definite, that is the outcome of each solve. */
+ * definite, that is the outcome of each solve. */
 GSH_API gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver_desc *desc,
                                      gsh_solver *out);
 
@@ -110,20 +137,21 @@ GSH_API gsh_status gsh_solver_begin(gsh_stream stream, gsh_solver solver, const 
 GSH_API gsh_status gsh_solver_advance(gsh_stream stream, gsh_solver solver, double seconds,
                                       gsh_solve_report *report);
 
-/* Copies the last iterate of a solve that has ended to `x`, and gives the outcome:
+/* Copies the result of a solve that has ended to `x`. Gives GSH_OK for a success, and else the
+ * status that is named as the outcome is: GSH_OUT_OF_ITERATIONS, GSH_BREAKDOWN,
+ * GSH_NOT_POSITIVE_DEFINITE or GSH_STAGNATED, which is also that of an incompatible system.
  *
- *     GSH_OK                      it converged
- *     GSH_OUT_OF_ITERATIONS       it reached max_iterations
- *     GSH_BREAKDOWN               the method met a zero or an overflow that no new start mended
- *     GSH_NOT_POSITIVE_DEFINITE   CG found that the matrix or its preconditioner is not
- *     GSH_STAGNATED               the residual stopped falling, as when rtol is out of reach
+ * A solve that failed gives its best iterate, whose residual is no larger than the first guess's.
+ * Only CG that still progresses at max_iterations gives its last: its error falls at every step,
+ * even while its residual rises.
  *
  * With any other status the call was refused, and `x` is as it was. */
 GSH_API gsh_status gsh_solver_get_solution(gsh_stream stream, gsh_solver solver, const gsh_view *x);
 
 /* Copies `count` relative residuals of the latest solve, from the one after `first` iterations on.
  * There is one more than there have been iterations. They are the method's estimates, but for the
- * first, those at restarts and the last of a solve that has ended, which are true.
+ * first, those at restarts and the last of a solve that has ended, which are true. The last is
+ * that of the result. Where rows differ in size by over 1000, BiCGStab and GMRES estimate |W r|.
  * Fails with GSH_OUT_OF_RANGE if there are not that many. */
 GSH_API gsh_status gsh_solver_get_history(gsh_solver solver, int64_t first, int64_t count,
                                           double *residuals);

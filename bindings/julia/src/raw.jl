@@ -132,6 +132,13 @@ const GSH_PRECONDITIONER_AMG = Int32(4)
 const GSH_GIVEN_RTOL = Int32(1)
 const GSH_GIVEN_ATOL = Int32(2)
 const GSH_GIVEN_MAX_ITERATIONS = Int32(4)
+const GSH_OUTCOME_CONVERGED = Int32(1)
+const GSH_OUTCOME_ROUNDING_FLOOR = Int32(2)
+const GSH_OUTCOME_OUT_OF_ITERATIONS = Int32(3)
+const GSH_OUTCOME_BREAKDOWN = Int32(4)
+const GSH_OUTCOME_NOT_POSITIVE_DEFINITE = Int32(5)
+const GSH_OUTCOME_STAGNATED = Int32(6)
+const GSH_OUTCOME_INCOMPATIBLE = Int32(7)
 const GSH_ORDER_ASCENDING = Int32(0)
 const GSH_ORDER_DESCENDING = Int32(1)
 const GSH_SIDE_LEFT = Int32(0)
@@ -349,6 +356,8 @@ Base.@kwdef struct gsh_solve_report
     residual::Float64 = 0
     finished::Int32 = 0
     converged::Int32 = 0
+    outcome::Int32 = 0
+    method::Int32 = 0
 end
 
 Base.@kwdef struct gsh_stream_desc

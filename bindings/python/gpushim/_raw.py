@@ -139,6 +139,13 @@ GSH_PRECONDITIONER_AMG = 4
 GSH_GIVEN_RTOL = 1
 GSH_GIVEN_ATOL = 2
 GSH_GIVEN_MAX_ITERATIONS = 4
+GSH_OUTCOME_CONVERGED = 1
+GSH_OUTCOME_ROUNDING_FLOOR = 2
+GSH_OUTCOME_OUT_OF_ITERATIONS = 3
+GSH_OUTCOME_BREAKDOWN = 4
+GSH_OUTCOME_NOT_POSITIVE_DEFINITE = 5
+GSH_OUTCOME_STAGNATED = 6
+GSH_OUTCOME_INCOMPATIBLE = 7
 GSH_ORDER_ASCENDING = 0
 GSH_ORDER_DESCENDING = 1
 GSH_SIDE_LEFT = 0
@@ -267,7 +274,8 @@ class gsh_solver_info(c.Structure):
 
 class gsh_solve_report(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("iterations", c.c_int64), ("residual", c.c_double),
-        ("finished", c.c_int32), ("converged", c.c_int32)]
+        ("finished", c.c_int32), ("converged", c.c_int32), ("outcome", c.c_int32),
+        ("method", c.c_int32)]
 
 
 class gsh_stream_desc(c.Structure):

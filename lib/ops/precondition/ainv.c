@@ -39,7 +39,7 @@ static gsh_status choose_pattern(stream *queue, const csr *matrix, bool symmetri
 static gsh_status plan(stream *queue, const csr *matrix, bool symmetric, csr *pattern,
                        span *weights) {
     HELD span inverse = {0};
-    TRY(csr_invert_diagonal(queue, matrix, "ainv", symmetric, &inverse));
+    TRY(csr_invert_diagonal(queue, matrix, &inverse));
     TRY(choose_pattern(queue, matrix, symmetric, &inverse, pattern));
     if (symmetric)
         return GSH_OK;
@@ -127,12 +127,12 @@ static void destroy(void *context) {
     free(self);
 }
 
-gsh_status ainv_create(stream *queue, const csr *matrix, bool symmetric, preconditioner **out) {
+gsh_status ainv_create(stream *queue, const csr *matrix, int32_t sign, preconditioner **out) {
     HELD ainv *self = NULL;
     TRY(host_allocate(sizeof *self, &self));
     object_init(&self->base.base, destroy);
     self->base.apply = apply;
-    TRY(set_up(queue, matrix, symmetric, self));
+    TRY(set_up(queue, matrix, sign != 0, self));
     *out = object_hold(self);
     return GSH_OK;
 }

@@ -25,7 +25,7 @@ gsh_status invert_level(stream *queue, const level *self, const survey *facts, c
     TRY(vector_read(queue, &fault, 0, 1, &step));
     if (step != NO_FAULT)
         return fail(GSH_NOT_POSITIVE_DEFINITE,
-                    "the coarsest multigrid level is indefinite, so the matrix is not positive "
+                    "the coarsest multigrid level is indefinite, so the matrix is not "
                     "definite, as cg needs; use gmres or bicgstab");
     csr_recipe recipe = multigrid_recipe("multigrid_store_inverse", matrix, n);
     recipe.label = MULTIGRID_LEVEL;

@@ -29,7 +29,7 @@ typedef struct survey {
 void survey_clear(survey *self);
 
 /* Also makes the level's weights. Takes over `mass`, which is null on the finest level. */
-gsh_status survey_level(stream *queue, level *self, bool symmetric, span *mass, survey *out);
+gsh_status survey_level(stream *queue, level *self, int32_t sign, span *mass, survey *out);
 
 /* Gives the smoother of the prolongation, whose entries are the strong links. Sets `lopsided`. */
 gsh_status find_links(stream *queue, level *self, const survey *facts, csr *links);
@@ -42,7 +42,7 @@ gsh_status aggregate(stream *queue, const csr *links, const survey *facts, csr *
 gsh_status coarsen(stream *queue, level *self, const survey *facts, csr *coarse, span *coarse_mass);
 
 /* Gives a small level's inverse, with every entry stored. Fails with
- * GSH_NOT_POSITIVE_DEFINITE if the level should be positive definite and clearly is not. */
+ * GSH_NOT_POSITIVE_DEFINITE if the level should be definite and clearly is not. */
 gsh_status invert_level(stream *queue, const level *self, const survey *facts, csr *inverse);
 
 /* For a kernel of multigrid.cu that writes a row for each of those of `like`. */

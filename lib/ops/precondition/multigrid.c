@@ -63,11 +63,11 @@ static gsh_status allocate_vector(stream *queue, const level *self, span *out) {
     return vector_allocate(queue, matrix->dtype, matrix->row_count, MULTIGRID_LEVEL, out);
 }
 
-static gsh_status set_up(stream *queue, bool symmetric, level *levels) {
+static gsh_status set_up(stream *queue, int32_t sign, level *levels) {
     HELD span mass = {0};
     for (level *self = levels;; self++) {
         SURVEY_HELD survey facts = {0};
-        TRY(survey_level(queue, self, symmetric, &mass, &facts));
+        TRY(survey_level(queue, self, sign, &mass, &facts));
         if (self->matrix->row_count <= DENSE_ROWS)
             return invert_level(queue, self, &facts, &self->inverse);
         level *next = self + 1;
@@ -77,6 +77,7 @@ static gsh_status set_up(stream *queue, bool symmetric, level *levels) {
         if (self->restriction.row_count == 0)
             return GSH_OK;
         next->matrix = &next->own;
+        sign = abs(sign); /* the restriction has taken it out */
         TRY(allocate_vector(queue, next, &next->b));
         TRY(allocate_vector(queue, next, &next->x));
     }
@@ -97,20 +98,14 @@ static void destroy(void *context) {
     free(self);
 }
 
-static gsh_status check_diagonal(stream *queue, const csr *matrix, bool symmetric) {
-    HELD span inverse = {0};
-    return csr_invert_diagonal(queue, matrix, "amg", symmetric, &inverse);
-}
-
-gsh_status multigrid_create(stream *queue, const csr *matrix, bool symmetric,
+gsh_status multigrid_create(stream *queue, const csr *matrix, int32_t sign,
                             preconditioner **out) {
     HELD multigrid *self = NULL;
-    TRY(check_diagonal(queue, matrix, symmetric));
     TRY(host_allocate(sizeof *self, &self));
     object_init(&self->base.base, destroy);
     self->base.apply = apply;
     self->levels[0].matrix = matrix;
-    TRY(set_up(queue, symmetric, self->levels));
+    TRY(set_up(queue, sign, self->levels));
     *out = object_hold(self);
     return GSH_OK;
 }

@@ -17,7 +17,7 @@ void survey_clear(survey *self) {
     object_drop(self->roles.buffer);
 }
 
-static gsh_status allocate(stream *queue, level *self, bool symmetric, survey *out) {
+static gsh_status allocate(stream *queue, level *self, int32_t sign, survey *out) {
     const csr *matrix = self->matrix;
     const int64_t n = matrix->row_count, long_row = HUB_MULTIPLE * matrix->entry_count / n;
     if (!out->mass.buffer)
@@ -37,11 +37,11 @@ static gsh_status allocate(stream *queue, level *self, bool symmetric, survey *o
                        .roles = (uint8_t *)out->roles.data,
                        .noise = rounding_noise(matrix->dtype),
                        .hub_length = long_row > HUB_ENTRIES ? (int32_t)long_row : HUB_ENTRIES,
-                       .symmetric = symmetric};
+                       .sign = sign};
     return GSH_OK;
 }
 
-gsh_status survey_level(stream *queue, level *self, bool symmetric, span *mass, survey *out) {
+gsh_status survey_level(stream *queue, level *self, int32_t sign, span *mass, survey *out) {
     const int32_t dtype = self->matrix->dtype;
     const int64_t n = self->matrix->row_count;
     const bool finest = !mass->buffer;
@@ -49,7 +49,7 @@ gsh_status survey_level(stream *queue, level *self, bool symmetric, span *mass, 
     HELD span relaxed = {0};
     out->mass = *mass;
     *mass = (span){0};
-    TRY(allocate(queue, self, symmetric, out));
+    TRY(allocate(queue, self, sign, out));
     TRY(vector_allocate(queue, GSH_FLOAT64, n, MULTIGRID_SCRATCH, &relaxed));
     if (finest)
         TRY(vector_zeros(queue, GSH_UINT64, SCALINGS, MULTIGRID_SCRATCH, &faults));
@@ -78,7 +78,7 @@ gsh_status find_links(stream *queue, level *self, const survey *facts, csr *link
     const csr_recipe recipe =
         multigrid_recipe("multigrid_connect", self->matrix, self->matrix->row_count);
     TRY(csr_build(queue, &recipe, &job, links));
-    if (!facts->rows.symmetric)
+    if (!facts->rows.sign)
         TRY(vector_read(queue, &fault, 0, 1, &row));
     self->lopsided = row != NO_FAULT;
     return GSH_OK;

@@ -45,13 +45,8 @@ gsh_status csr_allocate_entries(stream *queue, csr *self, int64_t entry_count, c
     return vector_allocate(queue, self->dtype, entry_count, label, &self->values);
 }
 
-/* Each is two int32 of `segments`. */
-static int64_t count_segments(const csr *self) {
-    return self->segments.shape[0] / 2;
-}
-
 static gsh_status allocate_sums(stream *queue, csr *self) {
-    if (count_segments(self) == 0)
+    if (csr_count_segments(self) == 0)
         return GSH_OK;
     const int64_t count = (self->entry_count >> (CSR_LONG_BITS + self->rows.lane_bits)) + 1;
     TRY(vector_allocate(queue, GSH_FLOAT64, count, "long rows' sums", &self->segment_sums));
@@ -101,7 +96,7 @@ gsh_status csr_launch_sized(stream *queue, const csr *self, const void *x, const
                             const char *file, const char *name, const void *arguments,
                             int64_t nbytes) {
     const sum_segments_arguments job = {self->rows, (const csr_segment *)self->segments.data,
-                                        count_segments(self), x, done};
+                                        csr_count_segments(self), x, done};
     if (job.count > 0)
         TRY(sparse_launch(queue, "sparse", "csr_sum_segments", self->dtype, job.count * WARP,
                           &job));

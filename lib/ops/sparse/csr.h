@@ -30,6 +30,11 @@ typedef struct csr {
 /* Drops the matrix's memory, and zeroes it. */
 void csr_clear(csr *self);
 
+/* Each is two int32 of `segments`. */
+static inline int64_t csr_count_segments(const csr *self) {
+    return self->segments.shape[0] / 2;
+}
+
 /* For a message: "row 7 (counted from 1)". */
 phrase csr_name_row(const csr *self, int64_t row);
 

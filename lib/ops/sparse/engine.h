@@ -1,66 +1,71 @@
-/* Engines: a Krylov method set up for one matrix. An engine queues the work of a cycle, and knows
- * nothing of when a solve should end. kernels/krylov.h has its state. */
+/* Engines: a Krylov method set up for one matrix. An engine queues the work of a cycle and measures
+ * what it leaves, and knows nothing of when a solve should end. kernels/krylov.h has its state. */
 #ifndef OPS_SPARSE_ENGINE_H
 #define OPS_SPARSE_ENGINE_H
 
 #include "matrix.h"
-#include "preconditioner.h"
+#include "method.h"
+#include "regions.h"
+#include "traits.h"
+#include "workspace.h"
 
 #include <core/recording.h>
-#include <kernels/krylov.h>
 
-/* The memory of a method, which lasts from one matrix to the next. */
-typedef struct workspace {
-    span vectors; /* b, x, and the method's own, one after another */
-    span basis, numbers, state;
-    krylov_arguments job; /* their addresses */
-} workspace;
+/* A cycle either takes the residual as it is, or leaves out its mean over each floating region. */
+typedef enum cycle_kind { CYCLE_WHOLE, CYCLE_WITHOUT_MEANS, CYCLE_KINDS } cycle_kind;
 
-gsh_status workspace_allocate(stream *queue, const gsh_solver_info *settings, workspace *out);
-void workspace_clear(workspace *self);
-
-/* Call before queueing work on it. */
-gsh_status workspace_use(const workspace *self, stream *queue);
-
-/* The span of one of job's vectors, without its padding. It borrows its buffer. */
-span workspace_vector(const workspace *self, void *vector, int64_t rows);
-
-typedef struct engine engine;
-
-/* Each function queues launches. Only `iterate` is never null. */
-typedef struct method {
-    const char *name;
-    const char *advice; /* for when it does not converge */
-    gsh_status (*open)(const engine *self, stream *queue);
-    gsh_status (*iterate)(const engine *self, stream *queue);
-    gsh_status (*close)(const engine *self, stream *queue); /* brings x up to date */
-} method;
-
-const method *method_of(int32_t constant);
-
-struct engine {
+typedef struct engine {
     object base;
-    const method *method;
+    int32_t method; /* a GSH_METHOD_ constant */
     sparse_matrix *source;
     csr matrix;
+    matrix_traits traits;
+    workspace *memory;
     preconditioner *preconditioner; /* null for none */
-    span scaled;                    /* z, if scaling_create needs one that the workspace lacks */
-    char *unfit;                    /* if not null: why the matrix is not positive definite */
+    span weights;
+    span scaled;        /* z, if scaling_create needs one that the workspace lacks */
+    char *unfit;        /* if not null: why the matrix is not definite */
+    int32_t norm_count; /* the NORM_ constants below this are measured */
+    bool uneven;        /* the rows' sizes differ so much that the method evens them out */
+    bool regions_sought;
+    regions regions;
     krylov_arguments job;
-    recording batch;
-    int64_t batch_iterations;
-};
+    recording batches[CYCLE_KINDS];
+    int64_t batch_iterations[CYCLE_KINDS];
+} engine;
 
-/* Waits for the stream. Gives a reference, which the caller drops after a failure too. */
+/* With no method in `settings` it chooses one. It shares the memory of `previous`, which may be
+ * null, if their methods agree. Waits for the stream. Gives a reference, which the caller drops
+ * after a failure too. */
 gsh_status engine_create(stream *queue, sparse_matrix *source, const gsh_solver_info *settings,
-                         const workspace *memory, engine **out);
+                         const engine *previous, engine **out);
 
-/* Queues the true residual of x. The state then has its norm, as estimate times scale. */
-gsh_status engine_measure(const engine *self, stream *queue);
+/* Finds the floating regions, the first time. If there are any, CYCLE_WITHOUT_MEANS is then ready.
+ * It does not disturb a cycle under way. */
+gsh_status engine_seek_regions(engine *self, stream *queue);
 
-/* Queues the start of a cycle from that residual. It runs from iteration `first`, until its
- * estimate of the norm meets `goal` or it has made iteration `limit`. */
-gsh_status engine_open(const engine *self, stream *queue, double goal, int64_t first,
-                       int64_t limit);
+typedef struct residual_norms {
+    double whole[NORMS];
+    double reachable[NORMS], unreachable; /* its two parts, as a kind of cycle tells them apart */
+} residual_norms;
+
+/* The calls below wait for the stream. This one makes r the true residual of x. */
+gsh_status engine_measure(const engine *self, stream *queue, cycle_kind kind, residual_norms *out);
+
+/* Of the x that was just measured. A row does not count if its residual is `negligible` by the plain
+ * and the scaled norm. */
+gsh_status engine_find_backward_error(const engine *self, stream *queue, cycle_kind kind,
+const double *negligible, double *error);
+
+/* The norm of b's part in the empty rows and the regions' means. It does not disturb a cycle. */
+gsh_status engine_find_unreachable(const engine *self, stream *queue, double *norm);
+
+/* Queues the exact values of the rows that CG leaves out. Measure x again afterwards. */
+gsh_status engine_fix_rows(const engine *self, stream *queue);
+
+/* These queue the start of a cycle, from the x that was just measured, and its end. */
+gsh_status engine_open(const engine *self, stream *queue, cycle_kind kind,
+                       const krylov_cycle *cycle);
+gsh_status engine_close(const engine *self, stream *queue, cycle_kind kind);
 
 #endif

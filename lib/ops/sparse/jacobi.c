@@ -3,8 +3,8 @@
 
 #include <core/copy.h>
 #include <core/error.h>
+#include <kernels/traits.h>
 #include <math.h>
-#include <ops/scan/scan.h>
 #include <stdlib.h>
 
 /* Half the exponent whose square overflows, which leaves room for sums and for small residuals. */
@@ -15,30 +15,13 @@ typedef struct jacobi {
     span inverse;
 } jacobi;
 
-gsh_status csr_invert_diagonal(stream *queue, const csr *matrix, const char *name, bool positive,
-                               span *inverse) {
-    HELD span faults = {0};
-    int32_t rows[DIAGONAL_FAULTS];
-    TRY(faults_allocate(queue, DIAGONAL_FAULTS, &faults));
+gsh_status csr_invert_diagonal(stream *queue, const csr *matrix, span *inverse) {
     TRY(vector_zeros(queue, matrix->dtype, pad_to_packs(matrix->row_count), "inverse diagonal",
                      inverse));
     inverse->shape[0] = matrix->row_count;
-    const invert_diagonal_arguments job = {matrix->rows, inverse->data, (int32_t *)faults.data};
-    TRY(sparse_launch(queue, "sparse", "csr_invert_diagonal", matrix->dtype, matrix->row_count,
-                      &job));
-    TRY(vector_read(queue, &faults, 0, DIAGONAL_FAULTS, rows));
-    if (rows[DIAGONAL_ZERO] != NO_FAULT)
-        return fail(GSH_INVALID_ARGUMENT,
-                    "%s has a zero on the diagonal, or a value too small to "
-                    "divide by, so the %s preconditioner cannot be used; reorder the rows, or use "
-                    "none",
-                    csr_name_row(matrix, rows[DIAGONAL_ZERO]).chars, name);
-    if (positive && rows[DIAGONAL_NEGATIVE] != NO_FAULT)
-        return fail(GSH_NOT_POSITIVE_DEFINITE,
-                    "%s is negative on the diagonal, so the matrix is not "
-                    "positive definite, as cg needs; use gmres or bicgstab",
-                    csr_name_row(matrix, rows[DIAGONAL_NEGATIVE]).chars);
-    return GSH_OK;
+    const invert_diagonal_arguments job = {matrix->rows, inverse->data};
+    return sparse_launch(queue, "traits", "traits_invert_diagonal", matrix->dtype, matrix->row_count,
+                         &job);
 }
 
 static gsh_status apply(const preconditioner *base, stream *queue, const void *r, void *z,
@@ -66,27 +49,14 @@ static gsh_status wrap_diagonal(const span *inverse, preconditioner **out) {
     return GSH_OK;
 }
 
-gsh_status jacobi_create(stream *queue, const csr *matrix, bool symmetric, preconditioner **out) {
+gsh_status jacobi_create(stream *queue, const csr *matrix, int32_t sign, preconditioner **out) {
+    (void)sign;
     HELD span inverse = {0};
-    TRY(csr_invert_diagonal(queue, matrix, "jacobi", symmetric, &inverse));
+    TRY(csr_invert_diagonal(queue, matrix, &inverse));
     return wrap_diagonal(&inverse, out);
 }
 
-static gsh_status find_extreme(stream *queue, const csr *matrix, int32_t reduction, double *value) {
-    HELD span result = {0};
-    TRY(vector_allocate(queue, GSH_FLOAT64, 1, "checks of input", &result));
-    TRY(reduce_elements(queue, &matrix->values, reduction, &result));
-    return vector_read(queue, &result, 0, 1, value);
-}
-
-gsh_status scaling_create(stream *queue, const csr *matrix, bool symmetric, preconditioner **out) {
-    /* CG squares no product with the matrix, and float32 is squared in double. */
-    if (symmetric || matrix->dtype != GSH_FLOAT64 || matrix->entry_count == 0)
-        return GSH_OK;
-    double least = 0, greatest = 0;
-    TRY(find_extreme(queue, matrix, GSH_REDUCE_MIN, &least));
-    TRY(find_extreme(queue, matrix, GSH_REDUCE_MAX, &greatest));
-    const double largest = fmax(-least, greatest);
+gsh_status scaling_create(stream *queue, const csr *matrix, double largest, preconditioner **out) {
     if (!isnormal(largest) || abs(ilogb(largest)) <= MAX_PLAIN_EXPONENT)
         return GSH_OK;
     HELD span inverse = {0};

@@ -1,12 +1,17 @@
 core_sources += files(
   'assemble.c',
   'csr.c',
+  'cycle.c',
   'engine.c',
+  'explain.c',
   'jacobi.c',
   'launch.c',
   'matrix.c',
+  'method.c',
+  'regions.c',
   'settings.c',
   'solve.c',
   'solver.c',
+  'traits.c',
   'workspace.c',
 )

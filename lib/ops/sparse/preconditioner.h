@@ -20,24 +20,24 @@ typedef struct preconditioner {
 } preconditioner;
 
 /* `matrix` is square, prepared and finite, has at least one row, and outlives the preconditioner.
- * If `symmetric`, the method takes the matrix for symmetric positive definite and needs M to be so.
+ * Each row's diagonal entry has an inverse, unless both the row and its column are empty.
  *
- * Fails with GSH_NOT_POSITIVE_DEFINITE if `symmetric` and the matrix proves not to be, and with
- * GSH_INVALID_ARGUMENT if it is unfit in another way, such as by a zero on its diagonal. The
- * message names the row, with csr_name_row. A failure sets no *out, or one that the caller drops.
- */
-typedef gsh_status preconditioner_create(stream *queue, const csr *matrix, bool symmetric,
+ * If `sign` is 1 or -1, the method takes the matrix for symmetric and definite in that sign, and
+ * needs M to be symmetric and definite in either. Rows with nothing off the diagonal need not fit:
+ * r is zero in those that do not, and z must be too.
+ *
+ * Fails with GSH_NOT_POSITIVE_DEFINITE if the matrix proves not to be definite when it should be.
+ * A failure sets no *out, or one that the caller drops. */
+typedef gsh_status preconditioner_create(stream *queue, const csr *matrix, int32_t sign,
                                          preconditioner **out);
 
 preconditioner_create jacobi_create, ainv_create, multigrid_create;
 
-/* Stands in for no preconditioner where the squares of the matrix's entries would leave the range
- * of double: a power of two, which changes no iterate. It sets no *out for any other matrix. */
-preconditioner_create scaling_create;
+/* Stands in for no preconditioner where the square of a float64 matrix's `largest` entry would
+ * leave the range: a power of two, which changes no iterate. It sets no *out for any other. */
+gsh_status scaling_create(stream *queue, const csr *matrix, double largest, preconditioner **out);
 
-/* Gives the inverse of each diagonal entry, and waits for the stream. Fails as above, in the name
- * of preconditioner `name`, for one that has no inverse, or that is negative if `positive`. */
-gsh_status csr_invert_diagonal(stream *queue, const csr *matrix, const char *name, bool positive,
-                               span *inverse);
+/* Queues the inverse of each diagonal entry, or 0 for a zero. */
+gsh_status csr_invert_diagonal(stream *queue, const csr *matrix, span *inverse);
 
 #endif

@@ -158,17 +158,20 @@ static double chosen_or(const choices *chosen, int setting, double otherwise) {
     return chosen->given[setting] ? chosen->values[setting] : otherwise;
 }
 
-static void apply_stopping(const choices *chosen, gsh_solver_info *info) {
+static void apply_stopping(const choices *chosen, solver_settings *self) {
+    gsh_solver_info *info = &self->info;
     /* More than could ever be run, and far enough from overflow to be added to. */
     const double endless = 0x1p62;
+    self->tolerance_given |= chosen->given[RTOL] || chosen_or(chosen, ATOL, 0) > 0;
     info->rtol = chosen_or(chosen, RTOL, info->rtol);
     info->atol = chosen_or(chosen, ATOL, info->atol);
     info->max_iterations =
         (int64_t)fmin(chosen_or(chosen, MAX_ITERATIONS, (double)info->max_iterations), endless);
 }
 
-gsh_status settings_read(const gsh_solver_desc *given, gsh_solver_info *info) {
+gsh_status settings_read(const gsh_solver_desc *given, solver_settings *self) {
     DEFAULT_ARITHMETIC;
+    gsh_solver_info *info = &self->info;
     choices chosen = {0};
     TRY(check_choice("GSH_METHOD_", given->method, GSH_METHOD_GMRES));
     TRY(check_choice("GSH_PRECONDITIONER_", given->preconditioner, GSH_PRECONDITIONER_AMG));
@@ -182,7 +185,7 @@ gsh_status settings_read(const gsh_solver_desc *given, gsh_solver_info *info) {
     if (given->options)
         TRY(read_options(given->options, &chosen));
 
-    info->method = (int32_t)chosen_or(&chosen, METHOD, GSH_METHOD_CG);
+    info->method = (int32_t)chosen_or(&chosen, METHOD, 0);
     info->preconditioner = (int32_t)chosen_or(&chosen, PRECONDITIONER, GSH_PRECONDITIONER_NONE);
     info->monitor = (int32_t)chosen_or(&chosen, MONITOR, 0);
     /* A basis cannot have more vectors than the matrix has rows. */
@@ -192,14 +195,14 @@ gsh_status settings_read(const gsh_solver_desc *given, gsh_solver_info *info) {
     info->atol = 0;
     info->max_iterations =
         (int64_t)fmax(ITERATIONS_PER_ROW * (double)info->rows, LEAST_DEFAULT_ITERATIONS);
-    apply_stopping(&chosen, info);
+    apply_stopping(&chosen, self);
     return GSH_OK;
 }
 
-gsh_status settings_override(const gsh_stopping_desc *stopping, gsh_solver_info *info) {
+gsh_status settings_override(const gsh_stopping_desc *stopping, solver_settings *self) {
     DEFAULT_ARITHMETIC;
     choices chosen = {0};
     TRY(read_stopping(stopping, &chosen));
-    apply_stopping(&chosen, info);
+    apply_stopping(&chosen, self);
     return GSH_OK;
 }

@@ -1,13 +1,19 @@
-/* A solver's settings: from its descriptor and its PETSc-style options, checked, with defaults. */
+/* A solver's settings, from its descriptor and its options. */
 #ifndef OPS_SPARSE_SETTINGS_H
 #define OPS_SPARSE_SETTINGS_H
 
 #include <gpushim.h>
+#include <stdbool.h>
 
-/* Fills in the settings of `info`, whose `rows` and `dtype` decide the defaults. */
-gsh_status settings_read(const gsh_solver_desc *given, gsh_solver_info *info);
+typedef struct solver_settings {
+    gsh_solver_info info; /* its method is 0 unless one was given */
+    bool tolerance_given;
+} solver_settings;
 
-/* Overrides those that `stopping`, which may be null, gives. */
-gsh_status settings_override(const gsh_stopping_desc *stopping, gsh_solver_info *info);
+/* Fills in the rest of `self`, whose info has its rows and element type. */
+gsh_status settings_read(const gsh_solver_desc *given, solver_settings *self);
+
+/* Applies what `stopping`, which may be null, gives. */
+gsh_status settings_override(const gsh_stopping_desc *stopping, solver_settings *self);
 
 #endif

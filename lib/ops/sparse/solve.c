@@ -1,184 +1,412 @@
+/* When a solve goes on, when it ends, and which iterate it gives back. */
 #include "solve.h"
 
 #include <core/arithmetic.h>
 #include <core/copy.h>
 #include <core/error.h>
-#include <core/workers.h>
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 /* In a row, with no new least residual. BiCGStab's often climbs for a while before it falls. */
 enum { MAX_STALLS = 5, MAX_BREAKDOWNS = 50 };
 
-/* A look at the state idles a GPU for some tens of microseconds, so looks are this far apart. */
-static const double LOOK_SECONDS = 1e-3;
+/* The rounding floor: a backward error, in units of the type's precision, and a relative residual.
+ * The second keeps out an x that has blown up, which makes any residual look like rounding. */
+static const double FLOOR_BACKWARD_ERROR = 32, FLOOR_RESIDUAL = 0.05;
 
-/* For advice alone: a growth of the residual that more iterations seldom undo, and a relative
- * residual that a looser tolerance would only hide. */
-static const double DIVERGED = 1e3, FAR_ABOVE_ROUNDING = 0.1;
+/* Of the estimate, over a cycle's least: a growth that hints at a singular matrix, one that few
+ * others give CG, and one that BiCGStab seldom recovers from. */
+static const double SUSPECT_GROWTH = 1e3, SINGULAR_GROWTH = 1e5, HOPELESS_GROWTH = 1e8;
 
-#define SINGULAR_ADVICE "check whether the matrix is singular (a boundary condition may be missing)"
+enum { SUSPECT_ITERATIONS = 50 }; /* at the least, with no lower estimate */
 
 void solve_clear(solve *self) {
     free(self->history);
     *self = (solve){0};
 }
 
-static gsh_status read_state(const solve *self, stream *queue, krylov_state *state) {
-    return vector_read(queue, &self->memory->state, 0, self->memory->state.shape[0], state);
+static gsh_status copy_vector(const solve *self, stream *queue, void *to, void *from) {
+    const workspace *memory = self->engine->memory;
+    const span target = workspace_vector(memory, to, self->settings.info.rows);
+    const span source = workspace_vector(memory, from, self->settings.info.rows);
+    return span_copy(queue, &target, &source);
 }
 
-static gsh_status measure(const solve *self, stream *queue, double *residual) {
-    krylov_state state;
-    TRY(engine_measure(self->engine, queue));
-    TRY(read_state(self, queue, &state));
-    *residual = state.estimate * state.scale;
+static void note_residual(solve *self, double residual) {
+    self->history[self->iterations] = residual == 0 ? 0 : residual / self->b_norms[NORM_PLAIN];
+}
+
+static gsh_status measure(solve *self, stream *queue) {
+    TRY(engine_measure(self->engine, queue, self->cycle.kind, &self->now));
+    note_residual(self, self->now.whole[NORM_PLAIN]);
     return GSH_OK;
 }
 
-static gsh_status finish(solve *self, gsh_status outcome) {
-    self->finished = true;
+/* The greatest of the norms as a share of b's. */
+static double distance_of(const solve *self, const double *norms) {
+    double distance = 0;
+    for (int norm = 0; norm < self->engine->norm_count; norm++)
+        distance = fmax(distance, norms[norm] / self->b_norms[norm]);
+    return distance;
+}
+
+static bool meets_goals(const solve *self, const double *norms) {
+    bool met = true;
+    for (int norm = 0; norm < self->engine->norm_count; norm++)
+        met = met && norms[norm] <= self->goals[norm] && isfinite(self->goals[norm]);
+    return met || norms[NORM_PLAIN] <= self->settings.info.atol;
+}
+
+static bool is_incompatible(const solve *self) {
+    return self->now.unreachable > fmax(self->goals[NORM_PLAIN], self->settings.info.atol);
+}
+
+static iterate_note note_iterate(const solve *self) {
+    return (iterate_note){self->now.whole[NORM_PLAIN], distance_of(self, self->now.reachable)};
+}
+
+static bool beats_saved(const solve *self) {
+    const iterate_note now = note_iterate(self);
+    return now.residual <= self->first_residual && now.distance < self->saved.distance;
+}
+
+static gsh_status save(solve *self, stream *queue) {
+    self->saved = note_iterate(self);
+    return copy_vector(self, queue, self->engine->memory->saved, self->engine->job.x);
+}
+
+/* Leaves x the better of itself and the saved iterate, and measured. */
+static gsh_status take_best(solve *self, stream *queue) {
+    if (beats_saved(self))
+        return save(self, queue);
+    TRY(copy_vector(self, queue, self->engine->job.x, self->engine->memory->saved));
+    return measure(self, queue);
+}
+
+static gsh_status open_cycle(solve *self, stream *queue, double depth, int64_t limit) {
+    if (self->engine->job.fixes_rows) {
+        TRY(engine_fix_rows(self->engine, queue));
+        TRY(engine_measure(self->engine, queue, self->cycle.kind, &self->now));
+    }
+    return cycle_open(self, queue, depth, limit);
+}
+
+/* After an estimate that proved false, a cycle aims lower, so as not to end at once in the same way.
+ * After a stall it aims far lower, which clears the rows that the largest rounding errors hide. */
+static gsh_status open_next_cycle(solve *self, stream *queue, bool misled, bool from_saved) {
+    const gsh_solver_info *settings = &self->settings.info;
+    int64_t limit = settings->max_iterations;
+    if (self->engine->method == GSH_METHOD_GMRES && self->iterations + settings->restart < limit)
+        limit = self->iterations + settings->restart;
+    self->cycle.start = self->cycle.best = self->iterations;
+    self->cycle.from_saved = from_saved;
+    self->cycle.repeats = false;
+    return open_cycle(self, queue, misled ? 2 * pow(1e3, self->stalls) : 1, limit);
+}
+
+static gsh_status finish(solve *self, int32_t outcome) {
     self->outcome = outcome;
     return GSH_OK;
 }
 
-/* An estimate that has fallen by more than the type's precision says nothing of the true residual.
- * After one that proved false, a cycle aims lower, so as not to end at once in the same way. */
-static gsh_status open_cycle(solve *self, stream *queue, double residual, bool misled) {
-    const gsh_solver_info *settings = &self->settings;
-    const double precision = settings->dtype == GSH_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
-    const double goal = fmax(misled ? self->goal / 2 : self->goal, precision * residual);
-    int64_t limit = settings->max_iterations;
-    if (settings->method == GSH_METHOD_GMRES && self->iterations + settings->restart < limit)
-        limit = self->iterations + settings->restart;
-    self->cycle_start = self->iterations;
-    return engine_open(self->engine, queue, goal, self->iterations, limit);
+/* Gives the outcome that the x just measured has earned, or 0. */
+static int32_t find_success(solve *self) {
+    if (meets_goals(self, self->now.whole))
+        return GSH_OUTCOME_CONVERGED;
+    if (!is_incompatible(self) || !meets_goals(self, self->now.reachable))
+        return 0;
+    self->unreachable = self->now.unreachable;
+    return GSH_OUTCOME_INCOMPATIBLE;
 }
 
-/* Ends the solve or opens another cycle, given the true residual and how the last cycle ended. */
-static gsh_status judge(solve *self, stream *queue, double residual, int32_t ending) {
-    self->history[self->iterations] = residual == 0 ? 0 : residual / self->b_norm;
-    if (!isfinite(residual) || !isfinite(self->b_norm))
-        return finish(self, GSH_BREAKDOWN);
-    if (residual <= self->goal)
-        return finish(self, GSH_OK);
-    if (ending == CYCLE_INDEFINITE || self->engine->unfit)
-        return finish(self, GSH_NOT_POSITIVE_DEFINITE);
-    if (self->iterations == self->settings.max_iterations)
-        return finish(self, GSH_OUT_OF_ITERATIONS);
-    const bool broke = ending == CYCLE_BROKE_DOWN, misled = ending == CYCLE_MET_GOAL;
-    /* A new start would repeat a breakdown at the first step, and CG's, which is an overflow. */
-    if (broke && (self->iterations == self->cycle_start || self->settings.method == GSH_METHOD_CG))
-        return finish(self, GSH_BREAKDOWN);
-
-    /* GMRES may gain little in a cycle and still arrive. Noise around a floor gains a little too.
-     */
-    const double needed = misled ? 0.9 : 1;
-    self->stalls = residual < needed * self->least_residual ? 0 : self->stalls + 1;
-    self->least_residual = fmin(self->least_residual, residual);
-    if (self->stalls >= (broke ? MAX_BREAKDOWNS : MAX_STALLS))
-        return finish(self, broke ? GSH_BREAKDOWN : GSH_STAGNATED);
-    return open_cycle(self, queue, residual, misled);
-}
-
-static gsh_status copy_in(const solve *self, stream *queue, void *vector, const span *given) {
-    const span target = workspace_vector(self->memory, vector, self->settings.rows);
-    return span_copy(queue, &target, given);
-}
-
-gsh_status solve_begin(solve *self, stream *queue, const span *b, const span *x0) {
-    DEFAULT_ARITHMETIC;
-    const workspace *memory = self->memory;
-    self->least_residual = INFINITY;
-    self->batches = 1;
-    TRY(host_grow(&self->history, 0, sizeof(double)));
-    if (self->settings.rows == 0)
-        return finish(self, GSH_OK);
-    /* An earlier solve may have left NaN, even in the padding, or stopped within a kernel. */
-    TRY(span_fill(queue, &memory->state, &(int64_t){0}));
-    TRY(span_fill(queue, &memory->vectors, &(double){0}));
-    TRY(copy_in(self, queue, memory->job.b, b));
-    TRY(measure(self, queue, &self->b_norm));
-    self->goal = fmax(self->settings.rtol * self->b_norm, self->settings.atol);
-    double residual = self->b_norm;
-    /* If b is zero then so is x, and no other guess could be within a relative tolerance. */
-    if (x0 && self->b_norm > 0) {
-        TRY(copy_in(self, queue, memory->job.x, x0));
-        TRY(measure(self, queue, &residual));
-    }
-    return judge(self, queue, residual, CYCLE_RUNNING);
-}
-
-static gsh_status run_batches(solve *self, stream *queue) {
-    engine *runner = self->engine;
-    const double start = clock_seconds();
-    krylov_state state;
-    for (int64_t i = 0; i < self->batches; i++)
-        TRY(recording_replay(&runner->batch, queue));
-    TRY(read_state(self, queue, &state));
-    while (self->iterations < state.iterations) {
-        TRY(host_grow(&self->history, ++self->iterations, sizeof(double)));
-        self->history[self->iterations] =
-            state.history[self->iterations % HISTORY_RING] * (state.scale / self->b_norm);
-    }
-    if (state.done == CYCLE_RUNNING) {
-        if (!queue->device->backend->is_host && clock_seconds() - start < LOOK_SECONDS &&
-            2 * self->batches * runner->batch_iterations <= HISTORY_RING)
-            self->batches *= 2;
+/* Gives whether the solve should go on without the floating regions' means. A symmetric matrix's
+ * regions are harmless unless b has a mean there. Any other's can be told only by trying, which is
+ * worth it once the solve is `troubled`, and any are worth a try once it has `failed`. */
+static gsh_status blame_regions(solve *self, stream *queue, bool troubled, bool failed, bool *guilty) {
+    const bool unsymmetric = self->engine->job.unsymmetric;
+    *guilty = false;
+    if (self->cycle.kind == CYCLE_WITHOUT_MEANS || (unsymmetric && !troubled))
         return GSH_OK;
-    }
-    double residual = 0;
-    if (runner->method->close)
-        TRY(runner->method->close(runner, queue));
-    TRY(measure(self, queue, &residual));
-    return judge(self, queue, residual, state.done);
+    TRY(engine_seek_regions(self->engine, queue));
+    if (!self->engine->regions_sought || self->engine->regions.map.count == 0)
+        return GSH_OK;
+    if (!unsymmetric && !self->suspected)
+        TRY(engine_find_unreachable(self->engine, queue, &self->unreachable));
+    self->suspected = true;
+    *guilty = unsymmetric || failed || self->unreachable > self->goals[NORM_PLAIN] / 10;
+    return GSH_OK;
 }
 
-gsh_status solve_advance(solve *self, stream *queue, double seconds) {
-    DEFAULT_ARITHMETIC;
-    const double end = clock_seconds() + seconds;
-    while (!self->finished) {
-        TRY(run_batches(self, queue));
-        if (clock_seconds() >= end)
-            break;
+static gsh_status check_floor(solve *self, stream *queue) {
+    const double precision = self->settings.info.dtype == GSH_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
+    const residual_norms *now = &self->now;
+    double error = INFINITY, negligible[NORMS];
+    /* Where x fades to nothing, no iteration gets a small share of a row's own terms. */
+    for (int norm = 0; norm < NORMS; norm++)
+        negligible[norm] = 1e-3 * self->goals[norm] / sqrt((double)self->settings.info.rows);
+    /* Rounding has no mean to speak of, and a blown-up x is worse than an earlier one. */
+    if (distance_of(self, now->whole) <= FLOOR_RESIDUAL && now->unreachable < now->reachable[NORM_PLAIN] &&
+        note_iterate(self).distance <= 2 * self->saved.distance)
+        TRY(engine_find_backward_error(self->engine, queue, self->cycle.kind, negligible, &error));
+    self->at_floor = error <= FLOOR_BACKWARD_ERROR * precision;
+    return GSH_OK;
+}
+
+static bool accepts_floor(const solve *self) {
+    return self->at_floor && !self->settings.tolerance_given;
+}
+
+static int32_t choose_next_method(const solve *self, int32_t failure) {
+    if (self->settings.info.method || self->at_floor ||
+        self->iterations == self->settings.info.max_iterations)
+        return 0;
+    if (self->engine->method == GSH_METHOD_CG)
+        return failure == GSH_OUTCOME_NOT_POSITIVE_DEFINITE ? GSH_METHOD_BICGSTAB : 0;
+    return self->engine->method == GSH_METHOD_BICGSTAB ? GSH_METHOD_GMRES : 0;
+}
+
+/* Ends a solve that has failed, with the best iterate. */
+static gsh_status settle(solve *self, stream *queue, int32_t failure) {
+    if (self->cycle.kind == CYCLE_WITHOUT_MEANS || self->engine->job.skips_empty_rows)
+        self->unreachable = fmax(self->now.unreachable, 0);
+    TRY(take_best(self, queue));
+    TRY(check_floor(self, queue));
+    if (accepts_floor(self))
+        return finish(self, GSH_OUTCOME_ROUNDING_FLOOR);
+    /* The best iterate is then at most a few times worse than any that exists. */
+    if (self->unreachable > fmax(self->goals[NORM_PLAIN], self->saved.residual / 4))
+        return finish(self, GSH_OUTCOME_INCOMPATIBLE);
+    self->next_method = choose_next_method(self, failure);
+    return finish(self, failure);
+}
+
+/* From the x that was just measured, which is the saved one. Earlier cycles are forgotten. */
+static gsh_status start(solve *self, stream *queue) {
+    note_residual(self, self->now.whole[NORM_PLAIN]);
+    self->saved = note_iterate(self);
+    self->stalls = 0;
+    self->cycle.batches = 1;
+    for (int norm = 0; norm < NORMS; norm++)
+        self->least[norm] = self->now.reachable[norm];
+    if (!isfinite(self->now.whole[NORM_PLAIN]) || !isfinite(self->b_norms[NORM_PLAIN]))
+        return finish(self, GSH_OUTCOME_BREAKDOWN);
+    const int32_t success = find_success(self);
+    if (success)
+        return finish(self, success);
+    if (self->engine->unfit)
+        return settle(self, queue, GSH_OUTCOME_NOT_POSITIVE_DEFINITE);
+    if (self->iterations == self->settings.info.max_iterations)
+        return finish(self, GSH_OUTCOME_OUT_OF_ITERATIONS);
+    return open_next_cycle(self, queue, false, true);
+}
+
+static gsh_status leave_out_means(solve *self, stream *queue) {
+    self->cycle.kind = CYCLE_WITHOUT_MEANS;
+    TRY(copy_vector(self, queue, self->engine->job.x, self->engine->memory->saved));
+    TRY(measure(self, queue));
+    return start(self, queue);
+}
+
+/* Gives up with `failure`, or goes on if that is 0. */
+static gsh_status follow_cycle(solve *self, stream *queue, int32_t failure, bool misled) {
+    if (failure)
+        return settle(self, queue, failure);
+    const bool best = beats_saved(self);
+    if (best)
+        TRY(save(self, queue));
+    return open_next_cycle(self, queue, misled, best);
+}
+
+/* A cycle keeps none of its iterates. But it repeats to the bit, so one that went far below where
+ * it ended can be run again, up to that point. */
+static gsh_status rescue_best(solve *self, stream *queue, int32_t failure) {
+    const double least = self->history[self->cycle.best];
+    const double at_hand = fmin(self->history[self->iterations], self->history[self->cycle.start]);
+    if (!self->cycle.from_saved || self->at_floor || !(least < at_hand / (failure ? 2 : 100)))
+        return follow_cycle(self, queue, failure, false);
+    self->cycle.repeats = true;
+    self->cycle.failure = failure;
+    TRY(copy_vector(self, queue, self->engine->job.x, self->engine->memory->saved));
+    TRY(engine_measure(self->engine, queue, self->cycle.kind, &self->now));
+    return open_cycle(self, queue, INFINITY, self->cycle.best);
+}
+
+/* CG's error falls at each step, even while its residual rises, if the system has a solution. */
+static bool still_progresses(const solve *self) {
+    const engine *runner = self->engine;
+    const double least = self->history[self->cycle.best];
+    const bool solvable = self->unreachable <= self->goals[NORM_PLAIN] ||
+                          self->unreachable / self->b_norms[NORM_PLAIN] < least / 4;
+    /* Where rows are uneven, the plain residual leaps about with the largest. */
+    const int norm = runner->uneven ? NORM_HALF_SCALED : NORM_PLAIN;
+    const double last = self->now.reachable[norm] / self->b_norms[norm];
+    return runner->method == GSH_METHOD_CG && !runner->job.unsymmetric && solvable &&
+           last <= SUSPECT_GROWTH * fmax(self->history[0], 1) &&
+           (runner->uneven || last <= SINGULAR_GROWTH * least);
+}
+
+/* Gives the failure that a cycle's end amounts to, or 0. */
+static int32_t find_failure(const solve *self, int32_t ending) {
+    const bool broke = ending == CYCLE_BROKE_DOWN;
+    if (!isfinite(self->now.whole[NORM_PLAIN]))
+        return GSH_OUTCOME_BREAKDOWN;
+    /* Rounding gives a singular matrix's least eigenvalue either sign. */
+    if (ending == CYCLE_INDEFINITE)
+        return self->history[self->iterations] > SINGULAR_GROWTH * self->history[self->cycle.best]
+                   ? GSH_OUTCOME_STAGNATED
+                   : GSH_OUTCOME_NOT_POSITIVE_DEFINITE;
+    /* A new start often puts CG back on its way, so it gets one while it halves the residual. */
+    if (ending == CYCLE_DIVERGED || (ending == CYCLE_ASTRAY && self->stalls > 0))
+        return GSH_OUTCOME_STAGNATED;
+    if (self->iterations == self->settings.info.max_iterations)
+        return GSH_OUTCOME_OUT_OF_ITERATIONS;
+    /* A new start would repeat a breakdown at the first step, and CG's, which is an overflow. */
+    if (broke && (self->iterations == self->cycle.start || self->engine->method == GSH_METHOD_CG))
+        return GSH_OUTCOME_BREAKDOWN;
+    if (self->stalls >= (broke ? MAX_BREAKDOWNS : MAX_STALLS))
+        return broke ? GSH_OUTCOME_BREAKDOWN : GSH_OUTCOME_STAGNATED;
+    return 0;
+}
+
+/* Gives the least share of its earlier least that a norm has fallen to. */
+static double note_progress(solve *self) {
+    double share = INFINITY;
+    for (int norm = 0; norm < self->engine->norm_count; norm++) {
+        share = fmin(share, self->now.reachable[norm] / self->least[norm]);
+        self->least[norm] = fmin(self->least[norm], self->now.reachable[norm]);
+    }
+    return share;
+}
+
+/* Ends the solve or opens another cycle, given how the last one ended. */
+static gsh_status judge(solve *self, stream *queue, int32_t ending) {
+    const double estimate = self->history[self->iterations];
+    TRY(engine_close(self->engine, queue, self->cycle.kind));
+    TRY(measure(self, queue));
+    const int32_t success = find_success(self);
+    if (success == GSH_OUTCOME_INCOMPATIBLE && self->now.whole[NORM_PLAIN] > self->first_residual)
+        TRY(take_best(self, queue));
+    if (success)
+        return finish(self, success);
+    const double share = note_progress(self);
+    if (self->cycle.repeats)
+        return follow_cycle(self, queue, self->cycle.failure, false);
+
+    /* GMRES may gain little in a cycle and still arrive. Noise around a floor gains a little too. */
+    const bool misled = ending == CYCLE_MET_GOAL;
+    self->stalls = share < (ending == CYCLE_ASTRAY ? 0.5 : misled ? 0.9 : 1) ? 0 : self->stalls + 1;
+    const int32_t failure = find_failure(self, ending);
+    const bool stalled = failure || !(share < 0.9), spent = failure == GSH_OUTCOME_OUT_OF_ITERATIONS;
+    const int estimated = self->engine->job.scales_rows ? NORM_SCALED : NORM_PLAIN;
+    const bool deceived = self->now.whole[estimated] > 2 * estimate * self->b_norms[estimated];
+    bool guilty = false;
+    self->at_floor = false;
+    if (stalled)
+        TRY(check_floor(self, queue));
+    TRY(blame_regions(self, queue, stalled || deceived, failure && !self->at_floor, &guilty));
+    if (guilty && self->iterations < self->settings.info.max_iterations)
+        return leave_out_means(self, queue);
+    if (accepts_floor(self) && self->now.whole[NORM_PLAIN] <= self->first_residual)
+        return finish(self, GSH_OUTCOME_ROUNDING_FLOOR);
+    if (spent && still_progresses(self))
+        return finish(self, failure);
+    /* What is left is rounding, and that has a mean even where b has none. */
+    if (deceived && !failure && self->suspected && self->cycle.kind == CYCLE_WHOLE) {
+        self->cycle.kind = CYCLE_WITHOUT_MEANS;
+        TRY(measure(self, queue));
+    }
+    return failure || ending == CYCLE_BROKE_DOWN ? rescue_best(self, queue, failure)
+                                                 : follow_cycle(self, queue, 0, misled);
+}
+
+/* Whether a BiCGStab of our own choice should make way for GMRES after this iteration. */
+static bool is_hopeless(const solve *self, int64_t iteration) {
+    const int64_t waited = iteration - self->cycle.best;
+    return !self->settings.info.method && self->engine->method == GSH_METHOD_BICGSTAB &&
+           (self->history[iteration] > HOPELESS_GROWTH * self->history[self->cycle.best] ||
+            waited > 2 * self->settings.info.rows + SUSPECT_ITERATIONS);
+}
+
+/* Reads the estimates from iteration `first` on, and may break the cycle off at one of them. The
+ * iterations after that one then count for nothing, so it does not matter how far it had run. */
+static gsh_status watch(solve *self, stream *queue, int64_t first, bool *broken_off) {
+    for (int64_t at = first; at <= self->iterations; at++) {
+        const int64_t best = self->cycle.best, waited = at - best;
+        if (self->history[at] < self->history[best]) {
+            self->cycle.best = at;
+            continue;
+        }
+        bool guilty = false;
+        if (self->history[at] > SUSPECT_GROWTH * self->history[best] ||
+            waited > SUSPECT_ITERATIONS + best - self->cycle.start)
+            TRY(blame_regions(self, queue, true, false, &guilty));
+        *broken_off = (guilty && at < self->settings.info.max_iterations) || is_hopeless(self, at);
+        if (!*broken_off)
+            continue;
+        self->iterations = at;
+        self->now.whole[NORM_PLAIN] = INFINITY;
+        self->at_floor = false;
+        return guilty ? leave_out_means(self, queue) : rescue_best(self, queue, GSH_OUTCOME_STAGNATED);
     }
     return GSH_OK;
 }
 
-static const char *advise(const solve *self) {
-    const double residual = self->history[self->iterations];
-    if (self->outcome == GSH_BREAKDOWN)
-        return "check that the matrix is not singular and that x fits the element type";
-    if (self->outcome == GSH_OUT_OF_ITERATIONS)
-        return residual > DIVERGED * self->history[0] ? "it has grown, so " SINGULAR_ADVICE
-                                                      : "allow more iterations";
-    if (residual > FAR_ABOVE_ROUNDING)
-        return SINGULAR_ADVICE;
-    return self->settings.dtype == GSH_FLOAT32 ? "loosen the tolerance, use float64"
-                                               : "loosen the tolerance";
+gsh_status solve_advance(solve *self, stream *queue) {
+    DEFAULT_ARITHMETIC;
+    const int64_t first = self->iterations + 1;
+    int32_t ending = CYCLE_RUNNING;
+    bool broken_off = false;
+    TRY(cycle_run(self, queue, &ending));
+    TRY(watch(self, queue, first, &broken_off));
+    return broken_off || ending == CYCLE_RUNNING ? GSH_OK : judge(self, queue, ending);
 }
 
-gsh_status solve_explain(const solve *self) {
+static gsh_status take_b(solve *self, stream *queue, const span *b) {
+    const engine *runner = self->engine;
+    const span target = workspace_vector(runner->memory, runner->job.b, self->settings.info.rows);
+    TRY(workspace_reset(runner->memory, queue));
+    TRY(span_copy(queue, &target, b));
+    TRY(engine_measure(runner, queue, CYCLE_WHOLE, &self->now));
+    for (int norm = 0; norm < NORMS; norm++) {
+        self->b_norms[norm] = self->now.whole[norm];
+        self->goals[norm] = self->settings.info.rtol * self->b_norms[norm];
+    }
+    return GSH_OK;
+}
+
+static gsh_status take_guess(solve *self, stream *queue, const span *x0) {
+    const engine *runner = self->engine;
+    const span target = workspace_vector(runner->memory, runner->job.x, self->settings.info.rows);
+    TRY(span_copy(queue, &target, x0));
+    TRY(copy_vector(self, queue, runner->memory->saved, runner->job.x));
+    return engine_measure(runner, queue, CYCLE_WHOLE, &self->now);
+}
+
+gsh_status solve_begin(solve *self, stream *queue, const span *b, const span *x0) {
     DEFAULT_ARITHMETIC;
-    const method *used = self->engine->method;
-    const char *plural = self->iterations == 1 ? "" : "s";
-    if (self->outcome == GSH_OK)
-        return GSH_OK;
-    if (self->outcome == GSH_NOT_POSITIVE_DEFINITE && self->engine->unfit)
-        return fail(self->outcome, "%s", self->engine->unfit);
-    if (self->outcome == GSH_NOT_POSITIVE_DEFINITE)
-        return fail(self->outcome,
-                    "cg found after %" PRId64 " iteration%s that the matrix or its preconditioner "
-                    "is not positive definite; " SINGULAR_ADVICE ", or use gmres or bicgstab",
-                    self->iterations, plural);
-    const char *what = self->outcome == GSH_OUT_OF_ITERATIONS ? "reached its limit"
-                       : self->outcome == GSH_BREAKDOWN       ? "broke down"
-                                                              : "stopped making progress";
-    return fail(self->outcome,
-                "%s %s after %" PRId64 " iteration%s, with a relative residual of %.3g where %.3g "
-                "was needed; %s, use a stronger preconditioner, or %s",
-                used->name, what, self->iterations, plural, self->history[self->iterations],
-                self->goal / self->b_norm, advise(self), used->advice);
+    TRY(host_grow(&self->history, 0, sizeof(double)));
+    self->history[0] = 0;
+    if (self->settings.info.rows == 0)
+        return finish(self, GSH_OUTCOME_CONVERGED);
+    TRY(take_b(self, queue, b));
+    /* If b is zero then so is x, and no other guess could be within a relative tolerance. */
+    if (x0 && self->b_norms[NORM_PLAIN] > 0)
+        TRY(take_guess(self, queue, x0));
+    self->first_residual = self->now.whole[NORM_PLAIN];
+    return start(self, queue);
+}
+
+gsh_status solve_resume(solve *self, stream *queue, engine *next) {
+    DEFAULT_ARITHMETIC;
+    const engine *old = self->engine;
+    const span b = workspace_vector(old->memory, old->job.b, self->settings.info.rows);
+    const span best = workspace_vector(old->memory, old->job.x, self->settings.info.rows);
+    self->engine = next;
+    self->outcome = self->next_method = 0;
+    self->cycle.kind = CYCLE_WHOLE;
+    self->suspected = false;
+    TRY(take_b(self, queue, &b));
+    TRY(take_guess(self, queue, &best));
+    return start(self, queue);
 }

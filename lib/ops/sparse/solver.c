@@ -2,10 +2,12 @@
 #include "settings.h"
 #include "solve.h"
 
+#include <core/arithmetic.h>
 #include <core/copy.h>
 #include <core/descriptor.h>
 #include <core/error.h>
 #include <core/locks.h>
+#include <core/workers.h>
 #include <inttypes.h>
 #include <math.h>
 #include <ops/operand.h>
@@ -20,9 +22,9 @@ typedef struct solver {
     object base;
     device *device;
     record origin; /* only its label and site */
-    gsh_solver_info settings;
+    solver_settings settings;
+    _Atomic int32_t method; /* the engine's, for calls that do not enter */
     _Atomic int user; /* guards the rest: 0, or one more than the forks before the call in it */
-    workspace memory;
     engine *_Atomic engine;
     solve latest;
 } solver;
@@ -31,7 +33,6 @@ static void destroy(void *context) {
     solver *self = context;
     solve_clear(&self->latest);
     object_drop(self->engine);
-    workspace_clear(&self->memory);
     free(self);
 }
 
@@ -75,16 +76,21 @@ static gsh_status enter_on(gsh_stream stream, gsh_solver handle, visit *out) {
     if (out->self->device != out->queue->device)
         return fail(GSH_WRONG_DEVICE, "the solver is on %s, but the stream is on %s",
                     out->self->device->id, out->queue->device->id);
-    return workspace_use(&out->self->memory, out->queue);
+    return workspace_use(out->self->engine->memory, out->queue);
+}
+
+/* The old one goes last, so that a fork at any moment finds a whole engine. */
+static void replace_engine(solver *self, engine *made) {
+    self->method = made->method;
+    object_drop(atomic_exchange(&self->engine, object_hold(made)));
 }
 
 static gsh_status install(solver *self, stream *queue, sparse_matrix *matrix) {
     HELD engine *made = NULL;
     ATTRIBUTE_TO(&self->origin);
-    TRY(engine_create(queue, matrix, &self->settings, &self->memory, &made));
+    TRY(engine_create(queue, matrix, &self->settings.info, self->engine, &made));
     solve_clear(&self->latest);
-    /* The old one goes last, so that a fork at any moment finds a whole engine. */
-    object_drop(atomic_exchange(&self->engine, object_hold(made)));
+    replace_engine(self, made);
     return GSH_OK;
 }
 
@@ -101,8 +107,7 @@ gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver
                     "the matrix has %" PRId64 " rows and %" PRId64
                     " columns, but a solver needs a square one",
                     stored->row_count, stored->column_count);
-    gsh_solver_info settings = {
-        .device = device_handle(queue->device), .rows = stored->row_count, .dtype = stored->dtype};
+    solver_settings settings = {.info = {.device = device_handle(queue->device), .rows = stored->row_count, .dtype = stored->dtype}};
     gsh_solver_desc given;
     TRY(READ_DESCRIPTOR(gsh_solver_desc, desc, &given));
     TRY(settings_read(&given, &settings));
@@ -114,8 +119,6 @@ gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver
     object_init(&self->base, destroy);
     self->device = queue->device;
     self->settings = settings;
-    ATTRIBUTE_TO(&self->origin);
-    TRY(workspace_allocate(queue, &settings, &self->memory));
     TRY(install(self, queue, source));
     return handle_create(KIND_SOLVER, self, &out->id);
 }
@@ -138,11 +141,11 @@ gsh_status gsh_solver_set_matrix(gsh_stream stream, gsh_solver solver, gsh_csr m
     HELD sparse_matrix *source = NULL;
     TRY(enter_on(stream, solver, &at));
     TRY(matrix_resolve(matrix, at.queue, &source));
-    const int64_t rows = at.self->settings.rows;
+    const int64_t rows = at.self->settings.info.rows;
     const csr *stored = &source->stored;
     const span outline =
         span_dense(NULL, stored->dtype, 2, (int64_t[]){stored->row_count, stored->column_count});
-    TRY(span_expect_dtype(&outline, "the new matrix", at.self->settings.dtype));
+    TRY(span_expect_dtype(&outline, "the new matrix", at.self->settings.info.dtype));
     TRY(span_expect_shape(&outline, "the new matrix", 2, (int64_t[]){rows, rows}));
     return install(at.self, at.queue, source);
 }
@@ -150,7 +153,7 @@ gsh_status gsh_solver_set_matrix(gsh_stream stream, gsh_solver solver, gsh_csr m
 static gsh_status resolve_vector(visit *at, const gsh_view *view, span_role role, const char *name,
                                  span *out) {
     return matrix_resolve_vector(at->self->engine->source, at->queue, view, role, name,
-                                 at->self->settings.rows, out);
+                                 at->self->settings.info.rows, out);
 }
 
 static gsh_status take_vector(visit *at, const gsh_view *view, const char *name, span *plain) {
@@ -172,10 +175,43 @@ static gsh_status drop_on_failure(solve *latest, gsh_status status) {
     return status;
 }
 
+/* Where a method of our choice has failed, the solve goes on with a more general one. */
+static gsh_status change_method(visit *at) {
+    solver *self = at->self;
+    gsh_solver_info settings = self->settings.info;
+    settings.method = self->latest.next_method;
+    if (!settings.method)
+        return GSH_OK;
+    HELD engine *made = NULL;
+    TRY(engine_create(at->queue, self->engine->source, &settings, NULL, &made));
+    TRY(solve_resume(&self->latest, at->queue, made));
+    replace_engine(self, made);
+    return GSH_OK;
+}
+
+static gsh_status start(visit *at, const span *b, const span *x0) {
+    ATTRIBUTE_TO(&at->self->origin);
+    TRY(solve_begin(&at->self->latest, at->queue, b, x0));
+    return change_method(at);
+}
+
+static gsh_status go_on(visit *at, double seconds) {
+    DEFAULT_ARITHMETIC;
+    ATTRIBUTE_TO(&at->self->origin);
+    const double end = clock_seconds() + seconds;
+    while (!at->self->latest.outcome) {
+        TRY(solve_advance(&at->self->latest, at->queue));
+        TRY(change_method(at));
+        if (clock_seconds() >= end)
+            break;
+    }
+    return GSH_OK;
+}
+
 static gsh_status begin(visit *at, const gsh_view *b, const gsh_view *x0,
                         const gsh_stopping_desc *stopping) {
     solver *self = at->self;
-    gsh_solver_info settings = self->settings;
+    solver_settings settings = self->settings;
     HELD span right_side = {0};
     HELD span guess = {0};
     TRY(settings_override(stopping, &settings));
@@ -183,9 +219,9 @@ static gsh_status begin(visit *at, const gsh_view *b, const gsh_view *x0,
     if (x0)
         TRY(take_vector(at, x0, "x0", &guess));
     solve_clear(&self->latest);
-    self->latest = (solve){.engine = self->engine, .memory = &self->memory, .settings = settings};
+    self->latest = (solve){.engine = self->engine, .settings = settings};
     return drop_on_failure(&self->latest,
-                           solve_begin(&self->latest, at->queue, &right_side, x0 ? &guess : NULL));
+                           start(at, &right_side, x0 ? &guess : NULL));
 }
 
 static gsh_status expect_begun(const solve *latest) {
@@ -201,17 +237,16 @@ static gsh_status clear_report(gsh_solve_report *report) {
 
 static gsh_status advance(visit *at, double seconds, gsh_solve_report *report) {
     solve *latest = &at->self->latest;
-    TRY(drop_on_failure(latest, solve_advance(latest, at->queue, seconds)));
+    TRY(drop_on_failure(latest, go_on(at, seconds)));
     const gsh_solve_report value = {.iterations = latest->iterations,
                                     .residual = latest->history[latest->iterations],
-                                    .finished = latest->finished,
-                                    .converged = latest->finished && latest->outcome == GSH_OK};
+                                    .finished = latest->outcome != 0, .converged = solve_succeeded(latest), .outcome = latest->outcome, .method = latest->engine->method};
     return report ? WRITE_DESCRIPTOR(gsh_solve_report, report, &value) : GSH_OK;
 }
 
 static gsh_status give_solution(visit *at, const span *x) {
-    const workspace *memory = &at->self->memory;
-    const span iterate = workspace_vector(memory, memory->job.x, at->self->settings.rows);
+    const workspace *memory = at->self->engine->memory;
+    const span iterate = workspace_vector(memory, memory->job.x, at->self->settings.info.rows);
     TRY(span_copy(at->queue, x, &iterate));
     TRY(stream_synchronize(at->queue));
     return solve_explain(&at->self->latest);
@@ -241,7 +276,7 @@ gsh_status gsh_solver_get_solution(gsh_stream stream, gsh_solver solver, const g
     TRY(enter_on(stream, solver, &at));
     TRY(resolve_vector(&at, x, SPAN_OUTPUT, "x", &target));
     TRY(expect_begun(&at.self->latest));
-    if (!at.self->latest.finished)
+    if (!at.self->latest.outcome)
         return fail(GSH_INVALID_ARGUMENT,
                     "the solve has not ended; call gsh_solver_advance until it has");
     return give_solution(&at, &target);
@@ -257,7 +292,7 @@ gsh_status gsh_solver_solve(gsh_stream stream, gsh_solver solver, const gsh_view
     TRY(clear_report(report));
     TRY(begin(&at, b, x0, stopping));
     const solve *latest = &at.self->latest;
-    const bool monitor = latest->settings.monitor;
+    const bool monitor = latest->settings.info.monitor;
     int64_t shown = 0;
     do {
         TRY(advance(&at, monitor ? MONITOR_SECONDS : INFINITY, report));
@@ -265,7 +300,7 @@ gsh_status gsh_solver_solve(gsh_stream stream, gsh_solver solver, const gsh_view
             printf("%6" PRId64 "  relative residual %.6e\n", shown, latest->history[shown]);
         if (monitor)
             fflush(stdout);
-    } while (!latest->finished);
+    } while (!latest->outcome);
     return give_solution(&at, &target);
 }
 
@@ -289,7 +324,9 @@ gsh_status gsh_solver_get_history(gsh_solver solver, int64_t first, int64_t coun
 gsh_status gsh_solver_get_info(gsh_solver solver, gsh_solver_info *info) {
     HELD struct solver *self = NULL;
     TRY(handle_resolve(KIND_SOLVER, solver.id, &self));
-    return WRITE_DESCRIPTOR(gsh_solver_info, info, &self->settings);
+    gsh_solver_info value = self->settings.info;
+    value.method = self->method;
+    return WRITE_DESCRIPTOR(gsh_solver_info, info, &value);
 }
 
 gsh_status gsh_solver_release(gsh_solver solver) {

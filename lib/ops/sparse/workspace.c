@@ -1,22 +1,25 @@
-#include "engine.h"
+#include "workspace.h"
 
+#include <core/copy.h>
 #include <core/error.h>
+#include <stdlib.h>
 
 enum { PACK_BYTES = 16, LINE_ELEMENTS = 64, SMALL_VECTORS = 4 };
 
-void workspace_clear(workspace *self) {
+static void destroy(void *context) {
+    workspace *self = context;
     object_drop(self->vectors.buffer);
     object_drop(self->basis.buffer);
     object_drop(self->numbers.buffer);
     object_drop(self->state.buffer);
-    *self = (workspace){0};
+    free(self);
 }
 
 static gsh_status allocate_vectors(stream *queue, const gsh_solver_info *settings,
                                    workspace *self) {
     krylov_arguments *job = &self->job;
-    void **places[8] = {&job->b, &job->x, &job->r, &job->p, &job->q};
-    int64_t count = 5;
+    void **places[9] = {&job->b, &job->x, &self->saved, &job->r, &job->p, &job->q};
+    int64_t count = 6;
     if (settings->method == GSH_METHOD_BICGSTAB) {
         places[count++] = &job->shadow;
         places[count++] = &job->t;
@@ -44,7 +47,8 @@ static gsh_status allocate_vectors(stream *queue, const gsh_solver_info *setting
 static gsh_status allocate_numbers(stream *queue, const gsh_solver_info *settings,
                                    workspace *self) {
     const int64_t columns = settings->method == GSH_METHOD_GMRES ? settings->restart : 1;
-    const int64_t height = columns + 1, blocks = sparse_count_blocks(queue->device, INT64_MAX);
+    const int64_t height = columns < MOST_SUMS ? MOST_SUMS : columns + 1;
+    const int64_t blocks = sparse_count_blocks(queue->device, INT64_MAX);
     const int64_t shape[] = {1 + SMALL_VECTORS + columns + blocks, height};
     TRY(span_allocate(queue, GSH_FLOAT64, 2, shape, "solver's sums", &self->numbers));
     double *sums = (double *)self->numbers.data, *small = sums + height;
@@ -59,13 +63,25 @@ static gsh_status allocate_numbers(stream *queue, const gsh_solver_info *setting
     return GSH_OK;
 }
 
-gsh_status workspace_allocate(stream *queue, const gsh_solver_info *settings, workspace *out) {
-    TRY(allocate_vectors(queue, settings, out));
-    TRY(allocate_numbers(queue, settings, out));
-    TRY(vector_zeros(queue, GSH_INT64, sizeof(krylov_state) / sizeof(int64_t), "solver's state",
-                     &out->state));
-    out->job.state = (krylov_state *)out->state.data;
+gsh_status workspace_create(stream *queue, const gsh_solver_info *settings, workspace **out) {
+    TRY(host_allocate(sizeof **out, out));
+    workspace *self = *out;
+    object_init(&self->base, destroy);
+    TRY(allocate_vectors(queue, settings, self));
+    TRY(allocate_numbers(queue, settings, self));
+    TRY(vector_allocate(queue, GSH_INT64, sizeof(krylov_state) / sizeof(int64_t), "solver's state",
+                        &self->state));
+    self->job.state = (krylov_state *)self->state.data;
     return GSH_OK;
+}
+
+gsh_status workspace_reset(const workspace *self, stream *queue) {
+    TRY(span_fill(queue, &self->state, &(int64_t){0}));
+    return span_fill(queue, &self->vectors, &(double){0});
+}
+
+gsh_status workspace_read_state(const workspace *self, stream *queue, krylov_state *state) {
+    return vector_read(queue, &self->state, 0, self->state.shape[0], state);
 }
 
 gsh_status workspace_use(const workspace *self, stream *queue) {

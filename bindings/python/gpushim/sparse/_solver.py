@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import _raw as raw
 from .._buffer import Buffer, as_operand, input_view
-from .._calls import c_text, check, failure, read_handle, read_struct
+from .._calls import Choices, c_text, check, failure, read_handle, read_struct
 from .._dtypes import dtype_from_code
 from .._errors import ArgumentError, ArgumentTypeError, SolveError
 from .._forks import ProcessLock
@@ -37,22 +37,25 @@ if TYPE_CHECKING:
     from .._stream import StreamLike
 
 STEP_SECONDS = 0.05
-OUTCOMES = {
-    raw.GSH_OK: "converged",
-    raw.GSH_OUT_OF_ITERATIONS: "out_of_iterations",
-    raw.GSH_BREAKDOWN: "breakdown",
-    raw.GSH_NOT_POSITIVE_DEFINITE: "not_positive_definite",
-    raw.GSH_STAGNATED: "stagnated",
-}
+OUTCOMES = Choices("outcome")
+ENDINGS = (
+    raw.GSH_OK,
+    raw.GSH_OUT_OF_ITERATIONS,
+    raw.GSH_BREAKDOWN,
+    raw.GSH_NOT_POSITIVE_DEFINITE,
+    raw.GSH_STAGNATED,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     """How a solve ended.
 
-    `outcome` is "converged", "out_of_iterations", "breakdown", "not_positive_definite" or
-    "stagnated". `residual` is |b - A x| / |b|, worked out afresh from `x`. `history[i]` is that
-    after i iterations, as the method estimated it; the first and the last are true.
+    `converged` is true if `outcome` is "converged" or "rounding_floor". The others are
+    "out_of_iterations", "breakdown", "not_positive_definite", "stagnated" and "incompatible".
+    `method` is the one that ran last. `residual` is |b - A x| / |b|, worked out afresh from `x`.
+    `history[i]` is that after i iterations, as the method estimated it; the first and the last
+    are true.
     """
 
     x: Any = field(repr=False)
@@ -60,21 +63,20 @@ class Result:
     iterations: int
     residual: float
     history: NDArray[np.float64] = field(repr=False)
-
-    @property
-    def converged(self) -> bool:
-        return self.outcome == "converged"
+    method: str
+    converged: bool = field(repr=False)
 
 
 class Solver(Resource):
     """A method and its preconditioner, set up once for a square matrix.
 
-    `A` is a Matrix, or a SciPy or CuPy sparse matrix. `method` is "cg" (the default), "bicgstab" or
-    "gmres", which restarts every `restart` iterations (30). `preconditioner` is "none" (the
-    default), "jacobi", "ainv" or "amg".
+    `A` is a Matrix, or a SciPy or CuPy sparse matrix. `method` is "cg", "bicgstab" or "gmres",
+    which restarts every `restart` iterations (30); by default it is chosen from the matrix.
+    `preconditioner` is "none" (the default), "jacobi", "ainv" or "amg".
 
-    A solve has converged once |b - A x| <= max(rtol |b|, atol). `rtol` is by default 1e-8, or 1e-5
-    for float32, and `maxiter` is 10 for each row and at least 1000. `monitor` prints the residuals.
+    A solve has converged once |b - A x| <= atol, or once |b - A x| <= rtol |b| and nearly as much
+    holds with the rows scaled alike. `rtol` is by default 1e-8, or 1e-5 for float32, and `maxiter`
+    is 10 for each row and at least 1000. `monitor` prints the residuals.
     `options` gives any of these in PETSc's words, such as {"ksp_type": "cg", "pc_type": "gamg"}.
     `label` names its memory in reports.
     """
@@ -122,6 +124,8 @@ class Solver(Resource):
     @property
     def settings(self) -> dict[str, Any]:
         """The keyword arguments in force, with the defaults and the options applied."""
+        if not self.closed:
+            self._info = read_struct(raw.gsh_solver_info, raw.gsh_solver_get_info, self._handle)
         info = self._info
         return {
             "method": METHODS.names[info.method],
@@ -180,11 +184,13 @@ class Solver(Resource):
                 op.outs[0] = self._checked_out(op.outs[0])
             x, target = op.output(self.shape[:1], self.dtype)
             self._begin(op, stopping)
-            history = self._run(op.queue, monitor)
+            report = self._run(op.queue, monitor)
+            history = self._history(0, report.iterations + 1)
             status = raw.gsh_solver_get_solution(op.queue, self.handle, target)
-            if status not in OUTCOMES:
+            if status not in ENDINGS:
                 raise failure(status)
-        result = Result(x, OUTCOMES[status], len(history) - 1, float(history[-1]), history)
+        outcome, method = OUTCOMES.names[report.outcome], METHODS.names[report.method]
+        result = Result(x, outcome, report.iterations, report.residual, history, method, not status)
         if status and check:
             raise _failure_with(status, result)
         return result
@@ -210,7 +216,7 @@ class Solver(Resource):
             raise ArgumentError("out is read-only", "GSH_READ_ONLY")
         return out
 
-    def _run(self, queue: int, monitor: bool) -> NDArray[np.float64]:
+    def _run(self, queue: int, monitor: bool) -> raw.gsh_solve_report:
         shown = 0
         while True:
             report = read_struct(
@@ -222,7 +228,7 @@ class Solver(Resource):
                     print(f"{iteration:6}  relative residual {residual:.6e}", flush=True)
                 shown = count
             if report.finished:
-                return self._history(0, count)
+                return report
 
     def _history(self, first: int, end: int) -> NDArray[np.float64]:
         residuals = (ctypes.c_double * (end - first))()

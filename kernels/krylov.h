@@ -16,7 +16,8 @@ enum {
 };
 
 /* The norms of a residual r: of r itself, with each row divided by its size, and with each divided
- * by the root of that. No scaling of the rows changes the second, and no symmetric one the third. */
+ * by the root of that. No scaling of the rows changes the second, and no symmetric one the third.
+ */
 enum { NORM_PLAIN, NORM_SCALED, NORM_HALF_SCALED, NORMS };
 
 /* A norm is made of this many sums, and no kernel has more than the second number. */

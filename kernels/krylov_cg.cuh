@@ -49,7 +49,8 @@ __device__ __forceinline__ void cg_weigh(const krylov_arguments &job) {
         rho += dot(packs<T>(job.r)[i], preconditioned(job, i, packs<T>(job.z)[i]));
     });
     contribute(job, 0, rho);
-    conclude(job, 1, [](krylov_state &state, const double *sums) { choose_turn<T>(state, sums[0]); });
+    conclude(job, 1,
+             [](krylov_state &state, const double *sums) { choose_turn<T>(state, sums[0]); });
 }
 
 template <class T>
@@ -111,7 +112,8 @@ __device__ __forceinline__ void cg_update(const krylov_arguments &job) {
 }
 
 /* With a symmetric matrix each residual is orthogonal to the last z. Where `overlap`, their product
- * over rho, is often large and the residual does not fall, CG creeps along one direction for ever. */
+ * over rho, is often large and the residual does not fall, CG creeps along one direction for ever.
+ */
 __device__ __forceinline__ void watch_for_straying(krylov_state &state, double overlap) {
     constexpr int64_t MOST_STRAYS = 40;
     const bool gained = state.estimate < 0.99 * state.least_estimate;
@@ -167,7 +169,8 @@ __device__ __forceinline__ void cg_update_watching(const krylov_arguments &job) 
 template <class T>
 __device__ __forceinline__ void cg_fix_rows(const krylov_arguments &job) {
     for_each_index(job.matrix.count, [&](int64_t row) {
-        const T diagonal = is_linked<T>(job.matrix, row) ? 0 : T(find_value<T>(job.matrix, row, row));
+        const T diagonal =
+            is_linked<T>(job.matrix, row) ? 0 : T(find_value<T>(job.matrix, row, row));
         if (diagonal != 0)
             static_cast<T *>(job.x)[row] = static_cast<const T *>(job.b)[row] / diagonal;
     });

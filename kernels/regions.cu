@@ -97,8 +97,8 @@ __device__ __forceinline__ void for_each_term(const sum_regions_arguments &job, 
 
 template <class T>
 __device__ __forceinline__ void regions_bound(const sum_regions_arguments &job) {
-    for_each_term<T>(job,
-                     [](region_sum *sum, double term) { note_greatest(&sum->largest, fabs(term)); });
+    for_each_term<T>(
+        job, [](region_sum *sum, double term) { note_greatest(&sum->largest, fabs(term)); });
 }
 
 /* A thread adds its terms up for as long as they are of one region. */

@@ -7,7 +7,8 @@
 
 enum { NO_REGION = -1 };
 
-/* A vector's sum over one region. It is in fixed point, so the order of its terms does not count. */
+/* A vector's sum over one region. It is in fixed point, so the order of its terms does not count.
+ */
 typedef struct region_sum {
     double largest; /* of the terms' magnitudes */
     unsigned long long high, low, rows;

@@ -33,8 +33,8 @@ enum { GSH_GIVEN_RTOL = 1, GSH_GIVEN_ATOL = 2, GSH_GIVEN_MAX_ITERATIONS = 4 };
  *     |r| <= rtol |b|
  *     |W r| <= rtol |W b|, where W divides each row by its size
  *
- * A row's size is that of its largest entry. For CG it is that of its diagonal entry, and the second
- * test holds for the root of W too. It is left out if all sizes are within a factor of 10.
+ * A row's size is that of its largest entry. For CG it is that of its diagonal entry, and the
+ * second test holds for the root of W too. It is left out if all sizes are within a factor of 10.
  *
  * Zero is a real value for each field, so a zero counts only with its bit in `given`. Any other
  * value counts with or without it. */
@@ -82,15 +82,16 @@ typedef struct gsh_solver_info {
 /* How a solve ended. The first two are successes. */
 enum {
     GSH_OUTCOME_CONVERGED = 1,
-    /* Only with the default tolerance: it was out of reach, but x is as good as its type allows. Its
-     * componentwise backward error is at most 32 times the type's epsilon, and the relative
+    /* Only with the default tolerance: it was out of reach, but x is as good as its type allows.
+     * Its componentwise backward error is at most 32 times the type's epsilon, and the relative
      * residuals are at most 0.05. */
     GSH_OUTCOME_ROUNDING_FLOOR = 2,
-    GSH_OUTCOME_OUT_OF_ITERATIONS = 3,     /* it reached max_iterations */
-    GSH_OUTCOME_BREAKDOWN = 4,             /* a zero or an overflow that no new start mended */
-    GSH_OUTCOME_NOT_POSITIVE_DEFINITE = 5, /* CG found that the matrix is definite in neither sign */
-    GSH_OUTCOME_STAGNATED = 6,             /* the residual stopped falling */
-    GSH_OUTCOME_INCOMPATIBLE = 7           /* the matrix is singular, and b is not in its range */
+    GSH_OUTCOME_OUT_OF_ITERATIONS = 3, /* it reached max_iterations */
+    GSH_OUTCOME_BREAKDOWN = 4,         /* a zero or an overflow that no new start mended */
+    GSH_OUTCOME_NOT_POSITIVE_DEFINITE =
+        5,                       /* CG found that the matrix is definite in neither sign */
+    GSH_OUTCOME_STAGNATED = 6,   /* the residual stopped falling */
+    GSH_OUTCOME_INCOMPATIBLE = 7 /* the matrix is singular, and b is not in its range */
 };
 
 typedef struct gsh_solve_report {
@@ -99,8 +100,8 @@ typedef struct gsh_solve_report {
     double residual;    /* |b - A x| / |b|, or 0 if b is 0. Until the end, the method's estimate */
     int32_t finished;   /* 1 once the solve has ended, in whichever way */
     int32_t converged;  /* 1 if it has ended in a success */
-    int32_t outcome; /* a GSH_OUTCOME_ constant, or 0 until the end */
-    int32_t method; /* the GSH_METHOD_ that ran last */
+    int32_t outcome;    /* a GSH_OUTCOME_ constant, or 0 until the end */
+    int32_t method;     /* the GSH_METHOD_ that ran last */
 } gsh_solve_report;
 
 /* Sets up a solver. It keeps the matrix alive. Fails with GSH_SHAPE_MISMATCH for a matrix that is

@@ -79,6 +79,24 @@ subroutine test_solvers()
         call gs_release(solver)
     end block
 
+    call test('boundary values may be set by a penalty, and the report names the method')
+    block
+        real(real64) :: changed(size(data))
+        changed = -data
+        changed(1) = -1d30
+        other = gs_csr(changed, indices, indptr)
+        solver = gs_solver(other)
+        call gs_solve(solver, -[1d30*exact(1), b(2:)], x, report=report)
+        call expect(maxval(abs(x - exact)) < 1d-4)
+        call expect(report%method == GSH_METHOD_CG .and. report%outcome == GSH_OUTCOME_CONVERGED)
+        changed(size(data) - 1) = 0.5
+        call gs_update(solver, changed)
+        call gs_solve(solver, b, x, report=report)
+        call expect(report%method /= GSH_METHOD_CG .and. report%converged == 1)
+        call gs_release(other)
+        call gs_release(solver)
+    end block
+
     call conclude()
     call gs_release(matrix)
 

@@ -59,12 +59,26 @@ test("a solver serves many right-hand sides and matrices") do
     @refuses Solver(FLOW; method=:lu) GSH_INVALID_ARGUMENT ":gmres"
 end
 
-test("a solve that does not converge throws, and keeps its last iterate") do
+test("a solve that does not converge throws, and keeps its iterate") do
     error = try solve(POISSON, WAVE; maxiter=3) catch e e end
     @test error isa SolveError &&
           (error.result.outcome, error.result.iterations) == (:out_of_iterations, 3)
     @test residual(POISSON, error.result.x) ≈ error.result.residual
-    @test solve(-POISSON, WAVE; check=false).outcome === :not_positive_definite
+    @test solve(POISSON - I, WAVE; method=:cg, check=false).outcome === :not_positive_definite
+end
+
+test("the method is chosen from the matrix, and named in the result") do
+    for (A, method) in ((-POISSON, :cg), (FLOW, :bicgstab))
+        r = solve(A, WAVE)
+        @test (r.method, r.outcome) == (method, :converged) && residual(A, r.x) <= 1e-8
+    end
+end
+
+test("a solve tells the rounding floor and an incompatible system") do
+    r = solve(tridiagonal(500, -1.1f0, 2.2f0, -1.1f0), ones(Float32, 500))
+    @test r.converged && r.outcome === :rounding_floor
+    @test r.x ≈ [i * (501 - i) / 2.2 for i in 1:500] rtol = 1e-3
+    @test solve(sparse([1.0 -1; -1 1]), [1.0, 0]; check=false).outcome === :incompatible
 end
 
 test("the monitor prints a line for each residual") do

@@ -3,6 +3,7 @@
 import numpy as np
 import scipy.io
 import scipy.sparse as sp
+from scipy.sparse.linalg import spsolve
 
 # A GPU gives a row from 1 to 32 lanes, by the mean length. It sums a row of over 64 entries a lane
 # apart, in segments of 2048.
@@ -27,6 +28,11 @@ def poisson(n, ndim=3, neumann=False):
     for _ in range(ndim - 1):
         A = sp.kronsum(A, line(n, neumann), format="csr")
     return A
+
+
+def edge_of(n):
+    """Which cells of an n by n grid are on its boundary."""
+    return np.pad(np.zeros((n - 2, n - 2), bool), 1, constant_values=True).ravel()
 
 
 def whirl(n, peclet):
@@ -69,3 +75,10 @@ def noise(n):
 def true_residual(A, b, x):
     b = np.asarray(b, float)
     return np.linalg.norm(b - A.astype(float) @ np.asarray(x, float)) / np.linalg.norm(b)
+
+
+def direct_error(A, b, x):
+    """Relative to a direct solve, for which the rows are scaled alike."""
+    sizes = abs(A).max(axis=1).toarray().ravel().astype(float)
+    expected = spsolve((sp.diags(1 / sizes) @ A).tocsc(), b / sizes)
+    return np.linalg.norm(x - expected) / np.linalg.norm(expected)

@@ -194,7 +194,7 @@ def test_the_size_of_the_entries_makes_no_difference(dtype, power, kind):
 def test_cg_says_that_an_indefinite_matrix_is_so(n, shift, dtype, kind):
     A = (poisson(n) - shift * sp.eye(n**3)).astype(dtype)
     with pytest.raises(gs.sparse.NotPositiveDefiniteError, match="gmres"):
-        gs.sparse.solve(A, noise(n**3).astype(dtype), preconditioner=kind)
+        gs.sparse.solve(A, noise(n**3).astype(dtype), "cg", kind)
 
 
 @BOTH

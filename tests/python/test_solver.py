@@ -168,7 +168,7 @@ def test_new_values_may_be_in_other_units_and_of_either_sign(method):
 
 @EACH_METHOD
 def test_a_solve_stops_at_the_looser_of_its_tolerances(method):
-    A, b = problem(method)
+    A, b = poisson(15, 2), noise(225)
     for rtol, atol in (1e-3, 1e-9), (0, 1e-3 * np.linalg.norm(b)):
         history = solve(A, b, method, rtol=rtol, atol=atol).history
         assert history[-1] <= 1e-3 < history[:-1].min()
@@ -185,6 +185,7 @@ def test_a_guess_is_started_from_however_bad(method):
 
 def test_gmres_that_never_restarts_ends_within_the_number_of_rows():
     A, b = whirl(8, 50), noise(64)
+    A = sp.diags(1 / A.diagonal()) @ A
     assert solve(A, b, "gmres", restart=10**9).iterations <= 64 < solve(A, b, "gmres").iterations
 
 
@@ -224,7 +225,7 @@ def test_a_tolerance_out_of_reach_is_not_called_met(method, dtype, rtol, floor):
 
 
 @EACH_PRECONDITIONER
-@pytest.mark.parametrize("shift", [1.3, 9])
+@pytest.mark.parametrize("shift", [1.3, 7])
 def test_cg_finds_a_matrix_that_is_not_positive_definite(preconditioner, shift):
     A, b = poisson(9, 2) - shift * sp.eye(81), noise(81)
     result = outcome_of(gs.sparse.NotPositiveDefiniteError, A, b, "cg", preconditioner)
@@ -236,9 +237,8 @@ def test_cg_finds_a_matrix_that_is_not_positive_definite(preconditioner, shift):
     ("method", "rows", "b"),
     [
         ("bicgstab", [[0, 1], [-1, 0]], [1, 0]),
-        ("bicgstab", [[1, 0], [0, 0]], [0, 1]),
-        ("gmres", [[1, 0], [0, 0]], [0, 1]),
-        ("gmres", [[1, 0], [0, 0]], [1, 1]),
+        ("bicgstab", [[1, 1], [1, 1]], [1, -1]),
+        ("gmres", [[1, 1], [1, 1]], [1, -1]),
         ("cg", [[1e-300, 0], [0, 1e-300]], [1e100, 1e100]),
     ],
 )

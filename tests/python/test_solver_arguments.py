@@ -125,10 +125,10 @@ def test_bad_input_is_refused_by_name_and_out_is_kept(change, kind, cause):
 
 @pytest.mark.parametrize("base", [0, 1])
 @pytest.mark.parametrize("preconditioner", ["jacobi", "ainv", "amg"])
-@pytest.mark.parametrize(("value", "column"), [(0, 1), (1, 2)], ids=["stored", "absent"])
+@pytest.mark.parametrize(("value", "column"), [(0, 1), (1, 0)], ids=["stored", "absent"])
 def test_a_zero_diagonal_is_named_as_the_caller_counts(base, preconditioner, value, column):
-    indices, indptr = np.array([0, column, 2]) + base, np.arange(4) + base
-    matrix = gs.sparse.csr([1, value, 1], indices, indptr, (3, 3), base)
+    indices, indptr = np.array([0, column, 2, 2]) + base, np.array([0, 1, 3, 4]) + base
+    matrix = gs.sparse.csr([1, value, 1, 1], indices, indptr, (3, 3), base)
     with pytest.raises(ValueError, match=rf"row {1 + base} \(counted from {base}\) has a zero"):
         Solver(matrix, "gmres", preconditioner)
 
@@ -201,7 +201,7 @@ def test_refused_values_leave_the_solver_as_it_was():
         for given, cause in [
             (A.data[1:], "values"),
             (A.data * np.nan, "row 0 .*NaN"),
-            (A.data * 0, "row 0 .*zero on the diagonal"),
+            (np.r_[0, A.data[1:]], "row 0 .*zero on the diagonal"),
             (line(48), r"\(48, 48\)"),
         ]:
             with pytest.raises(ValueError, match=cause):
@@ -262,7 +262,7 @@ def test_an_error_says_how_far_the_solve_came_and_what_to_do():
     with pytest.raises(RuntimeError, match=r"cg .* 3 iterations.* 1e-08 was needed; allow more"):
         solve(A, B, maxiter=3)
     with pytest.raises(RuntimeError, match=r"row 1 .*negative.*use gmres"):
-        solve(sp.diags([1.0, -1.0]), [1, 1], "cg", "jacobi")
+        solve(sp.csr_array([[1, 0.5], [0.5, -1]]), [1, 1], "cg", "jacobi")
     with pytest.raises(RuntimeError, match="after 1 iteration,"):
         solve(A, B, maxiter=1)
     with pytest.raises(RuntimeError, match="loosen the tolerance"):
@@ -272,14 +272,15 @@ def test_an_error_says_how_far_the_solve_came_and_what_to_do():
 @pytest.mark.parametrize(
     ("kind", "matrix", "b", "settings"),
     [
-        (gs.sparse.NotPositiveDefiniteError, line(4, neumann=True), [1, 1, 1, 1], {}),
-        (gs.sparse.OutOfIterationsError, sp.diags([1.0, 0.0]), [1e-4, 1], {"maxiter": 1}),
+        (gs.sparse.NotPositiveDefiniteError, [[1, 1], [1, 1]], [1, -1], {"method": "cg"}),
+        (gs.sparse.StagnationError, line(4, neumann=True), [1, 1, 1, 1], {}),
+        (gs.sparse.StagnationError, [[1, 0], [0, 0]], [1e-4, 1], {"maxiter": 1}),
         (gs.sparse.StagnationError, sp.eye(3, k=1), [0, 0, 1], {"method": "gmres", "restart": 1}),
     ],
 )
 def test_a_system_with_no_solution_is_not_blamed_on_the_settings(kind, matrix, b, settings):
-    with pytest.raises(kind, match="check whether the matrix is singular"):
-        solve(matrix, b, **settings)
+    with pytest.raises(kind, match="the matrix is singular"):
+        solve(sp.csr_array(matrix), b, **settings)
 
 
 def test_an_error_is_pickled_with_its_result():

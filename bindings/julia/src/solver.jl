@@ -2,13 +2,15 @@
 
 const METHOD = Choices("method", "GSH_METHOD_")
 const PRECONDITIONER = Choices("preconditioner", "GSH_PRECONDITIONER_")
+const OUTCOME = Choices("outcome", "GSH_OUTCOME_")
 const UNCONVERGED = (GSH_OUT_OF_ITERATIONS, GSH_BREAKDOWN, GSH_NOT_POSITIVE_DEFINITE, GSH_STAGNATED)
 
 const AnyMatrix = Union{CSRMatrix,AbstractMatrix}
 
 """
-How a solve ended. `outcome` is `:converged`, `:out_of_iterations`, `:breakdown`,
-`:not_positive_definite` or `:stagnated`. `residual` is |b - A x| / |b|, worked out afresh from `x`.
+How a solve ended. `converged` is true if `outcome` is `:converged` or `:rounding_floor`. The others
+are `:out_of_iterations`, `:breakdown`, `:not_positive_definite`, `:stagnated` and `:incompatible`.
+`method` is the one that ran last. `residual` is |b - A x| / |b|, worked out afresh from `x`.
 `history[i + 1]` is that after i iterations, as the method estimated it.
 """
 struct SolveResult{X}
@@ -18,13 +20,14 @@ struct SolveResult{X}
     iterations::Int
     residual::Float64
     history::Vector{Float64}
+    method::Symbol
 end
 
 Base.show(io::IO, r::SolveResult) =
     print(io, "SolveResult(", r.outcome, " after ", r.iterations, " iterations, residual ",
           r.residual, ")")
 
-"A solve ended without converging. `result` has its last iterate and its history."
+"A solve ended without converging. `result` has its best iterate and its history."
 struct SolveError <: Exception
     status::Symbol
     message::String
@@ -34,19 +37,17 @@ end
 Base.showerror(io::IO, e::SolveError) = print(io, "SolveError(", e.status, "): ", e.message)
 
 """
-    Solver(A; method=:cg, preconditioner=:none, rtol, atol, maxiter, restart, monitor=false,
+    Solver(A; method, preconditioner=:none, rtol, atol, maxiter, restart, monitor=false,
            options, label, device, stream)
 
-A method and its preconditioner, set up once for a square matrix. `method` may also be `:bicgstab`
-or `:gmres`, and `preconditioner` `:jacobi`, `:ainv` or `:amg`. `options` gives any setting in
-PETSc's words, such as `"-ksp_type cg -pc_type gamg"`.
+A method and its preconditioner, set up once for a square matrix. `method` is `:cg`, `:bicgstab` or
+`:gmres`; by default it is chosen from the matrix. `preconditioner` may also be `:jacobi`, `:ainv` or
+`:amg`. `options` gives any setting in PETSc's words, such as `"-ksp_type cg -pc_type gamg"`.
 """
 struct Solver{T} <: Resource
     handle::Handle
     device::Device
     rows::Int
-    method::Symbol
-    preconditioner::Symbol
     monitor::Bool
     label::Union{Nothing,String}
     lock::ReentrantLock  # a solve is several calls, and another task's must not come between them
@@ -77,16 +78,20 @@ function Solver(A::CSRMatrix{T}; method=nothing, preconditioner=nothing, restart
     handle = create(gsh_solver, gsh_solver_release, gsh_solver_create, queue_for(stream, device, A),
                     A, desc)
     found = read_out(gsh_solver_info, gsh_solver_get_info, gsh_solver(handle.id))
-    return Solver{T}(handle, A.device, found.rows, name_of(METHOD, found.method),
-                     name_of(PRECONDITIONER, found.preconditioner), found.monitor != 0,
-                     as_text(label, "label"), ReentrantLock())
+    return Solver{T}(handle, A.device, found.rows, found.monitor != 0, as_text(label, "label"),
+                     ReentrantLock())
 end
 
 Base.eltype(::Type{Solver{T}}) where {T} = T
 Base.size(solver::Solver) = (solver.rows, solver.rows)
-details(solver::Solver) =
-    ("$(size_text(size(solver))) $(eltype(solver))",
-     "$(solver.method) with $(solver.preconditioner)")
+
+function details(solver::Solver)
+    outline = "$(size_text(size(solver))) $(eltype(solver))"
+    isopen(solver) || return (outline,)
+    found = read_out(gsh_solver_info, gsh_solver_get_info, solver)
+    return (outline, "$(name_of(METHOD, found.method)) with " *
+                     "$(name_of(PRECONDITIONER, found.preconditioner))")
+end
 
 "Takes another matrix of the same size, and sets the preconditioner up again."
 function update!(solver::Solver, A::CSRMatrix; stream=nothing)
@@ -144,20 +149,20 @@ LinearAlgebra.ldiv!(x::Data, solver::Solver, b::Data) = solve!(x, solver, b).x
 function run_solve(x, solver::Solver{T}, b, x0, queue;
                    monitor::Bool=solver.monitor, limits...) where {T}
     cause = nothing
-    history = @lock solver.lock begin
+    report, history = @lock solver.lock begin
         call(gsh_solver_begin, queue, solver, input(b, T), isnothing(x0) ? C_NULL : input(x0, T),
              describe_stopping(; limits...))
-        residuals = advance_to_end(solver, queue, monitor)
+        ending = advance_to_end(solver, queue, monitor)
         writing(x, queue) do target
             status = gsh_solver_get_solution(queue, solver, target)
             status == GSH_OK || (cause = failure(status))
             status == GSH_OK || status in UNCONVERGED || throw(cause)
         end
-        residuals
+        ending
     end
-    status = isnothing(cause) ? :GSH_CONVERGED : cause.status
-    outcome, iterations = Symbol(lowercase(chopprefix(String(status), "GSH_"))), length(history) - 1
-    return SolveResult(x, isnothing(cause), outcome, iterations, history[end], history), cause
+    result = SolveResult(x, isnothing(cause), name_of(OUTCOME, report.outcome), report.iterations,
+                         report.residual, history, name_of(METHOD, report.method))
+    return result, cause
 end
 
 conclude(result::SolveResult, cause, check::Bool) =
@@ -175,7 +180,7 @@ function advance_to_end(solver::Solver, queue::Stream, monitor::Bool)
             end
             shown = count
         end
-        report.finished != 0 && return read_history(solver, 0, count)
+        report.finished != 0 && return report, read_history(solver, 0, count)
         yield()
     end
 end

@@ -98,8 +98,7 @@ static void destroy(void *context) {
     free(self);
 }
 
-gsh_status multigrid_create(stream *queue, const csr *matrix, int32_t sign,
-                            preconditioner **out) {
+gsh_status multigrid_create(stream *queue, const csr *matrix, int32_t sign, preconditioner **out) {
     HELD multigrid *self = NULL;
     TRY(host_allocate(sizeof *self, &self));
     object_init(&self->base.base, destroy);

@@ -54,10 +54,12 @@ gsh_status engine_measure(const engine *self, stream *queue, cycle_kind kind, re
 
 gsh_status engine_find_backward_error(const engine *self, stream *queue, cycle_kind kind,
                                       const double *negligible, double *error) {
-    const backward_error_arguments given = {system_for(self, kind).job, negligible[NORM_PLAIN], negligible[NORM_SCALED]};
+    const backward_error_arguments given = {system_for(self, kind).job, negligible[NORM_PLAIN],
+                                            negligible[NORM_SCALED]};
     krylov_state state;
     TRY(assess(self, queue, given.job, given.job.r, &state));
-    TRY(sparse_launch(queue, "krylov", "krylov_backward_error", self->matrix.dtype, self->matrix.row_count, &given));
+    TRY(sparse_launch(queue, "krylov", "krylov_backward_error", self->matrix.dtype,
+                      self->matrix.row_count, &given));
     TRY(workspace_read_state(self->memory, queue, &state));
     *error = state.backward_error;
     return GSH_OK;

@@ -52,10 +52,10 @@ typedef struct residual_norms {
 /* The calls below wait for the stream. This one makes r the true residual of x. */
 gsh_status engine_measure(const engine *self, stream *queue, cycle_kind kind, residual_norms *out);
 
-/* Of the x that was just measured. A row does not count if its residual is `negligible` by the plain
- * and the scaled norm. */
+/* Of the x that was just measured. A row does not count if its residual is `negligible` by the
+ * plain and the scaled norm. */
 gsh_status engine_find_backward_error(const engine *self, stream *queue, cycle_kind kind,
-const double *negligible, double *error);
+                                      const double *negligible, double *error);
 
 /* The norm of b's part in the empty rows and the regions' means. It does not disturb a cycle. */
 gsh_status engine_find_unreachable(const engine *self, stream *queue, double *norm);

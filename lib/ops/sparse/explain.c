@@ -9,7 +9,7 @@
 #define SINGULAR_ADVICE "check whether the matrix is singular (a boundary condition may be missing)"
 
 static const char *advise(const solve *self) {
-    if (self->at_floor)
+    if (self->met_floor)
         return self->settings.info.dtype == GSH_FLOAT32
                    ? "x is as good as float32 allows, so loosen the tolerance or use float64"
                    : "x is as good as float64 allows, so loosen the tolerance";
@@ -37,13 +37,14 @@ static phrase name_shortfall(const solve *self) {
 static gsh_status explain_incompatible(const solve *self) {
     const matrix_traits *traits = &self->engine->traits;
     const bool floats = self->engine->regions.map.count > 0;
-    return fail(GSH_STAGNATED,
-                "the system is incompatible: the matrix is singular, and %.3g of b's norm is out of "
-                "any x's reach; x has %s. %s%s%s, or allow that much in the tolerance",
-                self->unreachable / self->b_norms[NORM_PLAIN], name_shortfall(self).chars,
-                floats ? "Where a region has no boundary value, make its sources cancel" : "",
-                floats && traits_has(traits, ROW_EMPTY) ? ". " : "",
-                traits_has(traits, ROW_EMPTY) ? "Where a row is empty, make b zero" : "");
+    return fail(
+        GSH_STAGNATED,
+        "the system is incompatible: the matrix is singular, and %.3g of b's norm is out of "
+        "any x's reach; x has %s. %s%s%s, or allow that much in the tolerance",
+        self->unreachable / self->b_norms[NORM_PLAIN], name_shortfall(self).chars,
+        floats ? "Where a region has no boundary value, make its sources cancel" : "",
+        floats && traits_has(traits, ROW_EMPTY) ? ". " : "",
+        traits_has(traits, ROW_EMPTY) ? "Where a row is empty, make b zero" : "");
 }
 
 gsh_status solve_explain(const solve *self) {
@@ -51,11 +52,10 @@ gsh_status solve_explain(const solve *self) {
     static const struct {
         gsh_status status;
         const char *verb;
-    } failures[] = {
-        [GSH_OUTCOME_OUT_OF_ITERATIONS] = {GSH_OUT_OF_ITERATIONS, "reached its limit"},
-        [GSH_OUTCOME_BREAKDOWN] = {GSH_BREAKDOWN, "broke down"},
-        [GSH_OUTCOME_NOT_POSITIVE_DEFINITE] = {GSH_NOT_POSITIVE_DEFINITE, "stopped"},
-        [GSH_OUTCOME_STAGNATED] = {GSH_STAGNATED, "stopped making progress"}};
+    } failures[] = {[GSH_OUTCOME_OUT_OF_ITERATIONS] = {GSH_OUT_OF_ITERATIONS, "reached its limit"},
+                    [GSH_OUTCOME_BREAKDOWN] = {GSH_BREAKDOWN, "broke down"},
+                    [GSH_OUTCOME_NOT_POSITIVE_DEFINITE] = {GSH_NOT_POSITIVE_DEFINITE, "stopped"},
+                    [GSH_OUTCOME_STAGNATED] = {GSH_STAGNATED, "stopped making progress"}};
     if (solve_succeeded(self))
         return GSH_OK;
     if (self->outcome == GSH_OUTCOME_INCOMPATIBLE)
@@ -67,7 +67,7 @@ gsh_status solve_explain(const solve *self) {
     snprintf(story, sizeof story, "%s %s after %" PRId64 " iteration%s, with %s", used->name,
              failures[self->outcome].verb, self->iterations, self->iterations == 1 ? "" : "s",
              name_shortfall(self).chars);
-    if (runner->method == GSH_METHOD_CG && runner->job.unsymmetric && !self->at_floor)
+    if (runner->method == GSH_METHOD_CG && runner->job.unsymmetric && !self->met_floor)
         return fail(status,
                     "%s. It needs a symmetric matrix, but %s; use bicgstab or gmres, or name no "
                     "method",
@@ -79,7 +79,7 @@ gsh_status solve_explain(const solve *self) {
                     "%s, since the matrix or its preconditioner is not positive definite, nor "
                     "negative definite; " SINGULAR_ADVICE ", or use gmres or bicgstab",
                     story);
-    if (self->at_floor)
+    if (self->met_floor)
         return fail(status, "%s; %s", story, advise(self));
     return fail(status, "%s; %s, use a stronger preconditioner, or %s", story, advise(self),
                 used->advice);

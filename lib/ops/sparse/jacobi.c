@@ -20,8 +20,8 @@ gsh_status csr_invert_diagonal(stream *queue, const csr *matrix, span *inverse) 
                      inverse));
     inverse->shape[0] = matrix->row_count;
     const invert_diagonal_arguments job = {matrix->rows, inverse->data};
-    return sparse_launch(queue, "traits", "traits_invert_diagonal", matrix->dtype, matrix->row_count,
-                         &job);
+    return sparse_launch(queue, "traits", "traits_invert_diagonal", matrix->dtype,
+                         matrix->row_count, &job);
 }
 
 static gsh_status apply(const preconditioner *base, stream *queue, const void *r, void *z,

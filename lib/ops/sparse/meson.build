@@ -13,5 +13,6 @@ core_sources += files(
   'solve.c',
   'solver.c',
   'traits.c',
+  'verdict.c',
   'workspace.c',
 )

@@ -65,8 +65,8 @@ static gsh_status iterate_cg(const krylov_system *system, stream *queue) {
         job.z = job.r;
     TRY(run_on_vectors(system, queue, "cg_turn", &job));
     TRY(run_product(system, queue, "cg_multiply", job.p, &job));
-    return run_on_vectors(system, queue,
-                          job.weights || job.unsymmetric ? "cg_update_watching" : "cg_update", &job);
+    return run_on_vectors(
+        system, queue, job.weights || job.unsymmetric ? "cg_update_watching" : "cg_update", &job);
 }
 
 static gsh_status close_cg(const krylov_system *system, stream *queue) {

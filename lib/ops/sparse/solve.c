@@ -1,23 +1,14 @@
 /* When a solve goes on, when it ends, and which iterate it gives back. */
-#include "solve.h"
+#include "verdict.h"
 
 #include <core/arithmetic.h>
 #include <core/copy.h>
 #include <core/error.h>
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* In a row, with no new least residual. BiCGStab's often climbs for a while before it falls. */
-enum { MAX_STALLS = 5, MAX_BREAKDOWNS = 50 };
-
-/* The rounding floor: a backward error, in units of the type's precision, and a relative residual.
- * The second keeps out an x that has blown up, which makes any residual look like rounding. */
-static const double FLOOR_BACKWARD_ERROR = 32, FLOOR_RESIDUAL = 0.05;
-
-/* Of the estimate, over a cycle's least: a growth that hints at a singular matrix, one that few
- * others give CG, and one that BiCGStab seldom recovers from. */
-static const double SUSPECT_GROWTH = 1e3, SINGULAR_GROWTH = 1e5, HOPELESS_GROWTH = 1e8;
+/* Of the estimate, over a cycle's least: a growth that BiCGStab seldom recovers from. */
+static const double HOPELESS_GROWTH = 1e8;
 
 enum { SUSPECT_ITERATIONS = 50 }; /* at the least, with no lower estimate */
 
@@ -43,36 +34,13 @@ static gsh_status measure(solve *self, stream *queue) {
     return GSH_OK;
 }
 
-/* The greatest of the norms as a share of b's. */
-static double distance_of(const solve *self, const double *norms) {
-    double distance = 0;
-    for (int norm = 0; norm < self->engine->norm_count; norm++)
-        distance = fmax(distance, norms[norm] / self->b_norms[norm]);
-    return distance;
-}
-
-static bool meets_goals(const solve *self, const double *norms) {
-    bool met = true;
-    for (int norm = 0; norm < self->engine->norm_count; norm++)
-        met = met && norms[norm] <= self->goals[norm] && isfinite(self->goals[norm]);
-    return met || norms[NORM_PLAIN] <= self->settings.info.atol;
-}
-
-static bool is_incompatible(const solve *self) {
-    return self->now.unreachable > fmax(self->goals[NORM_PLAIN], self->settings.info.atol);
-}
-
-static iterate_note note_iterate(const solve *self) {
-    return (iterate_note){self->now.whole[NORM_PLAIN], distance_of(self, self->now.reachable)};
-}
-
 static bool beats_saved(const solve *self) {
-    const iterate_note now = note_iterate(self);
+    const iterate_note now = verdict_note_iterate(self);
     return now.residual <= self->first_residual && now.distance < self->saved.distance;
 }
 
 static gsh_status save(solve *self, stream *queue) {
-    self->saved = note_iterate(self);
+    self->saved = verdict_note_iterate(self);
     return copy_vector(self, queue, self->engine->memory->saved, self->engine->job.x);
 }
 
@@ -92,8 +60,9 @@ static gsh_status open_cycle(solve *self, stream *queue, double depth, int64_t l
     return cycle_open(self, queue, depth, limit);
 }
 
-/* After an estimate that proved false, a cycle aims lower, so as not to end at once in the same way.
- * After a stall it aims far lower, which clears the rows that the largest rounding errors hide. */
+/* After an estimate that proved false, a cycle aims lower, so as not to end at once in the same
+ * way. After a stall it aims far lower, which clears the rows that the largest rounding errors
+ * hide. */
 static gsh_status open_next_cycle(solve *self, stream *queue, bool misled, bool from_saved) {
     const gsh_solver_info *settings = &self->settings.info;
     int64_t limit = settings->max_iterations;
@@ -110,20 +79,11 @@ static gsh_status finish(solve *self, int32_t outcome) {
     return GSH_OK;
 }
 
-/* Gives the outcome that the x just measured has earned, or 0. */
-static int32_t find_success(solve *self) {
-    if (meets_goals(self, self->now.whole))
-        return GSH_OUTCOME_CONVERGED;
-    if (!is_incompatible(self) || !meets_goals(self, self->now.reachable))
-        return 0;
-    self->unreachable = self->now.unreachable;
-    return GSH_OUTCOME_INCOMPATIBLE;
-}
-
 /* Gives whether the solve should go on without the floating regions' means. A symmetric matrix's
  * regions are harmless unless b has a mean there. Any other's can be told only by trying, which is
  * worth it once the solve is `troubled`, and any are worth a try once it has `failed`. */
-static gsh_status blame_regions(solve *self, stream *queue, bool troubled, bool failed, bool *guilty) {
+static gsh_status blame_regions(solve *self, stream *queue, bool troubled, bool failed,
+                                bool *guilty) {
     const bool unsymmetric = self->engine->job.unsymmetric;
     *guilty = false;
     if (self->cycle.kind == CYCLE_WITHOUT_MEANS || (unsymmetric && !troubled))
@@ -138,32 +98,8 @@ static gsh_status blame_regions(solve *self, stream *queue, bool troubled, bool 
     return GSH_OK;
 }
 
-static gsh_status check_floor(solve *self, stream *queue) {
-    const double precision = self->settings.info.dtype == GSH_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
-    const residual_norms *now = &self->now;
-    double error = INFINITY, negligible[NORMS];
-    /* Where x fades to nothing, no iteration gets a small share of a row's own terms. */
-    for (int norm = 0; norm < NORMS; norm++)
-        negligible[norm] = 1e-3 * self->goals[norm] / sqrt((double)self->settings.info.rows);
-    /* Rounding has no mean to speak of, and a blown-up x is worse than an earlier one. */
-    if (distance_of(self, now->whole) <= FLOOR_RESIDUAL && now->unreachable < now->reachable[NORM_PLAIN] &&
-        note_iterate(self).distance <= 2 * self->saved.distance)
-        TRY(engine_find_backward_error(self->engine, queue, self->cycle.kind, negligible, &error));
-    self->at_floor = error <= FLOOR_BACKWARD_ERROR * precision;
-    return GSH_OK;
-}
-
 static bool accepts_floor(const solve *self) {
     return self->at_floor && !self->settings.tolerance_given;
-}
-
-static int32_t choose_next_method(const solve *self, int32_t failure) {
-    if (self->settings.info.method || self->at_floor ||
-        self->iterations == self->settings.info.max_iterations)
-        return 0;
-    if (self->engine->method == GSH_METHOD_CG)
-        return failure == GSH_OUTCOME_NOT_POSITIVE_DEFINITE ? GSH_METHOD_BICGSTAB : 0;
-    return self->engine->method == GSH_METHOD_BICGSTAB ? GSH_METHOD_GMRES : 0;
 }
 
 /* Ends a solve that has failed, with the best iterate. */
@@ -171,27 +107,27 @@ static gsh_status settle(solve *self, stream *queue, int32_t failure) {
     if (self->cycle.kind == CYCLE_WITHOUT_MEANS || self->engine->job.skips_empty_rows)
         self->unreachable = fmax(self->now.unreachable, 0);
     TRY(take_best(self, queue));
-    TRY(check_floor(self, queue));
+    TRY(verdict_check_floor(self, queue));
     if (accepts_floor(self))
         return finish(self, GSH_OUTCOME_ROUNDING_FLOOR);
     /* The best iterate is then at most a few times worse than any that exists. */
     if (self->unreachable > fmax(self->goals[NORM_PLAIN], self->saved.residual / 4))
         return finish(self, GSH_OUTCOME_INCOMPATIBLE);
-    self->next_method = choose_next_method(self, failure);
+    self->next_method = verdict_choose_next_method(self, failure);
     return finish(self, failure);
 }
 
 /* From the x that was just measured, which is the saved one. Earlier cycles are forgotten. */
 static gsh_status start(solve *self, stream *queue) {
     note_residual(self, self->now.whole[NORM_PLAIN]);
-    self->saved = note_iterate(self);
+    self->saved = verdict_note_iterate(self);
     self->stalls = 0;
     self->cycle.batches = 1;
     for (int norm = 0; norm < NORMS; norm++)
         self->least[norm] = self->now.reachable[norm];
     if (!isfinite(self->now.whole[NORM_PLAIN]) || !isfinite(self->b_norms[NORM_PLAIN]))
         return finish(self, GSH_OUTCOME_BREAKDOWN);
-    const int32_t success = find_success(self);
+    const int32_t success = verdict_find_success(self);
     if (success)
         return finish(self, success);
     if (self->engine->unfit)
@@ -232,43 +168,6 @@ static gsh_status rescue_best(solve *self, stream *queue, int32_t failure) {
     return open_cycle(self, queue, INFINITY, self->cycle.best);
 }
 
-/* CG's error falls at each step, even while its residual rises, if the system has a solution. */
-static bool still_progresses(const solve *self) {
-    const engine *runner = self->engine;
-    const double least = self->history[self->cycle.best];
-    const bool solvable = self->unreachable <= self->goals[NORM_PLAIN] ||
-                          self->unreachable / self->b_norms[NORM_PLAIN] < least / 4;
-    /* Where rows are uneven, the plain residual leaps about with the largest. */
-    const int norm = runner->uneven ? NORM_HALF_SCALED : NORM_PLAIN;
-    const double last = self->now.reachable[norm] / self->b_norms[norm];
-    return runner->method == GSH_METHOD_CG && !runner->job.unsymmetric && solvable &&
-           last <= SUSPECT_GROWTH * fmax(self->history[0], 1) &&
-           (runner->uneven || last <= SINGULAR_GROWTH * least);
-}
-
-/* Gives the failure that a cycle's end amounts to, or 0. */
-static int32_t find_failure(const solve *self, int32_t ending) {
-    const bool broke = ending == CYCLE_BROKE_DOWN;
-    if (!isfinite(self->now.whole[NORM_PLAIN]))
-        return GSH_OUTCOME_BREAKDOWN;
-    /* Rounding gives a singular matrix's least eigenvalue either sign. */
-    if (ending == CYCLE_INDEFINITE)
-        return self->history[self->iterations] > SINGULAR_GROWTH * self->history[self->cycle.best]
-                   ? GSH_OUTCOME_STAGNATED
-                   : GSH_OUTCOME_NOT_POSITIVE_DEFINITE;
-    /* A new start often puts CG back on its way, so it gets one while it halves the residual. */
-    if (ending == CYCLE_DIVERGED || (ending == CYCLE_ASTRAY && self->stalls > 0))
-        return GSH_OUTCOME_STAGNATED;
-    if (self->iterations == self->settings.info.max_iterations)
-        return GSH_OUTCOME_OUT_OF_ITERATIONS;
-    /* A new start would repeat a breakdown at the first step, and CG's, which is an overflow. */
-    if (broke && (self->iterations == self->cycle.start || self->engine->method == GSH_METHOD_CG))
-        return GSH_OUTCOME_BREAKDOWN;
-    if (self->stalls >= (broke ? MAX_BREAKDOWNS : MAX_STALLS))
-        return broke ? GSH_OUTCOME_BREAKDOWN : GSH_OUTCOME_STAGNATED;
-    return 0;
-}
-
 /* Gives the least share of its earlier least that a norm has fallen to. */
 static double note_progress(solve *self) {
     double share = INFINITY;
@@ -284,7 +183,7 @@ static gsh_status judge(solve *self, stream *queue, int32_t ending) {
     const double estimate = self->history[self->iterations];
     TRY(engine_close(self->engine, queue, self->cycle.kind));
     TRY(measure(self, queue));
-    const int32_t success = find_success(self);
+    const int32_t success = verdict_find_success(self);
     if (success == GSH_OUTCOME_INCOMPATIBLE && self->now.whole[NORM_PLAIN] > self->first_residual)
         TRY(take_best(self, queue));
     if (success)
@@ -293,23 +192,25 @@ static gsh_status judge(solve *self, stream *queue, int32_t ending) {
     if (self->cycle.repeats)
         return follow_cycle(self, queue, self->cycle.failure, false);
 
-    /* GMRES may gain little in a cycle and still arrive. Noise around a floor gains a little too. */
+    /* GMRES may gain little in a cycle and still arrive. Noise around a floor gains a little too.
+     */
     const bool misled = ending == CYCLE_MET_GOAL;
     self->stalls = share < (ending == CYCLE_ASTRAY ? 0.5 : misled ? 0.9 : 1) ? 0 : self->stalls + 1;
-    const int32_t failure = find_failure(self, ending);
-    const bool stalled = failure || !(share < 0.9), spent = failure == GSH_OUTCOME_OUT_OF_ITERATIONS;
+    const int32_t failure = verdict_find_failure(self, ending);
+    const bool stalled = failure || !(share < 0.9),
+               spent = failure == GSH_OUTCOME_OUT_OF_ITERATIONS;
     const int estimated = self->engine->job.scales_rows ? NORM_SCALED : NORM_PLAIN;
     const bool deceived = self->now.whole[estimated] > 2 * estimate * self->b_norms[estimated];
     bool guilty = false;
     self->at_floor = false;
     if (stalled)
-        TRY(check_floor(self, queue));
+        TRY(verdict_check_floor(self, queue));
     TRY(blame_regions(self, queue, stalled || deceived, failure && !self->at_floor, &guilty));
     if (guilty && self->iterations < self->settings.info.max_iterations)
         return leave_out_means(self, queue);
     if (accepts_floor(self) && self->now.whole[NORM_PLAIN] <= self->first_residual)
         return finish(self, GSH_OUTCOME_ROUNDING_FLOOR);
-    if (spent && still_progresses(self))
+    if (spent && verdict_still_progresses(self))
         return finish(self, failure);
     /* What is left is rounding, and that has a mean even where b has none. */
     if (deceived && !failure && self->suspected && self->cycle.kind == CYCLE_WHOLE) {
@@ -347,7 +248,8 @@ static gsh_status watch(solve *self, stream *queue, int64_t first, bool *broken_
         self->iterations = at;
         self->now.whole[NORM_PLAIN] = INFINITY;
         self->at_floor = false;
-        return guilty ? leave_out_means(self, queue) : rescue_best(self, queue, GSH_OUTCOME_STAGNATED);
+        return guilty ? leave_out_means(self, queue)
+                      : rescue_best(self, queue, GSH_OUTCOME_STAGNATED);
     }
     return GSH_OK;
 }

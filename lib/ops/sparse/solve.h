@@ -28,13 +28,14 @@ typedef struct solve {
     int32_t stalls; /* cycles in a row that have lowered no norm */
     bool suspected; /* it has asked whether b has a mean on the floating regions */
     bool at_floor;  /* x is as good as the element type allows */
+    bool met_floor; /* some iterate was */
 
     struct {
         cycle_kind kind;
         int64_t start, best; /* iterations: the second has the least estimate */
         bool from_saved;
-        double unit;      /* turns an estimate into an entry of the history */
-        int64_t batches;  /* to queue before the next look at the state */
+        double unit;     /* turns an estimate into an entry of the history */
+        int64_t batches; /* to queue before the next look at the state */
         bool repeats;    /* it is running again, up to its best iterate */
         int32_t failure; /* if not 0, how the solve ends after that */
     } cycle;
@@ -60,7 +61,8 @@ gsh_status solve_explain(const solve *self);
 void solve_clear(solve *self);
 
 /* Of cycle.c, for solve.c. The first starts a cycle from the x that was just measured, which ends
- * at iteration `limit`, or `depth` times below the goals. The second runs some of it, and gives a CYCLE_ constant. */
+ * at iteration `limit`, or `depth` times below the goals. The second runs some of it, and gives a
+ * CYCLE_ constant. */
 gsh_status cycle_open(solve *self, stream *queue, double depth, int64_t limit);
 gsh_status cycle_run(solve *self, stream *queue, int32_t *ending);
 

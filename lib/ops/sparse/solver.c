@@ -107,7 +107,9 @@ gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver
                     "the matrix has %" PRId64 " rows and %" PRId64
                     " columns, but a solver needs a square one",
                     stored->row_count, stored->column_count);
-    solver_settings settings = {.info = {.device = device_handle(queue->device), .rows = stored->row_count, .dtype = stored->dtype}};
+    solver_settings settings = {.info = {.device = device_handle(queue->device),
+                                         .rows = stored->row_count,
+                                         .dtype = stored->dtype}};
     gsh_solver_desc given;
     TRY(READ_DESCRIPTOR(gsh_solver_desc, desc, &given));
     TRY(settings_read(&given, &settings));
@@ -220,8 +222,7 @@ static gsh_status begin(visit *at, const gsh_view *b, const gsh_view *x0,
         TRY(take_vector(at, x0, "x0", &guess));
     solve_clear(&self->latest);
     self->latest = (solve){.engine = self->engine, .settings = settings};
-    return drop_on_failure(&self->latest,
-                           start(at, &right_side, x0 ? &guess : NULL));
+    return drop_on_failure(&self->latest, start(at, &right_side, x0 ? &guess : NULL));
 }
 
 static gsh_status expect_begun(const solve *latest) {
@@ -240,7 +241,10 @@ static gsh_status advance(visit *at, double seconds, gsh_solve_report *report) {
     TRY(drop_on_failure(latest, go_on(at, seconds)));
     const gsh_solve_report value = {.iterations = latest->iterations,
                                     .residual = latest->history[latest->iterations],
-                                    .finished = latest->outcome != 0, .converged = solve_succeeded(latest), .outcome = latest->outcome, .method = latest->engine->method};
+                                    .finished = latest->outcome != 0,
+                                    .converged = solve_succeeded(latest),
+                                    .outcome = latest->outcome,
+                                    .method = latest->engine->method};
     return report ? WRITE_DESCRIPTOR(gsh_solve_report, report, &value) : GSH_OK;
 }
 

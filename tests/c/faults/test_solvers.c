@@ -97,6 +97,57 @@ SWEEP(a_matrix_of_huge_entries_is_scaled) {
     DO(gsh_solver_release(solver));
 }
 
+/* Rows of very different sizes, each of which adds up to 0. */
+static gsh_csr make_floating_ring(void) {
+    const gsh_csr ring = make_ring(1);
+    gsh_csr floating;
+    for (int64_t i = 0; i < ENTRIES; i++)
+        values[i] = (i < 4 ? 1e6 : 1) * (const double[]){1, -1, -1, 1}[i % 4];
+    values[4 + 2] = values[ENTRIES - 4 + 1] = -1e6;
+    values[4] = values[ENTRIES - 4] = 1e6;
+    MAKE(floating, gsh_csr_create_like(stream, ring, AT(entries()), &floating));
+    DO(gsh_csr_release(ring));
+    return floating;
+}
+
+static gsh_status solve_to(gsh_solver solver, double *b, gsh_status ending,
+                           gsh_solve_report *report) {
+    const gsh_status status =
+        gsh_solver_solve(stream, solver, AT(vector(b)), NULL, NULL, AT(vector(b)), report);
+    return status == ending ? GSH_OK : status;
+}
+
+SWEEP(floating_regions_are_found) {
+    double b[ROWS];
+    for (int row = 0; row < ROWS; row++)
+        b[row] = 1;
+    gsh_solve_report report = {.struct_size = sizeof report};
+    const gsh_csr ring = make_floating_ring();
+    gsh_solver solver;
+    MAKE(solver, gsh_solver_create(stream, ring, NULL, &solver));
+    DO(gsh_csr_release(ring));
+    DO(solve_to(solver, b, GSH_STAGNATED, &report));
+    ck_assert_int_eq(report.outcome, GSH_OUTCOME_INCOMPATIBLE);
+    DO(gsh_solver_release(solver));
+}
+
+SWEEP(a_method_that_fails_is_changed) {
+    const int32_t starts[] = {0, 1, 2}, columns[] = {1, 0};
+    const double turn[] = {1, -1}, b[] = {1, 0};
+    double x[2] = {0};
+    gsh_csr matrix;
+    gsh_solver solver;
+    MAKE(matrix, gsh_csr_create(stream, 2, 2, AT(HOST(starts, GSH_INT32, 3)),
+                                AT(HOST(columns, GSH_INT32, 2)), AT(HOST(turn, GSH_FLOAT64, 2)),
+                                NULL, &matrix));
+    MAKE(solver, gsh_solver_create(stream, matrix, NULL, &solver));
+    DO(gsh_csr_release(matrix));
+    DO(gsh_solver_solve(stream, solver, AT(HOST(b, GSH_FLOAT64, 2)), NULL, NULL,
+                        AT(HOST(x, GSH_FLOAT64, 2)), NULL));
+    ck_assert_double_eq_tol(x[1], 1, 1e-12);
+    DO(gsh_solver_release(solver));
+}
+
 /* A failure in the work drops the solve, so the two calls are tried again together. */
 static gsh_status begin_and_advance(gsh_solver solver, gsh_view b, gsh_view x0) {
     const gsh_status status = gsh_solver_begin(stream, solver, &b, &x0, NULL);

@@ -74,7 +74,7 @@ class Solver(Resource):
     which restarts every `restart` iterations (30); by default it is chosen from the matrix.
     `preconditioner` is "none" (the default), "jacobi", "ainv" or "amg".
 
-    A solve has converged once |b - A x| <= atol, or once |b - A x| <= rtol |b| and nearly as much
+    A solve has converged once |b - A x| <= atol, or once |b - A x| <= rtol |b| and the same
     holds with the rows scaled alike. `rtol` is by default 1e-8, or 1e-5 for float32, and `maxiter`
     is 10 for each row and at least 1000. `monitor` prints the residuals.
     `options` gives any of these in PETSc's words, such as {"ksp_type": "cg", "pc_type": "gamg"}.

@@ -1,0 +1,144 @@
+"""Systems as codes assemble them: penalties, identity rows, mixed units, either sign."""
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import gpushim as gs
+from gpushim.sparse import solve
+from matrices import direct_error, edge_of, noise, poisson, true_residual, whirl
+
+METHODS = ["cg", "bicgstab", "gmres"]
+KINDS = ["none", "jacobi", "ainv", "amg"]
+EACH_METHOD = pytest.mark.parametrize("method", METHODS)
+EACH_KIND = pytest.mark.parametrize("kind", KINDS)
+POISSON, EDGE, B = poisson(16, 2), edge_of(16), noise(256)
+
+
+def with_identity_rows(A, value=1.0):
+    return (sp.diags(1.0 * ~EDGE) @ A + sp.diags(value * EDGE)).tocsr()
+
+
+@EACH_METHOD
+@EACH_KIND
+@pytest.mark.parametrize("penalty", [1e5, 1e10, 1e30, 1e200])
+def test_a_penalty_does_not_hide_the_other_rows(method, kind, penalty):
+    A, b = (POISSON + sp.diags(penalty * EDGE)).tocsr(), np.where(EDGE, 2 * penalty, B)
+    result = solve(A, b, method, kind)
+    assert result.outcome == "converged"
+    assert direct_error(A, b, result.x) < 1e-6
+    assert true_residual(A / penalty, b / penalty, result.x) <= 1e-8
+
+
+def scale_factors(rng, spread, pattern):
+    exponents = {
+        "each": rng.uniform(-1, 1, 256),
+        "a few": rng.choice([-1, 1]) * (rng.random(256) < 0.03),
+        "halves": np.where(np.arange(256) < rng.integers(1, 255), -1, 1),
+        "ramp": np.linspace(-1, 1, 256),
+    }
+    return 10.0 ** (spread * exponents[pattern])
+
+
+@settings(max_examples=120)
+@given(
+    st.sampled_from([*METHODS, None]),
+    st.sampled_from(KINDS),
+    st.sampled_from([0.4, 1.4, 3, 6, 12]),
+    st.sampled_from(["each", "a few", "halves", "ramp"]),
+    st.integers(0, 2**32),
+)
+def test_no_scaling_makes_a_wrong_answer_look_converged(method, kind, spread, pattern, seed):
+    """Row scalings leave x as it is. CG's symmetric ones divide it by the factors."""
+    rng = np.random.default_rng(seed)
+    factors, b = scale_factors(rng, spread, pattern), rng.standard_normal(256)
+    columns = factors if method == "cg" else np.ones(256)
+    A = POISSON if method == "cg" or seed % 2 else whirl(16, 3)
+    scaled = (sp.diags(factors) @ A @ sp.diags(columns)).tocsr()
+    result = solve(scaled, factors * b, method, kind, check=False)
+    assert not result.converged or direct_error(A, b, columns * result.x) < 1e-5
+    assert result.converged or spread > 3, "mild scalings must solve, or this proves nothing"
+
+
+@EACH_METHOD
+def test_an_absolute_tolerance_keeps_its_plain_meaning(method):
+    A, b = (POISSON + sp.diags(1e10 * EDGE)).tocsr(), np.where(EDGE, 2e10, B)
+    assert solve(A, b, method, x0=2.0 * EDGE, atol=1e3).iterations == 0
+    result = solve(A, b, method, rtol=0, atol=1e-3)
+    assert np.linalg.norm(b - A @ result.x) <= 1e-3
+
+
+@EACH_KIND
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("value", [1.0, 1e-6, 1e12])
+@pytest.mark.parametrize("method", [None, "cg"])
+def test_cg_takes_identity_rows_whose_columns_are_still_there(method, value, sign, kind):
+    A, b = with_identity_rows(sign * POISSON, value), np.where(EDGE, 2 * value, B)
+    result = solve(A, b, method, kind)
+    assert result.method == "cg"
+    assert direct_error(A, b, result.x) < 1e-6
+
+
+@EACH_KIND
+def test_a_negative_definite_matrix_solves_as_its_negative_does(kind):
+    plus, minus = solve(POISSON, B, "cg", kind), solve(-POISSON, B, "cg", kind)
+    assert minus.iterations == plus.iterations
+    np.testing.assert_allclose(minus.x, -plus.x, rtol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "rounding", "method"),
+    [("f8", 1e-14, "cg"), ("f8", 1e-10, "bicgstab"), ("f4", 2e-7, "cg"), ("f4", 1e-4, "bicgstab")],
+)
+def test_symmetry_is_judged_to_the_rounding_of_assembly(dtype, rounding, method):
+    A = POISSON.astype(dtype)
+    A.data *= 1 + rounding * np.random.default_rng(0).uniform(-1, 1, A.nnz)
+    assert (A != A.T).nnz
+    assert solve(A, B).method == method
+
+
+@EACH_KIND
+@pytest.mark.parametrize("shift", [1.3, 3.5])
+def test_with_no_method_an_indefinite_matrix_moves_on_from_cg(kind, shift):
+    A, b = (poisson(5, 2) - shift * sp.eye(25)).tocsr(), noise(25)
+    with gs.sparse.Solver(A, preconditioner=kind) as solver:
+        result = solver.solve(b)
+        assert solver.settings["method"] == result.method != "cg"
+        assert direct_error(A, b, result.x) < 1e-6
+        solver.update(poisson(5, 2))
+        assert solver.solve(b).method == "cg"
+
+
+def test_with_no_method_a_breakdown_of_bicgstab_moves_on_to_gmres():
+    result = solve(sp.csr_array([[0.0, 1], [-1, 0]]), [1, 0])
+    assert result.method == "gmres"
+    np.testing.assert_allclose(result.x, [0, 1], atol=1e-12)
+
+
+@EACH_KIND
+def test_cg_still_solves_a_slightly_unsymmetric_matrix(kind):
+    A = whirl(16, 0.02).tocsr()
+    assert direct_error(A, B, solve(A, B, "cg", kind).x) < 1e-6
+
+
+@pytest.mark.parametrize("kind", KINDS[:2])
+def test_cg_that_is_lost_on_an_unsymmetric_matrix_soon_names_an_entry(kind):
+    back = sp.diags([-1.0, 1.0], [-1, 0], (60, 60))
+    A, b = (poisson(60, 2) + 3 * sp.kron(sp.eye(60), back)).tocsr(), noise(3600)
+    named = "column 1 of row 0.* is -1, and its mirror image is -4; use bicgstab or gmres"
+    with pytest.raises(gs.sparse.SolveError, match=named) as caught:
+        solve(A, b, "cg", kind)
+    assert caught.value.result.iterations < 500
+    assert true_residual(A, b, caught.value.result.x) <= 1
+
+
+@EACH_METHOD
+@EACH_KIND
+def test_inactive_cells_keep_their_guess(method, kind):
+    active = sp.diags(1.0 * ~EDGE)
+    A, b, x0 = (active @ POISSON @ active).tocsr(), B * ~EDGE, np.full(256, 7.0)
+    x = solve(A, b, method, kind, x0=x0).x
+    assert (x[EDGE] == 7).all()
+    assert direct_error(A[~EDGE][:, ~EDGE], b[~EDGE], x[~EDGE]) < 1e-6

@@ -80,8 +80,8 @@ TEST_EACH(each_other_ending_has_its_status_and_gives_an_iterate, 4) {
         double diagonal;
         const char *options;
         gsh_status status;
-    } cases[] = {{1.5, "", GSH_NOT_POSITIVE_DEFINITE},
-                 {-3, "-pc_type jacobi", GSH_NOT_POSITIVE_DEFINITE},
+    } cases[] = {{1.5, "-ksp_type cg", GSH_NOT_POSITIVE_DEFINITE},
+                 {-1.5, "-ksp_type cg -pc_type jacobi", GSH_NOT_POSITIVE_DEFINITE},
                  {0, "-ksp_type bcgs", GSH_BREAKDOWN},
                  {2.01, "-ksp_rtol 0 -ksp_max_it 1e5", GSH_STAGNATED}};
     const gsh_solver solver =
@@ -90,6 +90,19 @@ TEST_EACH(each_other_ending_has_its_status_and_gives_an_iterate, 4) {
     REFUSED(cases[_i].status,
             gsh_solver_solve(stream, solver, VECTOR(b), NULL, NULL, VECTOR(x), NULL));
     ck_assert(isfinite(error_of(x)));
+}
+
+TEST_EACH(the_method_is_chosen_and_reported, 3) {
+    const double diagonals[] = {2, -3, 1.5};
+    const gsh_solver solver = new_solver(diagonals[_i], NULL);
+    gsh_solve_report *report = SIZED(gsh_solve_report);
+    gsh_solver_info *info = SIZED(gsh_solver_info);
+    double x[ROWS];
+    OK(gsh_solver_solve(stream, solver, VECTOR(b), NULL, NULL, VECTOR(x), report));
+    OK(gsh_solver_get_info(solver, info));
+    ck_assert_int_eq(report->outcome, GSH_OUTCOME_CONVERGED);
+    ck_assert_int_eq(report->method, info->method);
+    ck_assert((report->method == GSH_METHOD_CG) == (fabs(diagonals[_i]) >= 2));
 }
 
 TEST(a_zero_counts_only_with_its_bit_and_options_join_the_fields) {

@@ -97,6 +97,13 @@ SWEEP(a_matrix_of_huge_entries_is_scaled) {
     DO(gsh_solver_release(solver));
 }
 
+/* A failure in the work drops the solve, so the two calls are tried again together. */
+static gsh_status begin_and_advance(gsh_solver solver, gsh_view b, gsh_view x0,
+                                    gsh_solve_report *report) {
+    const gsh_status status = gsh_solver_begin(stream, solver, &b, &x0, NULL);
+    return status != GSH_OK ? status : gsh_solver_advance(stream, solver, INFINITY, report);
+}
+
 /* Rows of very different sizes, each of which adds up to 0. */
 static gsh_csr make_floating_ring(void) {
     const gsh_csr ring = make_ring(1);
@@ -110,13 +117,6 @@ static gsh_csr make_floating_ring(void) {
     return floating;
 }
 
-static gsh_status solve_to(gsh_solver solver, double *b, gsh_status ending,
-                           gsh_solve_report *report) {
-    const gsh_status status =
-        gsh_solver_solve(stream, solver, AT(vector(b)), NULL, NULL, AT(vector(b)), report);
-    return status == ending ? GSH_OK : status;
-}
-
 SWEEP(floating_regions_are_found) {
     double b[ROWS];
     for (int row = 0; row < ROWS; row++)
@@ -126,7 +126,7 @@ SWEEP(floating_regions_are_found) {
     gsh_solver solver;
     MAKE(solver, gsh_solver_create(stream, ring, NULL, &solver));
     DO(gsh_csr_release(ring));
-    DO(solve_to(solver, b, GSH_STAGNATED, &report));
+    DO(begin_and_advance(solver, vector(b), vector(b), &report));
     ck_assert_int_eq(report.outcome, GSH_OUTCOME_INCOMPATIBLE);
     DO(gsh_solver_release(solver));
 }
@@ -148,12 +148,6 @@ SWEEP(a_method_that_fails_is_changed) {
     DO(gsh_solver_release(solver));
 }
 
-/* A failure in the work drops the solve, so the two calls are tried again together. */
-static gsh_status begin_and_advance(gsh_solver solver, gsh_view b, gsh_view x0) {
-    const gsh_status status = gsh_solver_begin(stream, solver, &b, &x0, NULL);
-    return status != GSH_OK ? status : gsh_solver_advance(stream, solver, INFINITY, NULL);
-}
-
 SWEEP(a_solver_takes_new_values_and_solves_in_steps) {
     const gsh_solver_desc desc = {sizeof desc, .preconditioner = GSH_PRECONDITIONER_JACOBI};
     double b[ROWS], x[ROWS] = {0};
@@ -164,7 +158,7 @@ SWEEP(a_solver_takes_new_values_and_solves_in_steps) {
     MAKE(solver, gsh_solver_create(stream, ring, &desc, &solver));
     DO(gsh_solver_set_matrix(stream, solver, ring));
     DO(gsh_solver_set_values(stream, solver, AT(entries())));
-    DO(begin_and_advance(solver, vector(b), vector(x)));
+    DO(begin_and_advance(solver, vector(b), vector(x), NULL));
     DO(gsh_solver_get_solution(stream, solver, AT(vector(x))));
     expect_vector(x, solution);
     DO(gsh_solver_release(solver));

@@ -1,29 +1,31 @@
 # Each file is built twice: by nvcc into a fatbin, and by the host compiler for the CPU device.
-kernel_names = [
-  'ainv',
-  'copy',
-  'interpolate',
-  'krylov',
-  'multigrid',
-  'prefilter',
-  'regions',
-  'scan',
-  'search',
-  'sort',
-  'sparse',
-  'texture',
-  'traits',
+kernel_files = [
+  'copy/copy',
+  'resample/interpolate',
+  'resample/prefilter',
+  'resample/texture',
+  'scan/scan',
+  'sort/search',
+  'sort/sort',
+  'sparse/sparse',
+  'sparse/traits',
+  'precondition/ainv',
+  'precondition/multigrid',
+  'solve/krylov',
+  'solve/regions',
 ]
 
 kernel_sources = []
 fatbins = []
-foreach name : kernel_names
+foreach path : kernel_files
+  name = path.split('/')[-1]
   kernel_sources += configure_file(input: 'host.cpp.in', output: name + '.cpp',
-                                   configuration: {'NAME': name})
+                                   configuration: {'PATH': path})
   if with_cuda
-    fatbins += custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
-                             command: [nvcc, nvcc_args, '-fatbin', '-MD', '-MF', '@DEPFILE@',
-                                       '@INPUT@', '-o', '@OUTPUT@'])
+    fatbins += custom_target(input: path + '.cu', output: name + '.fatbin', depfile: name + '.d',
+                             command: [nvcc, nvcc_args, '-I' + meson.project_source_root(),
+                                       '-fatbin', '-MD', '-MF', '@DEPFILE@', '@INPUT@',
+                                       '-o', '@OUTPUT@'])
   endif
 endforeach
 

@@ -3,7 +3,7 @@
 #include "contain.cuh"
 
 #include <cub/device/device_scan.cuh>
-#include <kernels/scan_tree.cuh>
+#include <kernels/scan/scan_tree.cuh>
 #include <thrust/iterator/transform_iterator.h>
 #include <type_traits>
 

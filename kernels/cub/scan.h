@@ -3,7 +3,7 @@
 #ifndef KERNELS_CUB_SCAN_H
 #define KERNELS_CUB_SCAN_H
 
-#include <core/scan_job.h>
+#include <backend/scan_job.h>
 #include <cuda_runtime_api.h>
 
 #ifdef __cplusplus

@@ -2,7 +2,7 @@
 #ifndef KERNELS_CUB_SORT_H
 #define KERNELS_CUB_SORT_H
 
-#include <core/sort_job.h>
+#include <backend/sort_job.h>
 #include <cuda_runtime_api.h>
 
 #ifdef __cplusplus

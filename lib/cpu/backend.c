@@ -2,9 +2,9 @@
 #include "cpu.h"
 #include "stacks.h"
 
-#include <core/error.h>
-#include <core/host.h>
-#include <core/workers.h>
+#include <base/error.h>
+#include <base/host.h>
+#include <base/workers.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>

@@ -2,12 +2,12 @@
  * only when no other can go on, so a kernel that waits only within warps needs few stacks. */
 #include "block.h"
 
-#include "context.h"
 #include "cpu.h"
+#include "fiber.h"
 #include "stacks.h"
 
-#include <core/error.h>
-#include <core/host.h>
+#include <base/error.h>
+#include <base/host.h>
 #include <string.h>
 
 enum { MAX_THREADS = CPU_MAX_BLOCK_THREADS, LANES = 32, MAX_WARPS = MAX_THREADS / LANES };

@@ -2,7 +2,7 @@
 #ifndef CPU_BLOCK_H
 #define CPU_BLOCK_H
 
-#include <core/backend.h>
+#include <backend/backend.h>
 #include <gpushim/cpu/abi.h>
 #include <setjmp.h>
 

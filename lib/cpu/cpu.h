@@ -2,7 +2,7 @@
 #ifndef CPU_CPU_H
 #define CPU_CPU_H
 
-#include <core/backend.h>
+#include <backend/backend.h>
 
 gsh_status cpu_get_property(backend_device *device, property key, property_value *value);
 

@@ -2,8 +2,8 @@
 #include "block.h"
 #include "cpu.h"
 
-#include <core/error.h>
-#include <core/workers.h>
+#include <base/error.h>
+#include <base/workers.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -1,12 +1,12 @@
 /* A module's kernels and variables. Its own tables give their addresses, and the image's symbols
  * give those addresses the names that they have on a GPU. */
 #include "cpu.h"
-#include "image.h"
+#include "loader.h"
 
-#include <core/elf_image.h>
-#include <core/error.h>
-#include <core/host.h>
-#include <core/symbol.h>
+#include <base/error.h>
+#include <base/host.h>
+#include <compiler/elf_reader.h>
+#include <compiler/symbol.h>
 #include <elf.h>
 #include <gpushim/cpu/abi.h>
 #include <inttypes.h>

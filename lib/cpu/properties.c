@@ -1,8 +1,8 @@
 #include "cpu.h"
 
-#include <core/host.h>
-#include <core/text.h>
-#include <core/workers.h>
+#include <base/host.h>
+#include <base/text.h>
+#include <base/workers.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Joins partial results. They are few beside the elements behind them, so one thread does it. */
 #include "cpu.h"
 
-#include <core/arithmetic.h>
+#include <base/float_modes.h>
 
 enum { LEAF = 8 };
 

@@ -2,10 +2,10 @@
  * Chunks have a fixed size, so the thread count has no say in the rounding. */
 #include "cpu.h"
 
-#include <core/arithmetic.h>
-#include <core/builtin.h>
-#include <core/error.h>
-#include <core/workers.h>
+#include <base/error.h>
+#include <base/float_modes.h>
+#include <base/workers.h>
+#include <core/device/builtin.h>
 
 enum { CHUNK = 1 << 16, TOTAL_BYTES = 8 };
 

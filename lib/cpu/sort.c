@@ -2,9 +2,9 @@
  * and parts keep their order within a digit, which makes the sort stable. */
 #include "cpu.h"
 
-#include <core/builtin.h>
-#include <core/error.h>
-#include <core/workers.h>
+#include <base/error.h>
+#include <base/workers.h>
+#include <core/device/builtin.h>
 #include <string.h>
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, MIN_PART = 1 << 15, MAX_PARTS = 64 };

@@ -1,9 +1,9 @@
 #include "stacks.h"
 
-#include "context.h"
+#include "fiber.h"
 
-#include <core/locks.h>
-#include <core/workers.h>
+#include <base/locks.h>
+#include <base/workers.h>
 #include <unistd.h>
 
 enum { SWEEP_SECONDS = 1, NO_PROCESS = -1 };

@@ -1,7 +1,7 @@
 /* A surface only describes its array: kernels read and write the memory themselves. */
 #include "cpu.h"
 
-#include <core/error.h>
+#include <base/error.h>
 #include <gpushim/cpu/abi.h>
 #include <stdlib.h>
 

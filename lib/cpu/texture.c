@@ -1,8 +1,8 @@
 /* A texture unit in software, after the formulas of the CUDA programming guide. */
 #include "cpu.h"
 
-#include <core/error.h>
-#include <core/number.h>
+#include <base/error.h>
+#include <base/number.h>
 #include <gpushim/cpu/abi.h>
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Stands in for the rest of this folder in a build with -Dcuda=disabled. */
-#include <core/discover.h>
-#include <core/error.h>
+#include <backend/discover.h>
+#include <base/error.h>
 
 gsh_status gpu_discover(backend_device *found[MAX_GPUS], int32_t *count) {
     *count = 0;

@@ -1,7 +1,7 @@
 /* Arrays, texture objects and surface objects. */
 #include "gpu.h"
 
-#include <core/dtype.h>
+#include <base/dtype.h>
 #include <inttypes.h>
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* The gate to CUDA: contexts, lost devices, forks and exit. */
 #include "gpu.h"
 
-#include <core/host.h>
-#include <core/locks.h>
-#include <core/workers.h>
+#include <base/host.h>
+#include <base/locks.h>
+#include <base/workers.h>
 #include <stdlib.h>
 #include <unistd.h>
 

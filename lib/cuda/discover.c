@@ -1,8 +1,8 @@
 /* Finds the driver and its GPUs, or says why there are none. */
 #include "gpu.h"
 
-#include <core/discover.h>
-#include <core/locks.h>
+#include <backend/discover.h>
+#include <base/locks.h>
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>

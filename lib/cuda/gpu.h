@@ -2,9 +2,9 @@
 #ifndef CUDA_GPU_H
 #define CUDA_GPU_H
 
-#include <core/backend.h>
-#include <core/error.h>
-#include <core/text.h>
+#include <backend/backend.h>
+#include <base/error.h>
+#include <base/text.h>
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #include "fatbins.h"
 #include "gpu.h"
 
-#include <core/arithmetic.h>
+#include <base/float_modes.h>
 #include <string.h>
 
 /* Core holds LOCK_BUILTINS. */

@@ -2,8 +2,8 @@
  * of its own variables are made here, with those of the others, and taken out of it. */
 #include "gpu.h"
 
-#include <core/elf_image.h>
-#include <core/symbol.h>
+#include <compiler/elf_reader.h>
+#include <compiler/symbol.h>
 #include <string.h>
 
 /* From compute capability 10 on, a cubin has a second set, over the same data. */

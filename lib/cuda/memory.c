@@ -1,7 +1,7 @@
 /* Linear memory and copies of it. */
 #include "gpu.h"
 
-#include <core/host.h>
+#include <base/host.h>
 
 static bool is_in_pool(backend_device *device, int32_t memory) {
     return memory == GSH_MEMORY_POOLED && gpu_of(device)->properties.memoryPoolsSupported;

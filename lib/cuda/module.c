@@ -1,8 +1,8 @@
 /* Users' modules. Their native_kernel is a CUfunction. */
 #include "gpu.h"
 
-#include <core/arithmetic.h>
-#include <core/host.h>
+#include <base/float_modes.h>
+#include <base/host.h>
 
 gsh_status gpu_module_load(backend_device *device, const void *image, int64_t nbytes,
                            native_module *module) {

@@ -2,7 +2,7 @@
  * kept for it, since the driver takes most of a microsecond to take one back and give it again. */
 #include "gpu.h"
 
-#include <core/locks.h>
+#include <base/locks.h>
 
 enum { MAX_SPARE_BYTES = 4 << 20, POOL_GRAIN = 32 << 20, INTEGRATED_SHARE = 8 };
 

@@ -1,6 +1,6 @@
 #include "gpu.h"
 
-#include <core/workers.h>
+#include <base/workers.h>
 #include <stdio.h>
 
 static gsh_status set_text(property_value *value, const char *text) {

@@ -1,7 +1,7 @@
 #include "operand.h"
 
-#include <core/copy.h>
-#include <core/error.h>
+#include <base/error.h>
+#include <core/copy/copy.h>
 
 static bool is_usable(const stream *queue, const span *given) {
     return span_is_plain(given) && (given->buffer || queue->device->backend->is_host);

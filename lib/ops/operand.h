@@ -2,7 +2,7 @@
 #ifndef OPS_OPERAND_H
 #define OPS_OPERAND_H
 
-#include <core/span.h>
+#include <core/memory/span.h>
 
 /* Gives a plain span on the stream's device with the values of `given`: itself where it can be,
  * else a copy in scratch. Refuses another device's buffer. `plain` owns a reference. */

@@ -60,7 +60,7 @@ suite = static_library('suite',
                        'test_threads.c',
                        'test_tracking.c',
                        'test_view.c',
-                       '../../lib/core/sha256.c',
+                       '../../lib/base/sha256.c',
                        misuse_sources,
                        include_directories: public_inc,
                        dependencies: suite_deps)

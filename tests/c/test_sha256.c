@@ -1,6 +1,6 @@
 #include "suite.h"
 
-#include "../../lib/core/sha256.h"
+#include "../../lib/base/sha256.h"
 
 /* NIST's examples, and lengths around the end of a block, with the digests of Python's hashlib. */
 static const struct {

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include <core/embedded.h>
+#include <compiler/embedded_headers.h>
 #include <stdio.h>
 
 /* In place of the list that the build generates. */

@@ -3,9 +3,9 @@
 #ifndef TESTS_FUZZ_H
 #define TESTS_FUZZ_H
 
-#include <core/error.h>
-#include <core/host.h>
-#include <core/text_list.h>
+#include <base/error.h>
+#include <base/host.h>
+#include <base/text_list.h>
 #include <stdlib.h>
 #include <string.h>
 

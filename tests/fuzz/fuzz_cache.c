@@ -1,7 +1,7 @@
 /* Cache entries, with a wrong checksum and with a right one. */
 #include "fuzz.h"
 
-#include <core/program_cache.h>
+#include <compiler/program_cache.h>
 #include <stdio.h>
 
 static bool same_programs(const program *a, const program *b) {

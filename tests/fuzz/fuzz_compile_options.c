@@ -2,10 +2,10 @@
  * list. */
 #include "fuzz.h"
 
-#include <core/macros.h>
-#include <core/search_path.h>
-#include <cpu/options.h>
-#include <cuda/compiler.h>
+#include <compiler/macros.h>
+#include <compiler/search_path.h>
+#include <cpu/compiler/options.h>
+#include <cuda/compiler/compiler.h>
 
 /* In place of the text that the build generates. */
 const char compiler_prelude[] = "";

@@ -3,9 +3,9 @@
  */
 #include "fuzz.h"
 
-#include <core/elf_image.h>
-#include <core/image.h>
-#include <cpu/image.c> /* NOLINT(bugprone-suspicious-include): for `prepare`, without dlopen */
+#include <compiler/binary.h>
+#include <compiler/elf_reader.h>
+#include <cpu/loader.c> /* NOLINT(bugprone-suspicious-include): for `prepare`, without dlopen */
 
 int64_t cpu_max_shared_bytes(void) {
     return 1 << 16;

@@ -2,8 +2,8 @@
  * that the manual gives, which is written here as regular expressions. */
 #include "fuzz.h"
 
-#include <core/cache.h>
-#include <core/device.h>
+#include <compiler/cache.h>
+#include <core/device/device.h>
 #include <regex.h>
 #include <stdio.h>
 

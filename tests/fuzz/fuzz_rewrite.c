@@ -1,7 +1,7 @@
 /* The CPU device's rewriter of preprocessed source. */
 #include "fuzz.h"
 
-#include <cpu/rewrite.h>
+#include <cpu/compiler/rewrite.h>
 
 static int64_t count_lines(const char *text) {
     int64_t count = 0;

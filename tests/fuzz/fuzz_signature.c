@@ -1,8 +1,8 @@
 /* Parameter lists, types and symbols. */
 #include "fuzz.h"
 
-#include <core/signature.h>
-#include <core/symbol.h>
+#include <compiler/signature.h>
+#include <compiler/symbol.h>
 
 /* The real demangler is not the project's, and this one lets any text through. */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status) {

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include <math.h>
-#include <ops/sparse/settings.h>
+#include <ops/solve/settings.h>
 
 void fuzz(char *input, int64_t nbytes) {
     gsh_solver_info info = {.rows = 100, .dtype = GSH_FLOAT64};

@@ -1,9 +1,9 @@
 /* The tokenizer, and the two readers of raw source: the search for headers, and the advice. */
 #include "fuzz.h"
 
-#include <core/advice.h>
-#include <core/fingerprint.h>
-#include <core/tokens.h>
+#include <compiler/fingerprint.h>
+#include <compiler/porting_hints.h>
+#include <compiler/tokens.h>
 
 void fuzz(char *input, int64_t nbytes) {
     OWNED char *code = NULL;

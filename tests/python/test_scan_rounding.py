@@ -12,7 +12,7 @@ TILE_BYTES = 32768
 COUNT = 270_001
 
 SOURCE = """
-#include "scan_tree.cuh"
+#include <kernels/scan/scan_tree.cuh>
 
 #define KERNEL(name, T) \\
     __global__ void name(const T *from, T *to, int64_t count, bool exclusive, void *nodes) { \\
@@ -40,7 +40,7 @@ def cumsum(dev, request):
             kernel(a, out, len(a), exclusive, dev.zeros(2 * tiles, "u8"), grid=tiles, block=256)
         return out
 
-    with dev.compile(SOURCE, ["-O1"], [ROOT / "kernels"]) as module:
+    with dev.compile(SOURCE, ["-O1"], [ROOT]) as module:
         yield run
 
 

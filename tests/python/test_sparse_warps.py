@@ -9,8 +9,8 @@ from matrices import ROW_LENGTHS, whole_numbers, with_row_lengths
 from native import ROOT
 
 SOURCE = """
-#include "krylov_vectors.cuh"
-#include "sparse.cu"
+#include <kernels/solve/krylov_vectors.cuh>
+#include <kernels/sparse/sparse.cu>
 
 __global__ void step(int number, const int *offsets, const int *columns, const double *values,
                      int rows, int lane_bits, const double *x, double *y, double *segment_sums,
@@ -42,7 +42,7 @@ def step(dev):
     if dev.kind != "cpu":
         pytest.skip("a GPU runs this code in every other test")
     with (
-        dev.compile(SOURCE, ["-O1"], [ROOT / "kernels"]) as module,
+        dev.compile(SOURCE, ["-O1"], [ROOT]) as module,
         module.kernel("step") as kernel,
     ):
         yield kernel

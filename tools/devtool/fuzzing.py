@@ -16,11 +16,8 @@ FOLDER = ROOT / "build-fuzz"
 
 # The parsers, and what they call. Each harness takes what it needs from an archive of them.
 SOURCES = """
-    core/advice core/cache core/compile_request core/descriptor core/device_choice core/elf_image
-    core/error core/file core/fingerprint core/host core/image core/locks core/macros core/program
-    core/program_cache core/property core/search_path core/sha256 core/signature core/symbol
-    core/text core/text_list core/tokens core/workers cpu/exports cpu/options cpu/rewrite
-    cuda/compiler_input ops/sparse/settings
+    base/*.c compiler/*.c cpu/compiler/*.c core/device/device_choice.c core/device/property.c
+    cuda/compiler/input.c ops/solve/settings.c
 """
 CLANG = ["clang", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", "-I.", "-Iinclude", "-Ilib"]
 CLANG += ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
@@ -43,9 +40,10 @@ def run(parsers: list[str], seconds: int) -> bool:
 def _build_archive() -> Path:
     say(f"building in {FOLDER}")
     FOLDER.mkdir(exist_ok=True)
-    objects = {name: FOLDER / f"{name.replace('/', '_')}.o" for name in SOURCES.split()}
-    for name, path in objects.items():
-        require([*CLANG, "-c", f"lib/{name}.c", "-o", path], f"cannot compile lib/{name}.c")
+    sources = [path for pattern in SOURCES.split() for path in (ROOT / "lib").glob(pattern)]
+    objects = {path: FOLDER / f"{path.parent.name}_{path.stem}.o" for path in sources}
+    for source, path in objects.items():
+        require([*CLANG, "-c", source, "-o", path], f"cannot compile {source}")
     archive = FOLDER / "parsers.a"
     archive.unlink(missing_ok=True)
     require(["ar", "rcs", archive, *objects.values()], "cannot archive the parsers")

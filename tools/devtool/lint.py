@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -91,9 +92,10 @@ def _provide_llvm(tool: str) -> str:
 
 
 def _source_of(compiled: Path) -> Path:
-    """The host compiler builds kernels/NAME.cu through a generated build/kernels/NAME.cpp."""
-    if compiled.is_relative_to(BUILD):
-        return ROOT / compiled.relative_to(BUILD).with_suffix(".cu")
+    """The host compiler builds kernels/*/NAME.cu through a generated build/kernels/NAME.cpp."""
+    if compiled.is_relative_to(BUILD / "kernels"):
+        included = re.fullmatch(r"#include <(kernels/.*)>\n", compiled.read_text())
+        return ROOT / included[1] if included else compiled
     return compiled
 
 

@@ -17,7 +17,7 @@ def main(output: str, depfile: str, include: str) -> None:
     # Editors leave hidden files and backups beside the ones that they have open.
     found = sorted(path for folder in folders for path in folder.rglob("[!.#]*[!~]"))
     found += [*folders, root / "kernel.cuh", root / "image_argument.h"]
-    lines = ["#include <core/embedded.h>"]
+    lines = ["#include <compiler/embedded_headers.h>"]
     rows = []
     for index, header in enumerate(filter(Path.is_file, found)):
         lines += embed(f"embedded_text_{index}", header)

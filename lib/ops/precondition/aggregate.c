@@ -1,7 +1,7 @@
-/* Grouping a level's rows; see kernels/multigrid_aggregate.cuh. */
+/* Grouping a level's rows; see kernels/precondition/multigrid_aggregate.cuh. */
 #include "level.h"
 
-#include <core/error.h>
+#include <base/error.h>
 
 /* A round with nothing left to decide costs less than asking the device whether that is so. */
 enum { ROUNDS_PER_WAIT = 3 };

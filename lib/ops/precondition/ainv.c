@@ -2,9 +2,9 @@
  * row of `lower` and each column of `upper` comes from a small dense system of its own. */
 #include "algebra.h"
 
-#include <core/error.h>
-#include <kernels/ainv.h>
-#include <ops/sparse/preconditioner.h>
+#include "preconditioner.h"
+#include <base/error.h>
+#include <kernels/precondition/ainv.h>
 #include <stdlib.h>
 
 /* For the dense systems of all threads. Wide rows get fewer threads. */

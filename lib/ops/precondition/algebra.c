@@ -1,7 +1,7 @@
 #include "algebra.h"
 
-#include <core/copy.h>
-#include <core/error.h>
+#include <base/error.h>
+#include <core/copy/copy.h>
 #include <float.h>
 #include <inttypes.h>
 #include <ops/scan/scan.h>

@@ -3,7 +3,7 @@
 #ifndef OPS_PRECONDITION_ALGEBRA_H
 #define OPS_PRECONDITION_ALGEBRA_H
 
-#include <kernels/algebra.h>
+#include <kernels/sparse/algebra.h>
 #include <ops/sparse/csr.h>
 
 /* The share of a sum's terms below which the sum may be nothing but rounding error. */

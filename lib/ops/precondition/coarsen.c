@@ -1,7 +1,7 @@
 /* From one level to the next: the prolongation P, the restriction R, and R A P. */
 #include "level.h"
 
-#include <core/error.h>
+#include <base/error.h>
 
 /* Coarsening that keeps more than this share of the rows is not worth a level. */
 static const double most_kept = 0.8;

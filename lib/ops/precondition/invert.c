@@ -1,7 +1,7 @@
-/* Inverting the coarsest level; see kernels/multigrid_invert.cuh. */
+/* Inverting the coarsest level; see kernels/precondition/multigrid_invert.cuh. */
 #include "level.h"
 
-#include <core/error.h>
+#include <base/error.h>
 
 gsh_status invert_level(stream *queue, const level *self, const survey *facts, csr *inverse) {
     const csr *matrix = self->matrix;

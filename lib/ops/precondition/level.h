@@ -4,7 +4,7 @@
 
 #include "algebra.h"
 
-#include <kernels/multigrid.h>
+#include <kernels/precondition/multigrid.h>
 
 /* The labels of its allocations. */
 #define MULTIGRID_LEVEL "multigrid level"

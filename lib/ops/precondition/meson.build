@@ -4,6 +4,7 @@ core_sources += files(
   'algebra.c',
   'coarsen.c',
   'invert.c',
+  'jacobi.c',
   'multigrid.c',
   'survey.c',
 )

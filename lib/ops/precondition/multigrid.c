@@ -1,8 +1,8 @@
 /* Smoothed-aggregation algebraic multigrid: the hierarchy of levels, and one V-cycle through it. */
 #include "level.h"
 
-#include <core/error.h>
-#include <ops/sparse/preconditioner.h>
+#include "preconditioner.h"
+#include <base/error.h>
 #include <stdlib.h>
 
 /* A level of at most DENSE_ROWS is inverted. */

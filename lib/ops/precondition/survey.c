@@ -1,7 +1,7 @@
-/* Surveying a level's rows; see kernels/multigrid_survey.cuh. */
+/* Surveying a level's rows; see kernels/precondition/multigrid_survey.cuh. */
 #include "level.h"
 
-#include <core/error.h>
+#include <base/error.h>
 
 /* Of the candidate. A coarse level's starts as ones, which prolong to the finer level's. */
 enum { FINEST_SWEEPS = 4, COARSE_SWEEPS = 2 };

@@ -1,11 +1,11 @@
 /* Differences of neighbouring elements. */
 #include "elements.h"
 
-#include <core/builtin.h>
-#include <core/copy.h>
-#include <core/error.h>
+#include <base/error.h>
+#include <core/copy/copy.h>
+#include <core/device/builtin.h>
 #include <inttypes.h>
-#include <kernels/scan.h>
+#include <kernels/scan/scan.h>
 #include <ops/operand.h>
 
 static const char ACTION[] = "take differences of";

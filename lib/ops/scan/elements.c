@@ -1,7 +1,7 @@
 #include "elements.h"
 
-#include <core/error.h>
-#include <core/text.h>
+#include <base/error.h>
+#include <base/text.h>
 
 gsh_status elements_check_dtype(int32_t dtype, const char *action) {
     const dtype_row *type = dtype_of(dtype);

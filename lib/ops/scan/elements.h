@@ -2,7 +2,7 @@
 #ifndef OPS_SCAN_ELEMENTS_H
 #define OPS_SCAN_ELEMENTS_H
 
-#include <core/span.h>
+#include <core/memory/span.h>
 
 /* `action` goes between "cannot" and the type's name, as "take the norm of" does. */
 gsh_status elements_check_dtype(int32_t dtype, const char *action);

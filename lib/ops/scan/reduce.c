@@ -3,11 +3,11 @@
 #include "elements.h"
 #include "scan.h"
 
-#include <core/builtin.h>
-#include <core/copy.h>
-#include <core/descriptor.h>
-#include <core/error.h>
-#include <kernels/scan.h>
+#include <base/descriptor.h>
+#include <base/error.h>
+#include <core/copy/copy.h>
+#include <core/device/builtin.h>
+#include <kernels/scan/scan.h>
 #include <ops/operand.h>
 
 /* The most threads keep 4 MiB of loads in flight, which fills a GPU's bus. */

@@ -3,8 +3,8 @@
 
 #include "elements.h"
 
-#include <core/descriptor.h>
-#include <core/error.h>
+#include <base/descriptor.h>
+#include <base/error.h>
 #include <ops/operand.h>
 
 static const char ACTION[] = "take running sums of";

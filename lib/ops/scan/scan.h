@@ -6,7 +6,7 @@
 #ifndef OPS_SCAN_SCAN_H
 #define OPS_SCAN_SCAN_H
 
-#include <core/span.h>
+#include <core/memory/span.h>
 
 /* As gsh_view_scan, over all elements: `target` has as many, of the source's type or widened to 64
  * bits. It is apart from `source`, or the same elements. */

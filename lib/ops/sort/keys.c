@@ -1,8 +1,8 @@
 #include "keys.h"
 
-#include <core/builtin.h>
-#include <core/descriptor.h>
-#include <core/error.h>
+#include <base/descriptor.h>
+#include <base/error.h>
+#include <core/device/builtin.h>
 
 enum { BLOCK_THREADS = 256 };
 

@@ -2,7 +2,7 @@
 #ifndef OPS_SORT_KEYS_H
 #define OPS_SORT_KEYS_H
 
-#include <core/span.h>
+#include <core/memory/span.h>
 
 /* As span_resolve, for keys that can be put in `order`, a GSH_ORDER_ constant, which it checks. */
 gsh_status keys_resolve(const gsh_view *view, int32_t order, span *out);

@@ -5,9 +5,9 @@
 #include "keys.h"
 #include "sort.h"
 
-#include <core/builtin.h>
-#include <core/error.h>
-#include <kernels/sort.h>
+#include <base/error.h>
+#include <core/device/builtin.h>
+#include <kernels/sort/sort.h>
 
 /* Up to this many indices, a launch to widen them costs more than sorting them at full width. */
 enum { FEW_KEYS = 4096 };

@@ -3,7 +3,7 @@
 #ifndef OPS_SORT_PLAIN_H
 #define OPS_SORT_PLAIN_H
 
-#include <core/span.h>
+#include <core/memory/span.h>
 
 typedef struct column {
     const span *from, *to;

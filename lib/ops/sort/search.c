@@ -1,10 +1,10 @@
-/* searchsorted. kernels/search.h describes its tree. */
+/* searchsorted. kernels/sort/search.h describes its tree. */
 #include "keys.h"
 
-#include <core/builtin.h>
-#include <core/descriptor.h>
-#include <core/error.h>
-#include <kernels/search.h>
+#include <base/descriptor.h>
+#include <base/error.h>
+#include <core/device/builtin.h>
+#include <kernels/sort/search.h>
 #include <ops/operand.h>
 
 /* Building the tree streams through all the keys. That pays unless they are few enough for the

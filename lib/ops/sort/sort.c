@@ -2,7 +2,7 @@
 #include "keys.h"
 #include "plain.h"
 
-#include <core/error.h>
+#include <base/error.h>
 #include <ops/operand.h>
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef OPS_SORT_SORT_H
 #define OPS_SORT_SORT_H
 
-#include <core/span.h>
+#include <core/memory/span.h>
 
 /* Queues a stable, ascending sort of `keys` in place, and moves `values` with them. Both are plain
  * spans of one length on the stream's device, which is not a recording's. Keys are real, and they

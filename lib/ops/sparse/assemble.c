@@ -2,10 +2,10 @@
  * may be; only a fault's details come to the host. */
 #include "matrix.h"
 
-#include <core/copy.h>
-#include <core/error.h>
+#include <base/error.h>
+#include <core/copy/copy.h>
 #include <inttypes.h>
-#include <kernels/assemble.h>
+#include <kernels/sparse/assemble.h>
 #include <ops/operand.h>
 #include <ops/scan/scan.h>
 #include <ops/sort/sort.h>

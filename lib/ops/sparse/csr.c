@@ -1,7 +1,7 @@
 #include "csr.h"
 
-#include <core/copy.h>
-#include <core/error.h>
+#include <base/error.h>
+#include <core/copy/copy.h>
 #include <inttypes.h>
 #include <stdio.h>
 

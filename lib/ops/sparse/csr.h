@@ -6,8 +6,8 @@
 
 #include "launch.h"
 
-#include <core/text.h>
-#include <kernels/sparse.h>
+#include <base/text.h>
+#include <kernels/sparse/sparse.h>
 
 /* Of rows, of columns and of stored entries. */
 enum { CSR_MAX_COUNT = INT32_MAX };
@@ -55,7 +55,7 @@ gsh_status csr_share(stream *queue, const csr *from, csr *out);
 
 gsh_status csr_multiply(stream *queue, const csr *self, const csr_product *product);
 
-/* Launches one of SPARSE_KERNELS that calls for_each_product, of kernels/csr.cuh, with `x`.
+/* Launches one of SPARSE_KERNELS that calls for_each_product, of kernels/sparse/csr.cuh, with `x`.
  * `done` is null, or a flag on the device that makes the kernel return at once. */
 #define csr_launch(queue, self, x, done, file, name, arguments)                                    \
     csr_launch_sized(queue, self, x, done, file, name, arguments, sizeof *(arguments))

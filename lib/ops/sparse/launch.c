@@ -1,8 +1,8 @@
 #include "launch.h"
 
-#include <core/copy.h>
-#include <core/error.h>
-#include <kernels/csr.h>
+#include <base/error.h>
+#include <core/copy/copy.h>
+#include <kernels/sparse/csr.h>
 #include <stdio.h>
 
 /* On the CPU a block is one loop, which should be long enough to be worth starting. The bound does

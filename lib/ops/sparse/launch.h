@@ -1,9 +1,10 @@
-/* Launches of the kernels that kernels/grid.cuh defines, and the memory that they work on. */
+/* Launches of the kernels that kernels/sparse/grid.cuh defines, and the memory that they work on.
+ */
 #ifndef OPS_SPARSE_LAUNCH_H
 #define OPS_SPARSE_LAUNCH_H
 
-#include <core/builtin.h>
-#include <core/span.h>
+#include <core/device/builtin.h>
+#include <core/memory/span.h>
 
 /* The blocks of a launch with work for `threads` threads: at least 1, and bounded. */
 int64_t sparse_count_blocks(device *owner, int64_t threads);

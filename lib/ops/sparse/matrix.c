@@ -1,8 +1,8 @@
 /* The public calls on sparse matrices. */
 #include "matrix.h"
 
-#include <core/descriptor.h>
-#include <core/error.h>
+#include <base/descriptor.h>
+#include <base/error.h>
 #include <inttypes.h>
 #include <ops/operand.h>
 #include <stdlib.h>

@@ -1,18 +1,7 @@
 core_sources += files(
   'assemble.c',
   'csr.c',
-  'cycle.c',
-  'engine.c',
-  'explain.c',
-  'jacobi.c',
   'launch.c',
   'matrix.c',
-  'method.c',
-  'regions.c',
-  'settings.c',
-  'solve.c',
-  'solver.c',
   'traits.c',
-  'verdict.c',
-  'workspace.c',
 )

@@ -1,7 +1,7 @@
 #include "traits.h"
 
-#include <core/copy.h>
-#include <core/error.h>
+#include <base/error.h>
+#include <core/copy/copy.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 
 #include "csr.h"
 
-#include <kernels/traits.h>
+#include <kernels/sparse/traits.h>
 
 /* The matrix is square and prepared. Waits for the stream. */
 gsh_status traits_find(stream *queue, const csr *matrix, matrix_traits *out);

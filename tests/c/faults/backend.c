@@ -1,9 +1,9 @@
 /* A table that stands between core and each device's own. */
 #include "inject.h"
 
-#include <core/device.h>
-#include <core/discover.h>
-#include <core/error.h>
+#include <backend/discover.h>
+#include <base/error.h>
+#include <core/device/device.h>
 #include <string.h>
 
 /* What an entry does, which decides how it fails and what it leaves held. */

@@ -2,8 +2,8 @@
  * point, and each input is compiled once, for the reason that compiler.c gives. */
 #include "inject.h"
 
-#include <core/sha256.h>
-#include <cuda/compiler.h>
+#include <base/sha256.h>
+#include <cuda/compiler/compiler.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "target.h"
 
-#include <core/device.h>
+#include <core/device/device.h>
 #include <cuda/gpu.h>
 
 /* Only a GPU's compute capability reaches the compiler. */

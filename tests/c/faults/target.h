@@ -3,7 +3,7 @@
 #ifndef TESTS_TARGET_H
 #define TESTS_TARGET_H
 
-#include <core/image.h>
+#include <compiler/binary.h>
 
 /* Gets a program as a GPU of that architecture would, such as 86, and says what it is and whether
  * it had to be compiled. */

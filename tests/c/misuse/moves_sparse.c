@@ -1,7 +1,7 @@
 /* Sparse matrices and solvers. */
 #include "walk.h"
 
-#include "../../../lib/core/arithmetic.h"
+#include "../../../lib/base/float_modes.h"
 
 /* A vector of doubles, or of int64, as one of a narrower type in host memory. */
 static const gsh_view *narrowed(const void *wide, int32_t dtype, int64_t count, int role) {

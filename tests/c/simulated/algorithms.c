@@ -3,7 +3,7 @@
 
 #include "queue.h"
 
-#include <core/error.h>
+#include <base/error.h>
 
 #define DEFINE_ALGORITHM(name)                                                                     \
     typedef struct name##_work {                                                                   \

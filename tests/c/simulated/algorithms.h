@@ -2,7 +2,7 @@
 #ifndef SIMULATED_ALGORITHMS_H
 #define SIMULATED_ALGORITHMS_H
 
-#include <core/backend.h>
+#include <backend/backend.h>
 
 void install_algorithms(backend *table);
 

@@ -1,16 +1,16 @@
 /* Two simulated GPUs, in place of lib/cuda, so that the parts of core that only a GPU reaches are
  * tested without one. Their table is the CPU's, with everything that queues work made lazy. A new
  * entry that queues work needs a wrapper like `launch`; any other is inherited. */
-#include "core/discover.h"
+#include <backend/discover.h>
 
 #include "algorithms.h"
 #include "controls.h"
-#include "core/error.h"
-#include "core/locks.h"
 #include "graphs.h"
 #include "memory.h"
 #include "modules.h"
 #include "queue.h"
+#include <base/error.h>
+#include <base/locks.h>
 
 #include <gpushim/cpu/abi.h>
 #include <stdio.h>

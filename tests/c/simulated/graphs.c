@@ -1,7 +1,7 @@
 #include "graphs.h"
 
-#include "core/error.h"
 #include "queue.h"
+#include <base/error.h>
 
 #include <sched.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #ifndef SIMULATED_GRAPHS_H
 #define SIMULATED_GRAPHS_H
 
-#include "core/backend.h"
+#include <backend/backend.h>
 
 void install_graphs(backend *table);
 

@@ -1,9 +1,9 @@
 #include "memory.h"
 
 #include "controls.h"
-#include "core/dtype.h"
-#include "core/error.h"
 #include "queue.h"
+#include <base/dtype.h>
+#include <base/error.h>
 
 #include <pthread.h>
 #include <search.h>

@@ -3,7 +3,7 @@
 #ifndef SIMULATED_MEMORY_H
 #define SIMULATED_MEMORY_H
 
-#include "core/backend.h"
+#include <backend/backend.h>
 
 /* Fills in the table's functions for allocations, page-locking, arrays and copies. */
 bool has_pools(void);

@@ -1,8 +1,8 @@
 #include "modules.h"
 
-#include "core/error.h"
 #include "memory.h"
 #include "queue.h"
+#include <base/error.h>
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #ifndef SIMULATED_MODULES_H
 #define SIMULATED_MODULES_H
 
-#include "core/backend.h"
+#include <backend/backend.h>
 
 /* Adds to the number of a kernel's launches that are queued. */
 void count_launches(native_kernel kernel, int64_t change);

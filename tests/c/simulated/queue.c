@@ -1,8 +1,8 @@
 #include "queue.h"
 
 #include "controls.h"
-#include "core/error.h"
-#include "core/workers.h"
+#include <base/error.h>
+#include <base/workers.h>
 
 #include <pthread.h>
 #include <stdio.h>

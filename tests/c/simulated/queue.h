@@ -3,7 +3,7 @@
 #ifndef SIMULATED_QUEUE_H
 #define SIMULATED_QUEUE_H
 
-#include "core/backend.h"
+#include <backend/backend.h>
 
 #include <stddef.h>
 

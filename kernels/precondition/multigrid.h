@@ -1,0 +1,78 @@
+/* The arguments of multigrid.cu's kernels. Vectors of no stated type have the matrix's. */
+#ifndef KERNELS_PRECONDITION_MULTIGRID_H
+#define KERNELS_PRECONDITION_MULTIGRID_H
+
+#include <kernels/sparse/algebra.h>
+
+enum {
+    ROW_SMOOTHED, /* its diagonal dominates, so the smoother solves it and no aggregate takes it */
+    ROW_ORDINARY,
+    ROW_HUB /* far longer than the others: an aggregate of its own, lest the next level be dense */
+};
+
+/* What the set-up learns about each row of a level. */
+typedef struct level_survey {
+    csr_rows matrix;
+    /* The size of the finest level's entries that went into the diagonal entry, and so of its
+     * rounding error. A singular matrix has coarse entries that are nothing but that error. */
+    double *mass;
+    double *diagonal;    /* or the mass, where it is lost in rounding */
+    double *candidate;   /* a positive vector that the matrix nearly takes to zero */
+    double *row_factors; /* make the rows' signs and units agree, before they are added up */
+    void *weights;       /* the smoother's */
+    uint8_t *roles;
+    double noise;
+    int32_t hub_length;
+    int32_t sign; /* of a matrix that is taken for symmetric and definite, or else 0 */
+} level_survey;
+
+enum { SCALED_NOWHERE, SCALED_BOTH_WAYS, SCALED_ROWS, SCALED_COLUMNS, SCALINGS };
+
+typedef struct survey_arguments {
+    level_survey level;
+    unsigned long long *faults; /* of each guess about the scaling; null on a coarse level */
+    double *relaxed;
+} survey_arguments;
+
+typedef struct connect_arguments {
+    csr_target out;
+    level_survey level;
+    int32_t *lopsided; /* the least row with a strong link that is unlike its mirror image */
+} connect_arguments;
+
+typedef struct aggregate_arguments {
+    csr_target out;
+    csr_rows links;
+    const double *candidate;
+    uint32_t *ranks, *best_near;
+    int32_t *last_open_round;
+    int32_t round;
+    int32_t *numbers; /* of the roots, in order */
+    int32_t *cores;   /* the aggregate of a root or its neighbour, else -1 */
+} aggregate_arguments;
+
+typedef struct carry_mass_arguments {
+    level_survey level;
+    csr_rows restriction;
+    double *coarse_mass;
+} carry_mass_arguments;
+
+typedef struct invert_arguments {
+    csr_target out;
+    level_survey level;
+    double *cells;
+    double *pivot_row, *pivot_column;
+    int32_t *indefinite; /* the least step that proves a symmetric matrix so */
+    int32_t step;
+} invert_arguments;
+
+/* next = x + step * weights * (b - A x). multigrid_begin takes x for zero. */
+typedef struct smooth_arguments {
+    csr_rows matrix;
+    const void *weights, *b, *x;
+    void *next;
+    double step;
+    const int32_t *done;
+} smooth_arguments;
+
+#endif

@@ -1,0 +1,112 @@
+/* Aggregates grow from roots that are over two links apart, with every row within two of a root.
+ * A row becomes a root once no undecided row within two links outranks it. Links may run one way.
+ */
+#ifndef KERNELS_PRECONDITION_MULTIGRID_AGGREGATE_CUH
+#define KERNELS_PRECONDITION_MULTIGRID_AGGREGATE_CUH
+
+#include "multigrid.h"
+#include <kernels/sparse/algebra.cuh>
+
+namespace {
+
+/* The ranks of decided rows, which lie on either side of all others. */
+constexpr uint32_t NO_ROOT = 0, ROOT = UINT32_MAX;
+
+/* Scattered ranks decide every row in about log n rounds; the rows' own order could take n. */
+__device__ __forceinline__ uint32_t first_rank(int64_t row) {
+    constexpr uint64_t golden = 0x9e3779b97f4a7c15;
+    uint64_t bits = uint64_t(row + 1) * golden;
+    bits = (bits ^ bits >> 32) * golden;
+    return uint32_t(bits >> 33) + 1;
+}
+
+__device__ __forceinline__ uint32_t best_linked(const csr_rows &links, int64_t row,
+                                                const uint32_t *ranks) {
+    uint32_t best = NO_ROOT;
+    for (int32_t at = links.offsets[row], end = links.offsets[row + 1]; at < end; at++)
+        best = max(best, ranks[links.columns[at]]);
+    return best;
+}
+
+__device__ __forceinline__ void rank_rows(const aggregate_arguments &job) {
+    for_each_index(job.links.count, [&](int64_t row) {
+        const bool linked = job.links.offsets[row + 1] > job.links.offsets[row];
+        job.ranks[row] = linked ? first_rank(row) : NO_ROOT;
+        job.best_near[row] = first_rank(row);
+        job.numbers[row] = 0;
+    });
+}
+
+/* Once the best rank within one link is a decided one, it cannot change. */
+__device__ __forceinline__ void spread_ranks(const aggregate_arguments &job) {
+    for_each_index(job.links.count, [&](int64_t row) {
+        if (job.best_near[row] != ROOT && job.best_near[row] != NO_ROOT)
+            job.best_near[row] = best_linked(job.links, row, job.ranks);
+    });
+}
+
+__device__ __forceinline__ void decide_roots(const aggregate_arguments &job) {
+    bool open = false;
+    for_each_index(job.links.count, [&](int64_t row) {
+        const uint32_t rank = job.ranks[row];
+        if (rank == ROOT || rank == NO_ROOT)
+            return;
+        const uint32_t best = best_linked(job.links, row, job.best_near);
+        if (best == rank) {
+            job.ranks[row] = ROOT;
+            job.numbers[row] = 1;
+        } else if (best == ROOT) {
+            job.ranks[row] = NO_ROOT;
+        } else {
+            open = true;
+        }
+    });
+    if (open)
+        atomicMax(job.last_open_round, job.round);
+}
+
+/* The row's own aggregate, else that of its strongest link that has one, else -1. */
+template <class T, class Aggregate>
+__device__ __forceinline__ int32_t nearest(const aggregate_arguments &job, int64_t row,
+                                           Aggregate aggregate_of) {
+    int32_t found = aggregate_of(row);
+    double strongest = -1;
+    if (found < 0)
+        for_each_entry<T>(job.links, row, [&](int32_t column, double value) {
+            const int32_t aggregate = aggregate_of(column);
+            const double strength = fabs(value) * job.candidate[column];
+            if (aggregate >= 0 && strength > strongest) {
+                found = aggregate;
+                strongest = strength;
+            }
+        });
+    return found;
+}
+
+template <class T>
+__device__ __forceinline__ void multigrid_join_roots(const aggregate_arguments &job) {
+    for_each_index(job.links.count, [&](int64_t row) {
+        job.cores[row] = nearest<T>(
+            job, row, [&](int64_t of) { return job.ranks[of] == ROOT ? job.numbers[of] : -1; });
+    });
+}
+
+/* Writes the tentative prolongation: each column is the candidate, on one aggregate. */
+template <class T>
+__device__ __forceinline__ void multigrid_join_cores(const aggregate_arguments &job) {
+    write_rows<T>(job.out, [&](int64_t row, auto put) {
+        const int32_t aggregate = nearest<T>(job, row, [&](int64_t of) { return job.cores[of]; });
+        if (aggregate >= 0)
+            put(aggregate, job.candidate[row]);
+    });
+}
+
+} // namespace
+
+SPARSE_KERNEL(multigrid_rank_rows, aggregate_arguments, rank_rows)
+SPARSE_KERNEL(multigrid_spread_ranks, aggregate_arguments, spread_ranks)
+SPARSE_KERNEL(multigrid_decide_roots, aggregate_arguments, decide_roots)
+SPARSE_KERNELS(multigrid_join_roots, aggregate_arguments)
+SPARSE_KERNELS(multigrid_join_cores, aggregate_arguments)
+
+#endif

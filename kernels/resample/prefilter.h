@@ -1,0 +1,46 @@
+/* The argument of prefilter.cu's kernels. */
+#ifndef KERNELS_RESAMPLE_PREFILTER_H
+#define KERNELS_RESAMPLE_PREFILTER_H
+
+#include <stdint.h>
+
+/* A coefficient c stands for level + c * SPLINE_SCALE. The level spares a constant offset from
+ * costing precision. It is no larger than any sample, so taking it away swamps none of them. The
+ * scale keeps the filter's gain from overflowing. */
+enum { SPLINE_SCALE = 256 };
+
+/* The size of the prefilter's sums from which it looks for markers of missing data. */
+#define SPLINE_SUSPECT 2e31
+
+/* What the prefilter learns of the data. A gap is a sample that is NaN, infinite, or a marker
+ * of missing data; see spline_gaps.cuh. */
+typedef struct spline_survey {
+    double guess; /* the level as a few samples suggest it */
+    double level;
+    int32_t has_gaps; /* or may have */
+    int32_t is_huge;  /* the data itself is of a size at which float32's limit marks nothing */
+} spline_survey;
+
+/* A thread filters one chunk of one line. Long chunks are stored 16 bytes at a time. */
+enum { PREFILTER_LONG_CHUNK = 32, PREFILTER_SHORT_CHUNK = 4 };
+
+/* A pass filters along the source's slowest axis, which becomes the target's fastest. Neighbouring
+ * threads thus always read neighbouring lines, and one pass for each axis restores their order.
+ * The lines start in rows of the source. Distances are in elements. */
+typedef struct prefilter_arguments {
+    const void *source;
+    void *target;
+    spline_survey *survey;
+    int64_t length, step; /* of a line of the source */
+    int64_t lines, line_step;
+    int64_t row_lines, row_step;
+    int64_t chunks, pitch; /* of a line of the target */
+    double cval;
+    int32_t dtype;   /* the source's */
+    int32_t is_raw;  /* the source is the user's data, not an earlier pass's */
+    int32_t is_last; /* no pass follows, so the target must have no gaps */
+    int32_t mode;
+    int32_t margin; /* the samples added at each end of a line */
+} prefilter_arguments;
+
+#endif

@@ -1,0 +1,100 @@
+/* The state that a solve keeps on the device, and the one argument of krylov.cu's kernels. */
+#ifndef KERNELS_SOLVE_KRYLOV_H
+#define KERNELS_SOLVE_KRYLOV_H
+
+#include "regions.h"
+
+/* A cycle is the iterations from one true residual to the next. These are the ways it ends. */
+enum {
+    CYCLE_RUNNING,
+    CYCLE_MET_GOAL, /* by the method's estimate */
+    CYCLE_MET_LIMIT,
+    CYCLE_BROKE_DOWN,
+    CYCLE_INDEFINITE,
+    CYCLE_DIVERGED, /* CG's residual grew as no definite matrix lets it */
+    CYCLE_ASTRAY    /* CG's steps no longer lead anywhere, on an unsymmetric matrix */
+};
+
+/* The norms of a residual r: of r itself, with each row divided by its size, and with each divided
+ * by the root of that. No scaling of the rows changes the second, and no symmetric one the third.
+ */
+enum { NORM_PLAIN, NORM_SCALED, NORM_HALF_SCALED, NORMS };
+
+/* A norm is made of this many sums, and no kernel has more than the second number. */
+enum { NORM_SUMS = 3, MOST_SUMS = (NORMS + 1) * NORM_SUMS };
+
+/* The host looks at the state at least once in this many iterations. */
+enum { HISTORY_RING = 256 };
+
+/* What the host sets for a cycle. The residual, and all that is made of it, is kept divided by
+ * `scale`, a power of two that brings it near 1. Its squares and products are thus in range
+ * whatever the units of b. */
+typedef struct krylov_cycle {
+    int64_t start, limit; /* iterations */
+    double scale;
+    double goal;   /* for the estimate */
+    double enough; /* an estimate that ends the cycle, whatever the other norms */
+    /* Where CG follows every norm: a factor that starts each at 1, and then its goal. */
+    double units[NORMS], goals[NORMS];
+} krylov_cycle;
+
+typedef struct krylov_state {
+    int32_t done;  /* a CYCLE_ constant; once it is set, the iterations' kernels do nothing */
+    int32_t never; /* always 0: the flag for work that follows the cycle's end */
+    uint32_t arrivals;
+    int32_t column; /* of GMRES: the finished columns */
+    int64_t iterations;
+    int64_t strays; /* CG's iterations that have lost orthogonality, since the last that gained */
+    krylov_cycle cycle;
+    double estimate, least_estimate;
+    double rho, least_rho, alpha, beta, omega;
+    double norm; /* of BiCGStab's shadow residual, or of GMRES's next vector */
+    /* What the kernels that measure have found. They leave the rest as it is. */
+    double norms[NORMS], unreachable, backward_error;
+    double history[HISTORY_RING]; /* the estimate after i iterations is at i % HISTORY_RING */
+} krylov_state;
+
+/* GMRES's least-squares problem. Each array has restart + 1 elements, or columns of that many. */
+typedef struct least_squares {
+    double *triangle, *cosines, *sines, *right_side;
+    double *weights; /* of the basis vectors, in the combination that is next to be made */
+    int64_t height;
+} least_squares;
+
+typedef struct krylov_arguments {
+    csr_rows matrix;
+    krylov_state *state;
+    double *partial_sums, *sums; /* for each sum of a kernel: one for each block, and their total */
+
+    /* Each has `packs` packs of 16 bytes, and zeros past the matrix's rows. */
+    void *b, *x, *r;
+    void *p, *q, *z; /* a direction, a product with the matrix, and a preconditioned vector */
+    void *shadow, *t, *basis;
+    const void *diagonal;      /* if not null, the preconditioner, which CG applies in passing */
+    const void *weights;       /* if not null, the inverse of each row's size, of either sign */
+    int64_t packs, basis_step; /* the second: packs from one vector of the basis to the next */
+    least_squares small;
+
+    /* These leave out the part of a residual that no x can reach. */
+    region_map regions; /* with a count of 0, none */
+    int32_t skips_empty_rows;
+
+    int32_t scales_rows; /* BiCGStab's or GMRES's residual and products are times the weights */
+    int32_t fixes_rows;  /* CG's x is exact in the lone rows, where its residual is left out */
+    int32_t unsymmetric;
+    int32_t sign; /* of CG's matrix */
+    /* For GMRES's second round of orthogonalization. */
+    int32_t again;
+} krylov_arguments;
+
+typedef struct krylov_open_arguments {
+    krylov_arguments job;
+    krylov_cycle cycle;
+} krylov_open_arguments;
+
+typedef struct backward_error_arguments {
+    krylov_arguments job;
+    double negligible, negligible_scaled;
+} backward_error_arguments;
+
+#endif

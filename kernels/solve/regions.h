@@ -1,0 +1,39 @@
+/* Floating regions: connected sets of rows that each add up to zero, as where a pressure has no
+ * fixed value. A constant on one is a null vector of the matrix. */
+#ifndef KERNELS_SOLVE_REGIONS_H
+#define KERNELS_SOLVE_REGIONS_H
+
+#include <kernels/sparse/csr.h>
+
+enum { NO_REGION = -1 };
+
+/* A vector's sum over one region. It is in fixed point, so the order of its terms does not count.
+ */
+typedef struct region_sum {
+    double largest; /* of the terms' magnitudes */
+    unsigned long long high, low, rows;
+} region_sum;
+
+typedef struct region_map {
+    const int32_t *of_row; /* null if the linked rows are one region */
+    region_sum *sums;
+    const void *weights; /* null, or factors for the terms of the sums */
+    int64_t count;
+} region_map;
+
+typedef struct find_regions_arguments {
+    csr_rows matrix;
+    int32_t *parents; /* a forest, with a tree for each connected set */
+    int32_t *numbers; /* of the roots, and at last of all rows */
+    int32_t *count;
+    int32_t *outsider; /* the first linked row that is in no region */
+} find_regions_arguments;
+
+typedef struct sum_regions_arguments {
+    csr_rows matrix;
+    region_map regions;
+    const void *vector;
+    const int32_t *done;
+} sum_regions_arguments;
+
+#endif

@@ -1,0 +1,54 @@
+/* Reading a sparse matrix entry by entry, and writing a new one row by row. */
+#ifndef KERNELS_SPARSE_ALGEBRA_CUH
+#define KERNELS_SPARSE_ALGEBRA_CUH
+
+#include "algebra.h"
+#include "grid.cuh"
+
+namespace {
+
+/* Sorts after every real column. */
+constexpr int32_t NO_COLUMN = INT32_MAX;
+
+template <class T>
+__device__ __forceinline__ double value_at(const csr_rows &matrix, int64_t entry) {
+    return static_cast<const T *>(matrix.values)[entry];
+}
+
+/* Zero if it is not stored. */
+template <class T>
+__device__ __forceinline__ double find_value(const csr_rows &matrix, int64_t row, int64_t column) {
+    const int64_t end = matrix.offsets[row + 1];
+    const int64_t at = lower_bound(matrix.columns, matrix.offsets[row], end, column);
+    return at < end && matrix.columns[at] == column ? value_at<T>(matrix, at) : 0;
+}
+
+/* Calls visit(column, value) for each entry of a row, in order. */
+template <class T, class Visit>
+__device__ __forceinline__ void for_each_entry(const csr_rows &matrix, int64_t row, Visit visit) {
+    for (int32_t at = matrix.offsets[row], end = matrix.offsets[row + 1]; at < end; at++)
+        visit(matrix.columns[at], value_at<T>(matrix, at));
+}
+
+/* Calls write(row, put) for each row, which calls put(column, value) for ascending columns. It is
+ * compiled once to count and once to store, so that counting works out no values. */
+template <class T, class Write>
+__device__ __forceinline__ void write_rows(const csr_target &out, Write write) {
+    for_each_index(out.count, [&](int64_t row) {
+        if (!out.columns) {
+            int32_t length = 0;
+            write(row, [&](int32_t, double) { length++; });
+            out.offsets[row] = length;
+            return;
+        }
+        int32_t at = out.offsets[row];
+        write(row, [&](int32_t column, double value) {
+            out.columns[at] = column;
+            static_cast<T *>(out.values)[at++] = T(value);
+        });
+    });
+}
+
+} // namespace
+
+#endif

@@ -1,0 +1,46 @@
+/* The arguments of algebra_products.cuh's kernels, and of any kernel that writes a new sparse
+ * matrix. */
+#ifndef KERNELS_SPARSE_ALGEBRA_H
+#define KERNELS_SPARSE_ALGEBRA_H
+
+#include "csr.h"
+
+/* While `columns` is null, a kernel only leaves each row's length in `offsets`. */
+typedef struct csr_target {
+    int32_t *offsets, *columns;
+    void *values;
+    int64_t count;
+} csr_target;
+
+/* The rows that one thread merges, with a cursor for each in its registers. */
+enum { MERGE_WAYS = 8 };
+
+/* No row of `left` has over MERGE_WAYS entries. If its columns and values are null, entry k is a
+ * one in column k, so that each of its rows adds up a run of those of `right`. */
+typedef struct merge_arguments {
+    csr_target out;
+    csr_rows left, right;
+} merge_arguments;
+
+/* Cuts rows into pieces of at most MERGE_WAYS entries. An empty row is one piece. */
+typedef struct cut_arguments {
+    csr_rows matrix;
+    int32_t *first_pieces; /* by row, and one more */
+    int32_t *piece_offsets;
+    int64_t piece_count;
+} cut_arguments;
+
+typedef struct entry_origin {
+    int32_t row, entry;
+} entry_origin;
+
+typedef struct transpose_arguments {
+    csr_target out;
+    csr_rows matrix;
+    const double *row_factors;
+    int64_t entry_count;
+    int32_t *keys;
+    entry_origin *origins;
+} transpose_arguments;
+
+#endif

@@ -1,0 +1,40 @@
+/* A sparse matrix as kernels take it, and the shape of the launches that work on one. */
+#ifndef KERNELS_SPARSE_CSR_H
+#define KERNELS_SPARSE_CSR_H
+
+#include <stdint.h>
+
+enum {
+    /* Every launch has blocks of this size, and no more of them than the device holds at once. */
+    SPARSE_THREADS = 256,
+    SPARSE_BLOCKS_PER_MULTIPROCESSOR = 4,
+    /* A GPU gives a row as many lanes as leave each this many entries of an average row. */
+    CSR_LANE_ENTRIES = 8,
+    /* A row with over 2^this entries for each lane is long: an earlier launch sums its segments. */
+    CSR_LONG_BITS = 6,
+    CSR_SEGMENT_ENTRIES = 32 << CSR_LONG_BITS
+};
+
+/* The solvers read vectors 16 bytes at a time, so theirs end in zeros up to this length. */
+static inline int64_t pad_to_packs(int64_t count) {
+    return (count + 3) / 4 * 4;
+}
+
+/* A kernel that checks its input keeps, for each kind of fault, the least index that has it. */
+enum { NO_FAULT = INT32_MAX };
+
+typedef struct csr_rows {
+    const int32_t *offsets, *columns;
+    const void *values;
+    /* A segment's sum is at its first entry's number >> (CSR_LONG_BITS + lane_bits). No two meet
+     * there, since each is longer than that. */
+    double *segment_sums;
+    int32_t count;
+    int32_t lane_bits; /* a row has 2^this lanes */
+} csr_rows;
+
+typedef struct csr_segment {
+    int32_t begin, end;
+} csr_segment;
+
+#endif

@@ -1,0 +1,52 @@
+/* The arguments of traits.cu's kernels, which find what kind of matrix a solver has been given. */
+#ifndef KERNELS_SPARSE_TRAITS_H
+#define KERNELS_SPARSE_TRAITS_H
+
+#include "csr.h"
+
+/* Kinds of row. A linked one has a value off the diagonal, and a lone one only on it. */
+enum {
+    ROW_POSITIVE, /* linked, and by the sign of its diagonal */
+    ROW_NEGATIVE,
+    ROW_HOLLOW,   /* not empty, but with a diagonal that has no inverse */
+    ROW_FLOATING, /* linked, and its entries add up to zero */
+    ROW_LONE_POSITIVE,
+    ROW_LONE_NEGATIVE,
+    ROW_EMPTY,
+    ROW_LONE_READ, /* its column has other values, as a boundary row's may */
+    ROW_EMPTY_READ,
+    ROW_KINDS
+};
+
+/* A row's size is that of its largest entry or, for CG, of its diagonal entry. */
+enum { SIZE_BY_LARGEST, SIZE_BY_DIAGONAL, SIZE_KINDS };
+
+typedef struct matrix_traits {
+    int32_t first[ROW_KINDS]; /* row of each kind, or NO_FAULT */
+    /* Over the rows that are not empty. */
+    double least_size[SIZE_KINDS], greatest_size[SIZE_KINDS];
+    /* The first entry that is unlike its mirror image, as row << 32 | column, or UINT64_MAX. Those
+     * in the columns of lone rows do not count. */
+    unsigned long long unlike;
+    double unlike_value, unlike_mirror;
+} matrix_traits;
+
+typedef struct traits_arguments {
+    csr_rows matrix;
+    const csr_segment *segments;
+    int64_t segment_count;
+    matrix_traits *traits;
+} traits_arguments;
+
+typedef struct row_weights_arguments {
+    csr_rows matrix;
+    void *weights; /* the inverse of each row's size, or 1 for an empty row */
+    int32_t size_kind;
+} row_weights_arguments;
+
+typedef struct invert_diagonal_arguments {
+    csr_rows matrix;
+    void *inverse;
+} invert_diagonal_arguments;
+
+#endif

@@ -1,0 +1,16 @@
+core_sources += files(
+  'cpu_quota.c',
+  'descriptor.c',
+  'dtype.c',
+  'error.c',
+  'file.c',
+  'handle.c',
+  'host.c',
+  'locks.c',
+  'number.c',
+  'poll.c',
+  'sha256.c',
+  'text.c',
+  'text_list.c',
+  'workers.c',
+)

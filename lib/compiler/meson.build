@@ -1,0 +1,16 @@
+core_sources += files(
+  'binary.c',
+  'cache.c',
+  'compile_request.c',
+  'elf_reader.c',
+  'fingerprint.c',
+  'macros.c',
+  'mentions.c',
+  'porting_hints.c',
+  'program.c',
+  'program_cache.c',
+  'search_path.c',
+  'signature.c',
+  'symbol.c',
+  'tokens.c',
+)

@@ -1,0 +1,9 @@
+core_sources += files(
+  'copy.c',
+  'copy_device.c',
+  'copy_host.c',
+  'mapping.c',
+  'plan.c',
+  'staging.c',
+  'transfer.c',
+)

@@ -1,0 +1,15 @@
+core_sources += files(
+  'aliases.c',
+  'builtin.c',
+  'captured.c',
+  'device.c',
+  'device_choice.c',
+  'event.c',
+  'property.c',
+  'queue.c',
+  'recording.c',
+  'retirement.c',
+  'stream.c',
+  'timeline.c',
+  'usage.c',
+)

@@ -1,0 +1,73 @@
+/* Gets a program from the cache or from the device's compiler. */
+#include <base/error.h>
+#include <base/float_modes.h>
+#include <base/host.h>
+#include <compiler/porting_hints.h>
+#include <compiler/program_cache.h>
+#include <core/device/device.h>
+
+#include <string.h>
+
+/* The advice comes first, since a long log is cut short. */
+static gsh_status refuse_source(const device *target, const compile_request *request,
+                                const char *log) {
+    writer advice = {0};
+    const gsh_status status = advice_write(request, &advice);
+    OWNED char *lines = advice.chars;
+    TRY(status);
+    return fail(GSH_COMPILE_ERROR, "\"%s\" does not compile for %s:\n%s%s", request->file_name,
+                target->id, lines ? lines : "", log && *log ? log : error_message());
+}
+
+/* A header that was written while the compiler ran may have been read in either state. */
+static bool is_unchanged(const compile_request *request, const char *identity,
+                         const fingerprint *before) {
+    __attribute__((cleanup(fingerprint_clear))) fingerprint after = {0};
+    return fingerprint_take(request, identity, &after) == GSH_OK &&
+           strcmp(before->key.hex, after.key.hex) == 0 &&
+           strcmp(before->stamps.hex, after.stamps.hex) == 0;
+}
+
+static gsh_status obtain(device *target, const compile_request *request, program *out,
+                         bool *compiled) {
+    compiler_facts facts = {0};
+    TRY(CALL(target, compiler_find, &facts));
+    __attribute__((cleanup(cache_close))) cache store = {.folder = -1};
+    TRY(cache_open(&store));
+    __attribute__((cleanup(fingerprint_clear))) fingerprint print = {0};
+    const bool known = fingerprint_take(request, facts.identity, &print) == GSH_OK;
+    const bool cached = known && store.folder >= 0;
+    const bool found = cached && program_fetch(&store, &print, out);
+    if (known)
+        out->headers = print.headers;
+    out->may_have_statics = !known || print.may_have_statics;
+    if (found)
+        return GSH_OK;
+    DEFAULT_ARITHMETIC; /* NVRTC folds constants on this thread */
+    const time_t start = time(NULL);
+    const gsh_status status = CALL(target, compile, request, out);
+    if (status != GSH_OK)
+        return status == GSH_COMPILE_ERROR ? refuse_source(target, request, out->log) : status;
+    *compiled = true;
+    if (cached && is_unchanged(request, facts.identity, &print))
+        program_keep(&store, &print, out, start);
+    return GSH_OK;
+}
+
+gsh_status program_obtain(device *target, const compile_request *request, program *out,
+                          bool *compiled) {
+    *compiled = false;
+    error_mute();
+    const gsh_status status = obtain(target, request, out, compiled);
+    error_unmute();
+    return error_raise(status);
+}
+
+gsh_status gsh_device_get_compiler(gsh_device device, char *text, int64_t capacity,
+                                   int64_t *length) {
+    struct device *self;
+    TRY(device_resolve(device, &self));
+    compiler_facts facts = {0};
+    TRY(CALL(self, compiler_find, &facts));
+    return text_return(facts.description, text, capacity, length);
+}

@@ -1,0 +1,11 @@
+core_sources += files(
+  'allocations.c',
+  'buffer.c',
+  'dlpack.c',
+  'guard.c',
+  'import.c',
+  'pins.c',
+  'python.c',
+  'span.c',
+  'tracking.c',
+)

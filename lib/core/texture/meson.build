@@ -1,0 +1,8 @@
+core_sources += files(
+  'array.c',
+  'array_copy.c',
+  'array_layout.c',
+  'surface.c',
+  'texture.c',
+  'texture_settings.c',
+)

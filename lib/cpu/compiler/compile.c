@@ -1,0 +1,245 @@
+/* Compiles a user's source for the CPU: preprocess, rewrite, compile, and read the result. */
+#include "host_compiler.h"
+#include "options.h"
+#include "rewrite.h"
+#include "uses.h"
+#include <cpu/cpu.h>
+
+#include <base/error.h>
+#include <base/host.h>
+#include <compiler/embedded_headers.h>
+#include <compiler/macros.h>
+#include <compiler/search_path.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct compilation {
+    const compile_request *request;
+    workshop shop;
+    text_list preprocessor, both;
+    writer log, head, macros, main, rewritten;
+    bool has_templates;
+    char *assembly;
+} compilation;
+
+/* CUDA's sources read shared memory through any type, and narrow freely in braces. */
+static const char *const common_options[] = {"-std=c++17",
+                                             "-O2",
+                                             "-fPIC",
+                                             "-fno-strict-aliasing",
+                                             "-fno-math-errno",
+                                             "-falign-loops=32",
+                                             "-fno-exceptions",
+                                             "-fstack-clash-protection",
+                                             "-Wno-narrowing",
+                                             "-fdiagnostics-color=never",
+                                             NULL};
+
+/* The quoted lines would come from whatever file has the source's name. */
+static const char *const gcc_options[] = {"-fno-extern-tls-init",
+                                          "-funswitch-loops",
+                                          "-fsplit-loops",
+                                          "-funroll-loops",
+                                          "-fno-diagnostics-show-caret",
+#ifdef __x86_64__
+                                          "-mtls-dialect=gnu2",
+#endif
+                                          NULL};
+static const char *const clang_options[] = {"-fno-caret-diagnostics", "-Wno-pass-failed",
+                                            "-Wno-undefined-internal", "-Qunused-arguments", NULL};
+
+static gsh_status add_all(text_list *list, const char *const *words) {
+    while (*words)
+        TRY(text_list_add(list, "%s", *words++));
+    return GSH_OK;
+}
+
+static gsh_status add_list(text_list *list, const text_list *words) {
+    for (int64_t i = 0; i < words->count; i++)
+        TRY(text_list_add(list, "%s", words->items[i]));
+    return GSH_OK;
+}
+
+/* Makes errors call the lines that follow by `name`. */
+static void add_line_directive(writer *out, const char *name) {
+    writer_add(out, "#line 1 \"");
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++)
+        if (*c < ' ' || strchr("\"\\?", *c))
+            writer_add(out, "\\%03o", *c);
+        else
+            writer_add(out, "%c", *c);
+    writer_add(out, "\"\n");
+}
+
+/* A byte order mark is allowed only at the start of a file. */
+static const char *without_mark(const char *text) {
+    return text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+}
+
+static gsh_status write_header(compilation *self, const char *name, const char *text) {
+    if (*name == '/' || strncmp(name, "../", 3) == 0 || strstr(name, "/../"))
+        return fail(GSH_INVALID_ARGUMENT,
+                    "on the CPU, a header in memory cannot be named \"%s\"; give a relative name "
+                    "without \"..\"",
+                    name);
+    self->head.length = 0;
+    add_line_directive(&self->head, name);
+    if (self->head.failed)
+        return fail_host_memory((int64_t)strlen(name));
+    return workshop_write(&self->shop, "headers", name, self->head.chars, without_mark(text));
+}
+
+static gsh_status write_sources(compilation *self) {
+    const compile_request *request = self->request;
+    for (const embedded_header *header = embedded_headers; header->name; header++)
+        TRY(workshop_write(&self->shop, "include", header->name, "", header->text));
+    TRY(workshop_write(&self->shop, "include", MACROS_HEADER, "",
+                       self->macros.length ? self->macros.chars : ""));
+    for (int64_t i = 0; i < request->header_names.count; i++)
+        TRY(write_header(self, request->header_names.items[i], request->header_texts.items[i]));
+    writer_add(&self->main, "#ifdef __clang__\n#pragma gsh_clang\n#endif\n");
+    add_line_directive(&self->main, request->file_name);
+    writer_add(&self->main, "%s\n\n", without_mark(request->source));
+    /* An instance is exported under its number. */
+    for (int64_t i = 0; i < request->instances.count; i++) {
+        add_line_directive(&self->main, request->instances.items[i]);
+        writer_add(&self->main, "GSH_EXPORT_KERNEL_NAMED(__COUNTER__, \"%" PRId64 "\", %s)\n", i,
+                   request->instances.items[i]);
+    }
+    if (self->main.failed)
+        return fail_host_memory((int64_t)strlen(request->source));
+    return workshop_write(&self->shop, "source", "<source>", "", self->main.chars);
+}
+
+/* The stand-ins for CUDA's headers come before the user's folders, which may hold the real ones. */
+static gsh_status preprocess(compilation *self, char **code) {
+    const compile_request *request = self->request;
+    const char *folder = self->shop.folder, *name = request->file_name;
+    OWNED_LIST text_list words = {0};
+    TRY(add_all(&words, (const char *[]){"-E", "-DGSH_CPU_SCANNED", "-xc++", NULL}));
+    TRY(add_list(&words, &self->both));
+    TRY(text_list_add(&words, "-iquote%s/headers", folder));
+    TRY(text_list_add(&words, "-iquote%.*s.", path_folder_length(name), name));
+    TRY(text_list_add(&words, "-I%s/headers", folder));
+    TRY(text_list_add(&words, "-I%s/include", folder));
+    TRY(text_list_add(&words, "-I%s/include/gpushim/cpu/cuda", folder));
+    TRY(text_list_add(&words, "-include%s/include/gpushim/kernel.cuh", folder));
+    TRY(text_list_add(&words, "-include%s/include/" MACROS_HEADER, folder));
+    for (int64_t i = 0; i < request->include_dirs.count; i++)
+        TRY(text_list_add(&words, "-I%s%s", *request->include_dirs.items[i] == '/' ? "" : "./",
+                          request->include_dirs.items[i]));
+    TRY(add_list(&words, &self->preprocessor));
+    TRY(text_list_add(&words, "%s/source/<source>", folder));
+    int64_t nbytes = 0;
+    return workshop_run(&self->shop, &words, &self->log, code, &nbytes);
+}
+
+static gsh_status run_on(compilation *self, text_list *words, const char *name, const char *text,
+                         char **made, int64_t *nbytes) {
+    TRY(workshop_write(&self->shop, "source", name, "", text));
+    TRY(text_list_add(words, "%s/source/%s", self->shop.folder, name));
+    return workshop_run(&self->shop, words, &self->log, made, nbytes);
+}
+
+/* Where there can be instances on demand, it goes by way of assembly text, to see what they use. */
+static gsh_status translate(compilation *self, bool is_clang, program *out) {
+    const bool in_steps = self->has_templates || self->request->on_demand;
+    const char *code = self->rewritten.chars;
+    OWNED_LIST text_list words = {0};
+    TRY(add_list(&words, &self->both));
+    TRY(add_all(&words, is_clang ? clang_options : gcc_options));
+    /* With it Clang reaches variables through no relocation, and it inlines without it. */
+    if (!is_clang || !in_steps)
+        TRY(text_list_add(&words, "-fno-semantic-interposition"));
+    if (in_steps) {
+        TRY(text_list_add(&words, "-S"));
+        TRY(run_on(self, &words, "module.ii", code, &self->assembly, &(int64_t){0}));
+        text_list_clear(&words);
+        /* Clang's assembler finds fault with Clang's own debugging directives. */
+        TRY(text_list_add(&words, "-Wa,--no-warn"));
+    }
+    TRY(add_all(&words, (const char *[]){"-shared", "-Wl,--as-needed", NULL}));
+    /* An instance's relocations are made again once it is loaded. */
+    if (self->request->on_demand)
+        TRY(text_list_add(&words, "-Wl,-z,norelro"));
+    return run_on(self, &words, in_steps ? "module.s" : "module.ii",
+                  in_steps ? self->assembly : code, &out->image, &out->image_bytes);
+}
+
+/* A function or a variable that is declared but never defined shows only here. */
+static gsh_status list_entries(compilation *self, program *out) {
+    native_module module = NULL;
+    gsh_status status = cpu_module_load(NULL, out->image, out->image_bytes, &module);
+    if (status == GSH_INVALID_IMAGE) {
+        writer_add(&self->log, "%s: error: %s\n", self->request->file_name, error_message());
+        return GSH_COMPILE_ERROR;
+    }
+    TRY(status);
+    status = cpu_module_list_entries(module, &self->request->instances, out);
+    cpu_module_unload(NULL, module);
+    return status;
+}
+
+static gsh_status compile(compilation *self, program *out) {
+    TRY(add_all(&self->both, common_options));
+    TRY(options_translate(&self->request->options, &self->preprocessor, &self->both,
+                          &self->macros));
+    TRY(workshop_open(&self->shop));
+    TRY(write_sources(self));
+    OWNED char *code = NULL;
+    TRY(preprocess(self, &code));
+    TRY(rewrite_source(code, &self->rewritten, &out->inputs, &self->has_templates));
+    TRY(translate(self, strstr(code, "\n#pragma gsh_clang\n") != NULL, out));
+    TRY(list_entries(self, out));
+    /* On demand there is one instance, and its entry comes first. */
+    const char *instance = self->request->on_demand ? out->entries[0].symbol : NULL;
+    return self->assembly ? uses_add(self->assembly, instance, out) : GSH_OK;
+}
+
+/* If a line of the log begins with a place in the source, adds the source's line. */
+static void quote_source(const compile_request *request, const char *line, writer *out) {
+    const size_t length = strlen(request->file_name);
+    if (strncmp(line, request->file_name, length) != 0 || line[length] != ':')
+        return;
+    long number = strtol(line + length + 1, NULL, 10);
+    const char *text = request->source;
+    for (; number > 1 && (text = strchr(text, '\n')); number--)
+        text++;
+    if (number == 1)
+        writer_add(out, "    %.*s\n", (int)strcspn(text, "\r\n"), text);
+}
+
+/* Also takes the folder, which differs by run, out of the paths of kernel.cuh's headers. */
+static char *finish_log(const compilation *self) {
+    writer out = {0};
+    const size_t hidden = self->shop.folder ? strlen(self->shop.folder) : 0;
+    for (const char *line = self->log.length ? self->log.chars : "", *at = line; *at; at++) {
+        if (hidden && strncmp(at, self->shop.folder, hidden) == 0 && at[hidden] == '/') {
+            at += hidden;
+            continue;
+        }
+        writer_add(&out, "%c", *at);
+        if (*at == '\n') {
+            quote_source(self->request, line, &out);
+            line = at + 1;
+        }
+    }
+    return out.chars;
+}
+
+gsh_status cpu_compile(backend_device *device, const compile_request *request, program *out) {
+    compilation self = {.request = request};
+    const gsh_status status = compile(&self, out);
+    out->log = finish_log(&self);
+    workshop_close(&self.shop);
+    text_list_clear(&self.preprocessor);
+    text_list_clear(&self.both);
+    free(self.log.chars);
+    free(self.head.chars);
+    free(self.macros.chars);
+    free(self.main.chars);
+    free(self.rewritten.chars);
+    free(self.assembly);
+    return status;
+}

@@ -1,0 +1,73 @@
+/* A preprocessed source as a row of tokens, after each of which text may be added. */
+#ifndef CPU_COMPILER_TOKEN_ROW_H
+#define CPU_COMPILER_TOKEN_ROW_H
+
+#include <base/text.h>
+#include <base/text_list.h>
+#include <compiler/tokens.h>
+
+typedef struct piece {
+    token token;
+    bool is_users;                   /* neither the system's nor kernel.cuh's */
+    bool is_dropped, becomes_inline; /* "inline" then goes before it */
+    writer addition;                 /* goes after it */
+} piece;
+
+typedef struct source {
+    piece *pieces;
+    int64_t count, exports;
+    text_list templates; /* the names of template kernels */
+} source;
+
+static inline token at(const source *self, int64_t i) {
+    return i >= 0 && i < self->count ? self->pieces[i].token : (token){"", 0};
+}
+
+static inline bool is(const source *self, int64_t i, const char *words) {
+    return token_is_among(at(self, i), words);
+}
+
+/* The piece after the one at `i`, or after the whole group if that is an opening bracket. */
+static inline int64_t skip(const source *self, int64_t i) {
+    int64_t depth = 0;
+    do {
+        const char c = *at(self, i++).chars;
+        depth += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
+    } while (depth > 0 && i < self->count);
+    return i;
+}
+
+/* The first of `words` outside brackets from `i` on, or else `end`. */
+static inline int64_t find(const source *self, int64_t i, int64_t end, const char *words) {
+    while (i < end && !is(self, i, words))
+        i = skip(self, i);
+    return i < end ? i : end;
+}
+
+/* Words that may take parentheses, and are no part of a declarator. */
+static const char attributes[] =
+    "__attribute__ __attribute alignas decltype __typeof__ __launch_bounds__";
+
+/* As skip, but takes an attribute whole, and "<" as a bracket if something closes it. */
+static inline int64_t skip_in_head(const source *self, int64_t i) {
+    if (is(self, i, attributes))
+        return skip(self, i + 1);
+    int64_t depth = is(self, i, "<"), after = i + 1;
+    for (; depth > 0 && after < self->count && !is(self, after, ";"); after = skip(self, after))
+        depth += is(self, after, "<") - is(self, after, ">");
+    return is(self, i, "<") && depth == 0 ? after : skip(self, i);
+}
+
+/* Whether the declaration from `first` to its brace at `end` is a namespace or extern "C". */
+static inline bool opens_scope(const source *self, int64_t first, int64_t end) {
+    return find(self, first, end, "namespace") < end ||
+           (is(self, first, "extern") && end == first + 2);
+}
+
+/* Of exports.c. Adds, after each kernel and variable, what puts it in the module's tables. */
+gsh_status source_add_exports(source *self);
+
+/* Of linkage.c. Gives external linkage to the user's variables, and to their functions' statics. */
+void source_widen_linkage(source *self);
+
+#endif

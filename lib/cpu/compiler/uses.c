@@ -1,0 +1,144 @@
+#include "uses.h"
+
+#include <base/error.h>
+#include <base/host.h>
+#include <base/text_list.h>
+#include <compiler/mentions.h>
+#include <ctype.h>
+#include <string.h>
+
+typedef struct reader {
+    references *out;
+    token from;       /* whose code or data the lines are */
+    token function;   /* the latest that was declared */
+    bool in_function; /* labels are then its own */
+} reader;
+
+static bool is_in_name(char c) {
+    return isalnum((unsigned char)c) || c == '_' || c == '.' || c < 0 || c > '~';
+}
+
+/* The line's next name or number, or an empty token at its end or its comment. */
+static token next_name(const char **at) {
+    while (!is_in_name(**at) && !strchr("\n#", **at))
+        ++*at;
+    const char *start = *at;
+    while (is_in_name(**at))
+        ++*at;
+    return (token){start, (int)(*at - start)};
+}
+
+static bool has(token text, const char *part) {
+    return memmem(text.chars, (size_t)text.length, part, strlen(part)) != NULL;
+}
+
+static gsh_status add_operands(reader *self, const char *at, reference_kind kind) {
+    for (token to; (to = next_name(&at)).length;)
+        if (to.chars[-1] != '%' && !isdigit((unsigned char)*to.chars))
+            TRY(references_add(self->out, self->from, kind, to));
+    return GSH_OK;
+}
+
+/* As x86-64 and AArch64 spell them. */
+static gsh_status read_instruction(reader *self, token operation, token operands) {
+    const bool jumps =
+        strchr("jb", *operation.chars) || has(operation, "call") || token_is(operation, "notrack");
+    if (has(operands, "@tls") || has(operands, "@TLS") || has(operands, "@dtpoff") ||
+        has(operands, "@DTPOFF") || has(operands, ":tls"))
+        return references_add(self->out, self->from, REFERENCE_USES_THREAD, (token){0});
+    if ((jumps && has(operands, "*")) || token_is_among(operation, "br blr"))
+        return references_add(self->out, self->from, REFERENCE_CALLS_POINTER, (token){0});
+    return add_operands(self, operands.chars, jumps ? REFERENCE_CALL : REFERENCE_ADDRESS);
+}
+
+static gsh_status read_directive(reader *self, token directive, token operands) {
+    if (token_is_among(directive, ".quad .xword"))
+        return add_operands(self, operands.chars, REFERENCE_ADDRESS);
+    const token name = next_name(&(const char *){operands.chars});
+    const char *rest = name.chars + name.length;
+    const token value = next_name(&rest);
+    if (token_is(directive, ".size"))
+        self->in_function = false;
+    if (token_is_among(directive, ".section .text .data") && !self->in_function)
+        self->from = (token){0};
+    if (token_is(directive, ".set")) {
+        TRY(references_add(self->out, name, REFERENCE_CALL, value));
+        return references_add(self->out, name, REFERENCE_IS_FUNCTION, (token){0});
+    }
+    if (!token_is_among(directive, ".type .comm"))
+        return GSH_OK;
+    const bool is_function = token_is(value, "function");
+    if (is_function)
+        self->function = name;
+    return references_add(self->out, name,
+                          is_function ? REFERENCE_IS_FUNCTION : REFERENCE_IS_VARIABLE, (token){0});
+}
+
+static gsh_status read_references(const char *at, references *out) {
+    for (reader self = {.out = out, .function = {"", 0}}; *at; at += *at == '\n') {
+        const token first = next_name(&at), rest = {at, (int)strcspn(at, "#\n")};
+        if (*at == ':' && !self.in_function) {
+            self.from = first;
+            self.in_function = first.length == self.function.length &&
+                               memcmp(first.chars, self.function.chars, (size_t)first.length) == 0;
+        } else if (first.length && *at != ':') {
+            TRY((*first.chars == '.' ? read_directive : read_instruction)(&self, first, rest));
+        }
+        at += strcspn(at, "\n");
+    }
+    references_sort(out);
+    return GSH_OK;
+}
+
+/* The runners and tables that kernel.cuh adds, which never hand an address to the user's code. */
+static bool is_ours(token symbol) {
+    return has(symbol, "3gsh3cpu") || has(symbol, "gsh_found_") || has(symbol, "gsh_kernel_") ||
+           has(symbol, "gsh_entry_");
+}
+
+/* The compiler's own copies and literals have a dot, and each unit keeps its own tables of virtual
+ * functions. */
+static bool is_compilers(token symbol) {
+    return has(symbol, ".") || strncmp(symbol.chars, "_ZT", 3) == 0;
+}
+
+static gsh_status list_name(token name, text_list *list) {
+    OWNED char *text = NULL;
+    TRY(host_copy_text(name.chars, name.length, &text));
+    return text_list_has(list, text) ? GSH_OK : text_list_add(list, "%s", text);
+}
+
+gsh_status uses_add(const char *assembly, const char *instance, program *out) {
+    __attribute__((cleanup(references_clear))) references all = {0};
+    TRY(read_references(assembly, &all));
+    const reference *end = all.items + all.count;
+    if (instance)
+        references_follow(&all, (token){instance, (int)strlen(instance)});
+    for (const reference *each = all.items; !instance && each < end; each++)
+        if (!is_ours(each->from) && !is_compilers(each->from))
+            references_follow(&all, each->from);
+    OWNED_LIST text_list functions = {0};
+    OWNED_LIST text_list used = {0};
+    for (const reference *each = all.items; each < end; each++) {
+        if (reference_gives_function(&all, each))
+            TRY(list_name(each->to, &functions));
+        else if (each->reached && each->kind == REFERENCE_IS_VARIABLE && !is_compilers(each->from))
+            TRY(list_name(each->from, &used));
+    }
+    const bool calls_pointer = references_reach(&all, REFERENCE_CALLS_POINTER);
+    /* Any unit can call a function that has no need of threadIdx, shared memory or the like. The
+     * instance takes the first one's address for it, so that pointers to it compare equal. */
+    for (int64_t i = 0; i < functions.count; i++) {
+        const token name = {functions.items[i], (int)strlen(functions.items[i])};
+        references_forget(&all);
+        references_follow(&all, name);
+        if (references_reach(&all, REFERENCE_USES_THREAD))
+            out->gives_functions = true;
+        else if (!is_compilers(name))
+            TRY(list_name(name, &used));
+    }
+    out->takes_functions = out->gives_functions || calls_pointer;
+    for (int64_t i = 0; instance && i < used.count; i++)
+        TRY(program_add_entry(out, ENTRY_USE, instance, used.items[i], ""));
+    return GSH_OK;
+}

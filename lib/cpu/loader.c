@@ -1,0 +1,168 @@
+#include "loader.h"
+
+#include "cpu.h"
+
+#include <base/error.h>
+#include <base/host.h>
+#include <base/locks.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { SHARED_ALIGNMENT = 1024 };
+
+/* Appends dynamic shared memory to the thread-local segment, and gives its offset there. */
+static gsh_status add_shared_memory(char *image, uint64_t *offset) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
+    for (int i = 0; i < header->e_phnum; i++) {
+        Elf64_Phdr *segment = (Elf64_Phdr *)(image + header->e_phoff) + i;
+        if (segment->p_type != PT_TLS)
+            continue;
+        *offset = (segment->p_memsz / SHARED_ALIGNMENT + 1) * SHARED_ALIGNMENT;
+        segment->p_memsz = *offset + (uint64_t)cpu_max_shared_bytes();
+        if (segment->p_align < SHARED_ALIGNMENT)
+            segment->p_align = SHARED_ALIGNMENT;
+        return GSH_OK;
+    }
+    return fail(GSH_INVALID_IMAGE, "the image is damaged: it has no thread-local segment");
+}
+
+static const Elf64_Shdr *section_at(const char *image, int index) {
+    return (const Elf64_Shdr *)(image + ((const Elf64_Ehdr *)image)->e_shoff) + index;
+}
+
+/* Whether the dynamic loader has any say in the address of that symbol. */
+static bool is_relocated(const char *image, uint64_t symbol) {
+    for (int i = 0; i < ((const Elf64_Ehdr *)image)->e_shnum; i++) {
+        const Elf64_Shdr *section = section_at(image, i);
+        if (section->sh_type != SHT_RELA || section->sh_offset % 8 != 0)
+            continue;
+        const Elf64_Rela *entries = (const Elf64_Rela *)(image + section->sh_offset);
+        for (uint64_t k = 0; k < section->sh_size / sizeof *entries; k++)
+            if (ELF64_R_SYM(entries[k].r_info) == symbol)
+                return true;
+    }
+    return false;
+}
+
+/* Defines each `extern __shared__` name, and makes every definition local. Else a kernel called
+ * "step" would be the C library's, and two loads would share a template's variables. */
+static gsh_status bind_symbols(char *image, Elf64_Sym *symbols, uint64_t count) {
+    uint64_t shared = 0;
+    for (Elf64_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
+        const int type = ELF64_ST_TYPE(symbol->st_info);
+        if (symbol->st_shndx == SHN_UNDEF && type == STT_TLS) {
+            if (!is_relocated(image, (uint64_t)(symbol - symbols)))
+                return fail(GSH_INVALID_IMAGE,
+                            "the linker has put an extern __shared__ array outside the module's "
+                            "memory; declare it outside any unnamed namespace");
+            if (!shared)
+                TRY(add_shared_memory(image, &shared));
+            symbol->st_shndx = 1;
+            symbol->st_value = shared;
+        }
+        if (symbol->st_shndx != SHN_UNDEF)
+            symbol->st_info = ELF64_ST_INFO(STB_LOCAL, type);
+    }
+    return GSH_OK;
+}
+
+static gsh_status prepare(char *image) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
+    const bool aligned = header->e_phoff % 8 == 0 && header->e_shoff % 8 == 0;
+    for (int i = 0; aligned && i < header->e_shnum; i++) {
+        const Elf64_Shdr *section = section_at(image, i);
+        if (section->sh_type == SHT_DYNSYM && section->sh_offset % 8 == 0)
+            return bind_symbols(image, (Elf64_Sym *)(image + section->sh_offset),
+                                section->sh_size / sizeof(Elf64_Sym));
+    }
+    return fail(GSH_INVALID_IMAGE, "the image is damaged, or was not linked with -shared");
+}
+
+/* With the process's number, which means the same to a debugger. Each `spelling` gives other text
+ * for the same path. */
+static phrase name_file(int file, uint32_t spelling) {
+    char process[32] = "", detour[2 * 32 + 1] = "";
+    for (char *at = detour; spelling; spelling /= 2)
+        at = stpcpy(at, spelling % 2 ? "./" : "/");
+    phrase path;
+    const bool known = readlink("/proc/self", process, sizeof process - 1) > 0;
+    snprintf(path.chars, sizeof path.chars, "/proc/%s/%sfd/%d", known ? process : "self", detour,
+             file);
+    return path;
+}
+
+static gsh_status open_library(loaded_image *self) {
+    static _Atomic uint32_t spellings;
+    /* dlopen goes by the path first, and an object may outlive the descriptor that named it. */
+    phrase path = name_file(self->file, 0);
+    for (void *old; (old = dlopen(path.chars, RTLD_LAZY | RTLD_NOLOAD));) {
+        dlclose(old);
+        path = name_file(self->file, ++spellings);
+    }
+    if (access(path.chars, R_OK) != 0)
+        return fail(GSH_BACKEND_ERROR, "modules load through /proc, but %s: %m", path.chars);
+    self->library = dlopen(path.chars, RTLD_NOW | RTLD_LOCAL);
+    struct link_map *map = NULL;
+    if (!self->library || dlinfo(self->library, RTLD_DI_LINKMAP, &map) != 0) {
+        const char *reason = dlerror();
+        if (strncmp(reason, path.chars, strlen(path.chars)) == 0)
+            reason += strlen(path.chars) + strlen(": ");
+        return fail(GSH_INVALID_IMAGE, "the module cannot be loaded: %s", reason);
+    }
+    self->base = map->l_addr;
+    return GSH_OK;
+}
+
+/* Most of the process's descriptors are left to the program. */
+static void spare_descriptor(loaded_image *self) {
+    struct rlimit most;
+    if (getrlimit(RLIMIT_NOFILE, &most) == 0 && (rlim_t)self->file >= most.rlim_cur / 4) {
+        close(self->file);
+        self->file = -1;
+    }
+}
+
+gsh_status image_load(const void *image, int64_t nbytes, loaded_image *out) {
+    OWNED char *copy = NULL;
+    TRY(host_allocate(nbytes, &copy));
+    memcpy(copy, image, (size_t)nbytes);
+    TRY(prepare(copy));
+    loaded_image self = {.file = memfd_create("gpushim module", MFD_CLOEXEC)};
+    if (self.file < 0)
+        return fail(GSH_BACKEND_ERROR, "cannot open a file for a module: %m");
+    gsh_status status = GSH_OK;
+    for (int64_t done = 0; status == GSH_OK && done < nbytes;) {
+        const ssize_t wrote = write(self.file, copy + done, (size_t)(nbytes - done));
+        if (wrote < 0 && errno != EINTR)
+            status = fail(GSH_OUT_OF_MEMORY, "cannot hold a module's image in memory: %m");
+        done += wrote > 0 ? wrote : 0;
+    }
+    /* A fork does not wait for the system's loader, and would leave the child its lists half made.
+     */
+    lock(LOCK_LOADER);
+    if (status == GSH_OK)
+        status = open_library(&self);
+    unlock(LOCK_LOADER);
+    if (status != GSH_OK) {
+        image_unload(&self);
+        return status;
+    }
+    spare_descriptor(&self);
+    *out = self;
+    return GSH_OK;
+}
+
+void image_unload(loaded_image *self) {
+    lock(LOCK_LOADER);
+    if (self->library)
+        dlclose(self->library);
+    unlock(LOCK_LOADER);
+    if (self->file >= 0)
+        close(self->file);
+}

@@ -1,0 +1,15 @@
+core_sources += files(
+  'backend.c',
+  'block.c',
+  'fiber.c',
+  'launch.c',
+  'loader.c',
+  'module.c',
+  'properties.c',
+  'reduce.c',
+  'scan.c',
+  'sort.c',
+  'stacks.c',
+  'surface.c',
+  'texture.c',
+)

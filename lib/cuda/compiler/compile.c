@@ -1,0 +1,116 @@
+/* Opens NVRTC and runs it. */
+#include "compiler.h"
+#include <cuda/gpu.h>
+
+#include <base/host.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Never closed. NVRTC asks for its builtins by their bare name, which finds them once open. */
+static gsh_status open_nvrtc(const toolkit *kit, nvrtc_table *out) {
+    void *builtins = dlopen(kit->builtins, RTLD_NOW | RTLD_LOCAL);
+    void *library = builtins ? dlopen(kit->library, RTLD_NOW | RTLD_LOCAL) : NULL;
+    if (!library)
+        return fail(GSH_NO_COMPILER,
+                    "NVRTC cannot be loaded (%s); reinstall it, or set GPUSHIM_NVRTC to another",
+                    dlerror());
+#define NVRTC_FIND(name)                                                                           \
+    if (!(out->name = (__typeof__(out->name))dlsym(library, "nvrtc" #name)))                       \
+        return fail(GSH_NO_COMPILER, "%s lacks nvrtc%s; reinstall it", kit->library, #name);
+    NVRTC_TABLE(NVRTC_FIND)
+    return GSH_OK;
+}
+
+static gsh_status result(const nvrtc_table *nvrtc, int code) {
+    if (code == 0)
+        return GSH_OK;
+    const bool users_fault = code == NVRTC_INVALID_OPTION || code == NVRTC_COMPILATION;
+    const gsh_status other = code == NVRTC_OUT_OF_MEMORY ? GSH_OUT_OF_MEMORY : GSH_BACKEND_ERROR;
+    return fail(users_fault ? GSH_COMPILE_ERROR : other, "NVRTC failed: %s",
+                nvrtc->GetErrorString(code));
+}
+
+static gsh_status read_log(const nvrtc_table *nvrtc, void *unit, char **log) {
+    size_t size = 0;
+    TRY(result(nvrtc, nvrtc->GetProgramLogSize(unit, &size)));
+    free(*log);
+    TRY(host_allocate((int64_t)size + 1, log));
+    return result(nvrtc, nvrtc->GetProgramLog(unit, *log));
+}
+
+static gsh_status read_cubin(const nvrtc_table *nvrtc, void *unit, program *out) {
+    size_t size = 0;
+    TRY(result(nvrtc, nvrtc->GetCUBINSize(unit, &size)));
+    if (size == 0)
+        return fail(GSH_INVALID_ARGUMENT,
+                    "the options make NVRTC give no machine code; leave out any such as -dlto");
+    TRY(host_allocate((int64_t)size + 1, &out->image));
+    out->image_bytes = (int64_t)size;
+    return result(nvrtc, nvrtc->GetCUBIN(unit, out->image));
+}
+
+static gsh_status read_uses(const nvrtc_table *nvrtc, void *unit, const char *instance,
+                            program *out) {
+    size_t size = 0;
+    OWNED char *ptx = NULL;
+    TRY(result(nvrtc, nvrtc->GetPTXSize(unit, &size)));
+    TRY(host_allocate((int64_t)size + 1, &ptx));
+    TRY(result(nvrtc, nvrtc->GetPTX(unit, ptx)));
+    return compilation_add_uses(ptx, instance, out);
+}
+
+static gsh_status run_unit(const compilation *self, void *unit, string_list expressions,
+                           text_list *symbols, char **log, program *out) {
+    const nvrtc_table *nvrtc = &self->nvrtc;
+    for (int64_t i = 0; i < expressions.count; i++)
+        TRY(result(nvrtc, nvrtc->AddNameExpression(unit, expressions.items[i])));
+    const text_list *options = &self->input.options;
+    const int code = nvrtc->CompileProgram(unit, (int)options->count, options->items);
+    TRY(read_log(nvrtc, unit, log));
+    const gsh_status status = result(nvrtc, code);
+    if (status != GSH_OK)
+        return fail(status, "%s\n%s", error_message(), *log);
+    for (int64_t i = 0; i < expressions.count; i++) {
+        const char *symbol = NULL;
+        TRY(result(nvrtc, nvrtc->GetLoweredName(unit, expressions.items[i], &symbol)));
+        TRY(text_list_add(symbols, "%s", symbol));
+    }
+    if (!out)
+        return GSH_OK;
+    TRY(read_cubin(nvrtc, unit, out));
+    return read_uses(nvrtc, unit,
+                     self->request->on_demand && symbols->items ? symbols->items[0] : NULL, out);
+}
+
+gsh_status compilation_run(const compilation *self, const char *source, string_list expressions,
+                           text_list *symbols, char **log, program *out) {
+    const compiler_input *input = &self->input;
+    void *unit = NULL;
+    TRY(result(&self->nvrtc,
+               self->nvrtc.CreateProgram(&unit, source, self->request->file_name,
+                                         (int)input->header_names.count, input->header_texts.items,
+                                         input->header_names.items)));
+    const gsh_status status = run_unit(self, unit, expressions, symbols, log, out);
+    self->nvrtc.DestroyProgram(&unit);
+    return status;
+}
+
+static gsh_status compile(compilation *self, int architecture, program *out) {
+    toolkit kit;
+    TRY(toolkit_find(architecture, &kit));
+    TRY(open_nvrtc(&kit, &self->nvrtc));
+    self->version = kit.version;
+    const compile_request *request = self->request;
+    TRY(compiler_input_make(&kit, architecture, request, &self->input));
+    OWNED_LIST text_list instances = {0};
+    TRY(compilation_run(self, request->source, request->instances, &instances, &out->log, out));
+    return compilation_add_entries(self, &instances, out);
+}
+
+gsh_status gpu_compile(backend_device *device, const compile_request *request, program *out) {
+    compilation self = {.request = request};
+    const gsh_status status = compile(&self, gpu_architecture(device), out);
+    compiler_input_clear(&self.input);
+    return status;
+}

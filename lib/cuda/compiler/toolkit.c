@@ -1,0 +1,203 @@
+/* Chooses an NVRTC and its headers by their files' names, so that a cache hit need not load it. */
+#include "compiler.h"
+#include <cuda/gpu.h>
+
+#include <backend/discover.h>
+#include <base/host.h>
+#include <base/sha256.h>
+#include <compiler/search_path.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Below a place: toolkits and conda, Debian, and pip's nvidia/cu13 and nvidia/cuda_nvrtc. */
+static const char library_folders[] =
+    "{,lib64/,lib/,targets/*/lib/,lib/*-linux-gnu/,{,lib/python3*/*-packages/}nvidia/cu*/lib/}";
+/* From the library's folder. */
+static const char header_folders[] =
+    "{../include,../targets/*/include,../../cuda_runtime/include,../../include}";
+/* From the headers' folder. */
+static const char cccl_folders[] = "{cccl,.,../../cuda_cccl/include}";
+
+static const char builtins_name[] = "libnvrtc-builtins.so.";
+static const char header_sample[] = "cuda_fp16.h", cccl_sample[] = "cub/version.cuh";
+
+#define OWNED_GLOB __attribute__((cleanup(globfree)))
+
+/* Matches `pattern`, then `name`, below a folder whose own name is taken literally. */
+static gsh_status match(const char *folder, const char *pattern, const char *name, glob_t *found) {
+    writer text = {0};
+    for (const char *at = folder; *at; at++)
+        writer_add(&text, "%s%c", strchr("\\*?[]{},", *at) ? "\\" : "", *at);
+    writer_add(&text, "/%s%s", pattern, name);
+    OWNED char *whole = text.chars;
+    if (text.failed || glob(whole, GLOB_BRACE, NULL, found) == GLOB_NOSPACE)
+        return fail_host_memory(text.length);
+    return GSH_OK;
+}
+
+/* Gives the first of the folders that holds `sample`, or "". */
+static gsh_status find_folder(const char *start, const char *pattern, const char *sample,
+                              char folder[PATH_MAX]) {
+    char name[64];
+    snprintf(name, sizeof name, "/%s", sample);
+    OWNED_GLOB glob_t found = {0};
+    TRY(match(start, pattern, name, &found));
+    if (found.gl_pathc)
+        found.gl_pathv[0][strlen(found.gl_pathv[0]) - strlen(name)] = '\0';
+    if (!found.gl_pathc || !realpath(found.gl_pathv[0], folder))
+        *folder = '\0';
+    return GSH_OK;
+}
+
+/* Leaves the version 0 if NVRTC itself is not beside its builtins. */
+static gsh_status describe(const char *builtins, toolkit *out) {
+    const int length = path_folder_length(builtins);
+    char *end = NULL, folder[PATH_MAX];
+    const int major = (int)(strtol(builtins + length + strlen(builtins_name), &end, 10) % 100);
+    const int minor = *end == '.' ? (int)(strtol(end + 1, NULL, 10) % 100) : 0;
+    OWNED char *given = NULL;
+    TRY(host_copy_text(builtins, length, &given));
+    if (!realpath(given, folder) ||
+        snprintf(out->builtins, PATH_MAX, "%s/%s", folder, builtins + length) >= PATH_MAX ||
+        snprintf(out->library, PATH_MAX, "%s/libnvrtc.so.%d", folder, major) >= PATH_MAX ||
+        access(out->library, R_OK) != 0)
+        return GSH_OK;
+    out->version = major * 1000 + minor * 10;
+    TRY(find_folder(folder, header_folders, header_sample, out->headers));
+    return *out->headers ? find_folder(out->headers, cccl_folders, cccl_sample, out->cccl) : GSH_OK;
+}
+
+static int oldest_version_for(int architecture) {
+    if (architecture == 110 || architecture > 121)
+        return 13000;
+    if (architecture == 103 || architecture == 121)
+        return 12090;
+    return architecture >= 100 ? 12080 : 12000;
+}
+
+typedef struct search {
+    int architecture;
+    int32_t driver;
+    toolkit *best;
+    int best_rank;
+    writer tried;
+    int refused; /* the last unusable version at this place */
+} search;
+
+enum { RANK_COMPLETE = 3 };
+
+/* A driver runs the cubins of every toolkit up to its own major version. 0 is unusable. */
+static int rank(search *self, const toolkit *kit) {
+    const char *flaw = NULL;
+    if (self->driver && kit->version / 1000 > self->driver / 1000)
+        flaw = "newer than the driver";
+    else if (kit->version < oldest_version_for(self->architecture))
+        flaw = "too old";
+    if (!flaw)
+        return 1 + (*kit->headers != '\0') + (*kit->cccl != '\0');
+    /* Links give one installation several folders. */
+    if (kit->version != self->refused)
+        writer_add(&self->tried, " (NVRTC %s is %s)", gpu_version_text(kit->version).chars, flaw);
+    self->refused = kit->version;
+    return 0;
+}
+
+static gsh_status try_place(search *self, const char *place, const char *folders) {
+    writer_add(&self->tried, "%s%s", self->tried.length ? ", " : "", place);
+    self->refused = 0;
+    char name[64];
+    snprintf(name, sizeof name, "%s[1-9][0-9].[0-9]{,[0-9]}", builtins_name);
+    OWNED_GLOB glob_t found = {0};
+    TRY(match(place, folders, name, &found));
+    for (size_t i = 0; i < found.gl_pathc && self->best_rank < RANK_COMPLETE; i++) {
+        toolkit kit = {0};
+        TRY(describe(found.gl_pathv[i], &kit));
+        const int its_rank = kit.version ? rank(self, &kit) : 0;
+        if (its_rank > self->best_rank) {
+            *self->best = kit;
+            self->best_rank = its_rank;
+        }
+    }
+    return GSH_OK;
+}
+
+/* The override is the library, its folder, or a place. */
+static gsh_status try_override(search *self, const char *given) {
+    struct stat facts;
+    if (stat(given, &facts) != 0 || S_ISDIR(facts.st_mode))
+        return try_place(self, given, library_folders);
+    char folder[PATH_MAX];
+    if (!realpath(given, folder))
+        return try_place(self, given, "");
+    folder[path_folder_length(folder)] = '\0';
+    return try_place(self, folder, "");
+}
+
+static gsh_status try_all(search *self) {
+    OWNED_LIST text_list places = {0};
+    TRY(toolkit_list_places(&places));
+    for (int64_t i = 0; i < places.count && self->best_rank < RANK_COMPLETE; i++)
+        TRY(try_place(self, places.items[i], library_folders));
+    return GSH_OK;
+}
+
+static const char *packages_for(int version) {
+    return version / 1000 == 12
+               ? "nvidia-cuda-nvrtc-cu12 nvidia-cuda-runtime-cu12 nvidia-cuda-cccl-cu12"
+               : "nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-cccl";
+}
+
+gsh_status toolkit_find(int architecture, toolkit *out) {
+    search self = {.architecture = architecture, .best = out};
+    int32_t built = 0;
+    gpu_get_versions(&built, &self.driver);
+    const char *given = secure_getenv("GPUSHIM_NVRTC");
+    const bool overridden = given && *given;
+    const gsh_status status = overridden ? try_override(&self, given) : try_all(&self);
+    OWNED char *tried = self.tried.chars;
+    if (status != GSH_OK || self.best_rank > 0)
+        return status;
+    const int wanted = self.driver ? self.driver : built;
+    return fail(GSH_NO_COMPILER,
+                "no usable NVRTC (libnvrtc.so and libnvrtc-builtins.so) was found%s. Install the "
+                "CUDA %d toolkit, or run `pip install %s` or `conda install cuda-nvrtc "
+                "cuda-cudart-dev cuda-cccl`, or set GPUSHIM_NVRTC to its folder. Tried: %s",
+                overridden ? " where GPUSHIM_NVRTC points" : "", wanted / 1000,
+                packages_for(wanted), tried ? tried : "");
+}
+
+static void add_stamp(sha256 *sum, const char *path, const char *below) {
+    char whole[PATH_MAX + 64];
+    snprintf(whole, sizeof whole, "%s%s%s", path, *below ? "/" : "", below);
+    struct stat facts = {0};
+    if (*path)
+        stat(whole, &facts);
+    sha256_add_text(sum, whole);
+    sha256_add_number(sum, facts.st_size);
+    sha256_add(sum, &facts.st_mtim, sizeof facts.st_mtim);
+}
+
+gsh_status gpu_compiler_find(backend_device *device, compiler_facts *facts) {
+    toolkit kit;
+    TRY(toolkit_find(gpu_architecture(device), &kit));
+    char lacking[160] = "";
+    if (!*kit.cccl)
+        snprintf(lacking, sizeof lacking, "; for %sCUB, run `pip install %s`",
+                 *kit.headers ? "" : "cuda_fp16.h and ", packages_for(kit.version));
+    const phrase version = gpu_version_text(kit.version);
+    snprintf(facts->description, sizeof facts->description, "NVRTC %.8s (%.300s)%s", version.chars,
+             kit.library, lacking);
+    sha256 sum = {0};
+    add_stamp(&sum, kit.library, "");
+    add_stamp(&sum, kit.builtins, "");
+    add_stamp(&sum, kit.headers, header_sample);
+    add_stamp(&sum, kit.cccl, cccl_sample);
+    sha256_add_text(&sum, compiler_prelude);
+    snprintf(facts->identity, sizeof facts->identity, "NVRTC %s sm_%d %s", version.chars,
+             gpu_architecture(device), sha256_finish(sum).hex);
+    return GSH_OK;
+}

@@ -1,6 +1,0 @@
-core_sources += files(
-  'homogeneous.c',
-  'interpolate.c',
-  'prefilter.c',
-  'resample.c',
-)

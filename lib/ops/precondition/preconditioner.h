@@ -1,0 +1,43 @@
+/* Preconditioners: fixed linear maps M, near to a matrix's inverse, that the solvers apply. */
+#ifndef PRECONDITION_PRECONDITIONER_H
+#define PRECONDITION_PRECONDITIONER_H
+
+#include <ops/sparse/csr.h>
+
+/* The first member of each kind. It is freed with object_drop.
+ *
+ * The solver waits for its stream after creating one and after every use, so a preconditioner need
+ * note no use of its memory, and may keep scratch there. */
+typedef struct preconditioner {
+    object base;
+    /* Queues z = M r, as built-in launches alone, since the stream is often a recording's. The
+     * vectors are distinct, have the matrix's type and are aligned to 16 bytes. What z held has no
+     * meaning. While the device's flag `done` is set, the kernels return at once. */
+    gsh_status (*apply)(const struct preconditioner *self, stream *queue, const void *r, void *z,
+                        const int32_t *done);
+    /* If not null, M is this diagonal, which a solver may apply within its own kernels. */
+    const void *diagonal;
+} preconditioner;
+
+/* `matrix` is square, prepared and finite, has at least one row, and outlives the preconditioner.
+ * Each row's diagonal entry has an inverse, unless both the row and its column are empty.
+ *
+ * If `sign` is 1 or -1, the method takes the matrix for symmetric and definite in that sign, and
+ * needs M to be symmetric and definite in either. Rows with nothing off the diagonal need not fit:
+ * r is zero in those that do not, and z must be too.
+ *
+ * Fails with GSH_NOT_POSITIVE_DEFINITE if the matrix proves not to be definite when it should be.
+ * A failure sets no *out, or one that the caller drops. */
+typedef gsh_status preconditioner_create(stream *queue, const csr *matrix, int32_t sign,
+                                         preconditioner **out);
+
+preconditioner_create jacobi_create, ainv_create, multigrid_create;
+
+/* Stands in for no preconditioner where the square of a float64 matrix's `largest` entry would
+ * leave the range: a power of two, which changes no iterate. It sets no *out for any other. */
+gsh_status scaling_create(stream *queue, const csr *matrix, double largest, preconditioner **out);
+
+/* Queues the inverse of each diagonal entry, or 0 for a zero. */
+gsh_status csr_invert_diagonal(stream *queue, const csr *matrix, span *inverse);
+
+#endif

@@ -1,0 +1,7 @@
+core_sources += files(
+  'homogeneous.c',
+  'interpolate.c',
+  'prefilter.c',
+  'resample.c',
+  'texture.c',
+)

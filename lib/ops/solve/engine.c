@@ -1,0 +1,245 @@
+#include "engine.h"
+
+#include <base/error.h>
+#include <base/float_modes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A GPU replays about this many launches as one graph: enough to hide the cost of starting one. */
+enum { BATCH_LAUNCHES = 24 };
+
+/* Of the greatest size of a row to the least. Up to the first, the plain norm tells enough of the
+ * scaled ones. Past the second, the largest rows would take all of a method's effort. */
+static const double ALIKE = 10, MOST_UNEVENNESS = 1000;
+
+static krylov_system system_for(const engine *self, cycle_kind kind) {
+    krylov_system system = {&self->matrix, self->preconditioner, self->job};
+    if (kind == CYCLE_WITHOUT_MEANS) {
+        system.job.regions = self->regions.map;
+        /* A plain mean would carry the large rows' units into the small ones. */
+        if (self->job.scales_rows && self->job.unsymmetric)
+            system.job.regions.weights = self->job.weights;
+    }
+    return system;
+}
+
+static gsh_status run_on_rows(const engine *self, stream *queue, const char *name,
+                              const krylov_arguments *job) {
+    return sparse_launch(queue, "krylov", name, self->matrix.dtype, self->matrix.row_count, job);
+}
+
+static gsh_status assess(const engine *self, stream *queue, krylov_arguments job, void *vector,
+                         krylov_state *state) {
+    job.z = vector;
+    TRY(regions_sum(queue, &self->matrix, &job.regions, vector, NULL));
+    TRY(run_on_rows(self, queue, "krylov_assess", &job));
+    return workspace_read_state(self->memory, queue, state);
+}
+
+gsh_status engine_measure(const engine *self, stream *queue, cycle_kind kind, residual_norms *out) {
+    krylov_arguments whole = self->job;
+    krylov_state state;
+    whole.skips_empty_rows = 0;
+    TRY(csr_launch(queue, &self->matrix, whole.x, NULL, "krylov", "krylov_residual", &whole));
+    TRY(whole.weights ? assess(self, queue, whole, whole.r, &state)
+                      : workspace_read_state(self->memory, queue, &state));
+    memcpy(out->whole, state.norms, sizeof out->whole);
+    state.unreachable = 0;
+    if (kind == CYCLE_WITHOUT_MEANS || self->job.skips_empty_rows)
+        TRY(assess(self, queue, system_for(self, kind).job, whole.r, &state));
+    memcpy(out->reachable, state.norms, sizeof out->reachable);
+    out->unreachable = state.unreachable;
+    return GSH_OK;
+}
+
+gsh_status engine_find_backward_error(const engine *self, stream *queue, cycle_kind kind,
+                                      const double *negligible, double *error) {
+    const backward_error_arguments given = {system_for(self, kind).job, negligible[NORM_PLAIN],
+                                            negligible[NORM_SCALED]};
+    krylov_state state;
+    TRY(assess(self, queue, given.job, given.job.r, &state));
+    TRY(sparse_launch(queue, "krylov", "krylov_backward_error", self->matrix.dtype,
+                      self->matrix.row_count, &given));
+    TRY(workspace_read_state(self->memory, queue, &state));
+    *error = state.backward_error;
+    return GSH_OK;
+}
+
+gsh_status engine_find_unreachable(const engine *self, stream *queue, double *norm) {
+    krylov_state state;
+    TRY(assess(self, queue, system_for(self, CYCLE_WITHOUT_MEANS).job, self->job.b, &state));
+    *norm = state.unreachable;
+    return GSH_OK;
+}
+
+gsh_status engine_fix_rows(const engine *self, stream *queue) {
+    return run_on_rows(self, queue, "cg_fix_rows", &self->job);
+}
+
+gsh_status engine_open(const engine *self, stream *queue, cycle_kind kind,
+                       const krylov_cycle *cycle) {
+    const krylov_system system = system_for(self, kind);
+    const krylov_open_arguments given = {system.job, *cycle};
+    const method *used = method_of(self->method);
+    TRY(sparse_launch(queue, "krylov", "krylov_open", self->matrix.dtype, self->matrix.row_count,
+                      &given));
+    return used->open ? used->open(&system, queue) : GSH_OK;
+}
+
+gsh_status engine_close(const engine *self, stream *queue, cycle_kind kind) {
+    const krylov_system system = system_for(self, kind);
+    const method *used = method_of(self->method);
+    return used->close ? used->close(&system, queue) : GSH_OK;
+}
+
+static gsh_status record_batch(engine *self, cycle_kind kind) {
+    const krylov_system system = system_for(self, kind);
+    recording *batch = &self->batches[kind];
+    const bool on_host = self->source->device->backend->is_host;
+    recording_clear(batch);
+    recording_init(batch, self->source->device);
+    self->batch_iterations[kind] = 0;
+    do {
+        TRY(method_of(self->method)->iterate(&system, &batch->stream));
+        self->batch_iterations[kind]++;
+    } while (!on_host && batch->step_count < BATCH_LAUNCHES);
+    return recording_finish(batch);
+}
+
+gsh_status engine_seek_regions(engine *self, stream *queue) {
+    if (self->regions_sought || self->unfit || !traits_has(&self->traits, ROW_FLOATING))
+        return GSH_OK;
+    regions_clear(&self->regions);
+    TRY(regions_find(queue, &self->matrix, &self->regions));
+    if (self->regions.map.count > 0)
+        TRY(record_batch(self, CYCLE_WITHOUT_MEANS));
+    self->regions_sought = true;
+    return GSH_OK;
+}
+
+static gsh_status make_preconditioner(engine *self, stream *queue, int32_t kind) {
+    static const struct {
+        const char *name;
+        preconditioner_create *create;
+    } kinds[] = {[GSH_PRECONDITIONER_JACOBI] = {"jacobi", jacobi_create},
+                 [GSH_PRECONDITIONER_AINV] = {"ainv", ainv_create},
+                 [GSH_PRECONDITIONER_AMG] = {"amg", multigrid_create}};
+    const matrix_traits *traits = &self->traits;
+    TRY(traits_expect_diagonal(traits, &self->matrix, kinds[kind].name));
+    if (self->job.sign && traits_has(traits, ROW_POSITIVE) && traits_has(traits, ROW_NEGATIVE))
+        return fail(GSH_NOT_POSITIVE_DEFINITE,
+                    "%s is negative on the diagonal and %s is positive, so the matrix is not "
+                    "definite, as cg needs; use gmres or bicgstab",
+                    csr_name_row(&self->matrix, traits->first[ROW_NEGATIVE]).chars,
+                    csr_name_row(&self->matrix, traits->first[ROW_POSITIVE]).chars);
+    return kinds[kind].create(queue, &self->matrix, self->job.sign, &self->preconditioner);
+}
+
+static gsh_status set_up_preconditioner(engine *self, stream *queue, int32_t kind) {
+    error_mute();
+    const gsh_status status = make_preconditioner(self, queue, kind);
+    error_unmute();
+    if (status == GSH_NOT_POSITIVE_DEFINITE)
+        return host_copy_text(error_message(), -1, &self->unfit);
+    TRY(error_raise(status));
+    if (!self->job.z)
+        self->job.diagonal = self->preconditioner->diagonal;
+    return GSH_OK;
+}
+
+/* CG squares no product with the matrix, and float32 is squared in double. */
+static gsh_status keep_products_in_range(engine *self, stream *queue) {
+    if (self->method == GSH_METHOD_CG || self->uneven || self->matrix.dtype != GSH_FLOAT64)
+        return GSH_OK;
+    TRY(scaling_create(queue, &self->matrix, self->traits.greatest_size[SIZE_BY_LARGEST],
+                       &self->preconditioner));
+    if (!self->preconditioner)
+        return GSH_OK;
+    TRY(vector_zeros(queue, GSH_FLOAT64, pad_to_packs(self->matrix.row_count), "solver's vectors",
+                     &self->scaled));
+    self->job.z = self->scaled.data;
+    return GSH_OK;
+}
+
+static gsh_status weigh_rows(engine *self, stream *queue) {
+    const bool cg = self->method == GSH_METHOD_CG;
+    const int32_t kind = cg ? SIZE_BY_DIAGONAL : SIZE_BY_LARGEST;
+    const double unevenness = self->traits.greatest_size[kind] / self->traits.least_size[kind];
+    krylov_arguments *job = &self->job;
+    if (unevenness <= ALIKE)
+        return GSH_OK;
+    self->norm_count = cg ? NORM_HALF_SCALED + 1 : NORM_SCALED + 1;
+    self->uneven = unevenness > MOST_UNEVENNESS;
+    if (!job->diagonal)
+        TRY(csr_weigh_rows(queue, &self->matrix, kind, &self->weights));
+    job->weights = job->diagonal ? job->diagonal : self->weights.data;
+    job->scales_rows = self->uneven && !cg;
+    if (self->uneven && cg && !self->preconditioner)
+        job->diagonal = job->weights;
+    return GSH_OK;
+}
+
+static void describe_job(engine *self) {
+    const matrix_traits *traits = &self->traits;
+    krylov_arguments *job = &self->job;
+    *job = self->memory->job;
+    job->matrix = self->matrix.rows;
+    job->skips_empty_rows = traits_has(traits, ROW_EMPTY);
+    job->unsymmetric = !traits_symmetric(traits);
+    if (self->method != GSH_METHOD_CG)
+        return;
+    job->sign = traits_sign(traits);
+    job->fixes_rows = traits_has(traits, ROW_LONE_READ) ||
+                      traits_has(traits, job->sign > 0 ? ROW_LONE_NEGATIVE : ROW_LONE_POSITIVE);
+}
+
+static gsh_status set_up(engine *self, stream *queue, int32_t preconditioner_kind) {
+    const bool none = preconditioner_kind == GSH_PRECONDITIONER_NONE;
+    if (!none)
+        TRY(set_up_preconditioner(self, queue, preconditioner_kind));
+    TRY(weigh_rows(self, queue));
+    if (none)
+        TRY(keep_products_in_range(self, queue));
+    return self->unfit ? GSH_OK : record_batch(self, CYCLE_WHOLE);
+}
+
+static void destroy(void *context) {
+    engine *self = context;
+    for (int kind = 0; kind < CYCLE_KINDS; kind++)
+        recording_clear(&self->batches[kind]);
+    regions_clear(&self->regions);
+    object_drop(self->preconditioner);
+    object_drop(self->weights.buffer);
+    object_drop(self->scaled.buffer);
+    object_drop(self->memory);
+    csr_clear(&self->matrix);
+    object_drop(self->source);
+    free(self->unfit);
+    free(self);
+}
+
+gsh_status engine_create(stream *queue, sparse_matrix *source, const gsh_solver_info *settings,
+                         const engine *previous, engine **out) {
+    DEFAULT_ARITHMETIC;
+    TRY(host_allocate(sizeof **out, out));
+    engine *self = *out;
+    object_init(&self->base, destroy);
+    for (int kind = 0; kind < CYCLE_KINDS; kind++)
+        recording_init(&self->batches[kind], queue->device);
+    self->source = object_hold(source);
+    self->norm_count = NORM_PLAIN + 1;
+    TRY(csr_share(queue, &source->stored, &self->matrix));
+    TRY(traits_find(queue, &self->matrix, &self->traits));
+    gsh_solver_info chosen = *settings;
+    if (!chosen.method)
+        chosen.method = traits_suit_cg(&self->traits) ? GSH_METHOD_CG : GSH_METHOD_BICGSTAB;
+    self->method = chosen.method;
+    if (previous && previous->method == self->method)
+        self->memory = object_hold(previous->memory);
+    else
+        TRY(workspace_create(queue, &chosen, &self->memory));
+    describe_job(self);
+    if (chosen.rows > 0)
+        TRY(set_up(self, queue, chosen.preconditioner));
+    return stream_synchronize(queue);
+}

@@ -1,0 +1,12 @@
+core_sources += files(
+  'cycle.c',
+  'engine.c',
+  'explain.c',
+  'method.c',
+  'regions.c',
+  'settings.c',
+  'solve.c',
+  'solver.c',
+  'verdict.c',
+  'workspace.c',
+)

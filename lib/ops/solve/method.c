@@ -1,0 +1,126 @@
+#include "method.h"
+
+#include "regions.h"
+
+#include <base/error.h>
+
+static gsh_status run_on_vectors(const krylov_system *system, stream *queue, const char *name,
+                                 const krylov_arguments *job) {
+    return sparse_launch(queue, "krylov", name, system->matrix->dtype, job->packs, job);
+}
+
+static gsh_status run_product(const krylov_system *system, stream *queue, const char *name,
+                              const void *x, const krylov_arguments *job) {
+    return csr_launch(queue, system->matrix, x, &job->state->done, "krylov", name, job);
+}
+
+/* Queues M times `vector`, and gives the arguments in which z is the result. */
+static gsh_status precondition(const krylov_system *system, stream *queue, void *vector,
+                               void *scratch, const int32_t *done, krylov_arguments *job) {
+    *job = system->job;
+    job->z = vector;
+    if (!system->job.z)
+        return GSH_OK;
+    if (job->scales_rows) {
+        job->q = scratch;
+        TRY(run_on_vectors(system, queue, "krylov_unscale", job));
+        vector = scratch;
+    }
+    *job = system->job;
+    return system->preconditioner->apply(system->preconditioner, queue, vector, job->z, done);
+}
+
+static bool adjusts_products(const krylov_arguments *job) {
+    return job->scales_rows || job->regions.count > 0;
+}
+
+/* Queues `out` = A z, with the rows scaled and the regions' means taken out where `job` says so. */
+static gsh_status multiply(const krylov_system *system, stream *queue, krylov_arguments job,
+                           void *out) {
+    const csr_product product = {.y = out, .alpha = 1, .x = job.z, .done = &job.state->done};
+    TRY(csr_multiply(queue, system->matrix, &product));
+    if (!adjusts_products(&job))
+        return GSH_OK;
+    job.q = out;
+    TRY(regions_sum(queue, system->matrix, &job.regions, out, product.done));
+    return run_on_vectors(system, queue, "krylov_adjust_product", &job);
+}
+
+static gsh_status weigh_cg(const krylov_system *system, stream *queue, krylov_arguments *job) {
+    TRY(precondition(system, queue, system->job.r, NULL, &system->job.state->done, job));
+    return run_on_vectors(system, queue, "cg_weigh", job);
+}
+
+/* Where z is not stored, each update weighs the next residual, which leaves only the first. */
+static gsh_status open_cg(const krylov_system *system, stream *queue) {
+    krylov_arguments job;
+    return system->job.z ? GSH_OK : weigh_cg(system, queue, &job);
+}
+
+static gsh_status iterate_cg(const krylov_system *system, stream *queue) {
+    krylov_arguments job = system->job;
+    if (job.z)
+        TRY(weigh_cg(system, queue, &job));
+    else
+        job.z = job.r;
+    TRY(run_on_vectors(system, queue, "cg_turn", &job));
+    TRY(run_product(system, queue, "cg_multiply", job.p, &job));
+    return run_on_vectors(
+        system, queue, job.weights || job.unsymmetric ? "cg_update_watching" : "cg_update", &job);
+}
+
+static gsh_status close_cg(const krylov_system *system, stream *queue) {
+    krylov_arguments job = system->job;
+    job.z = job.p;
+    return run_on_vectors(system, queue, "krylov_correct", &job);
+}
+
+/* Half an iteration: finds how far to step along M times `direction`, and steps. */
+static gsh_status step_bicgstab(const krylov_system *system, stream *queue, void *direction,
+                                void *product, const char *find, const char *step) {
+    krylov_arguments job;
+    TRY(precondition(system, queue, direction, product, &system->job.state->done, &job));
+    if (adjusts_products(&job)) {
+        TRY(multiply(system, queue, job, product));
+        TRY(run_on_vectors(system, queue, find, &job));
+    } else {
+        TRY(run_product(system, queue, find, job.z, &job));
+    }
+    return run_on_vectors(system, queue, step, &job);
+}
+
+static gsh_status iterate_bicgstab(const krylov_system *system, stream *queue) {
+    const krylov_arguments *job = &system->job;
+    TRY(run_on_vectors(system, queue, "bicgstab_turn", job));
+    TRY(step_bicgstab(system, queue, job->p, job->q, "bicgstab_find_alpha", "bicgstab_step_alpha"));
+    return step_bicgstab(system, queue, job->r, job->t, "bicgstab_find_omega",
+                         "bicgstab_step_omega");
+}
+
+static gsh_status iterate_gmres(const krylov_system *system, stream *queue) {
+    krylov_arguments job = system->job;
+    TRY(run_on_vectors(system, queue, "gmres_extend", &job));
+    TRY(precondition(system, queue, job.p, job.q, &job.state->done, &job));
+    TRY(multiply(system, queue, job, job.q));
+    for (job.again = 0; job.again <= 1; job.again++) {
+        TRY(run_on_vectors(system, queue, "gmres_project", &job));
+        TRY(run_on_vectors(system, queue, "gmres_subtract", &job));
+    }
+    return GSH_OK;
+}
+
+static gsh_status close_gmres(const krylov_system *system, stream *queue) {
+    krylov_arguments job = system->job;
+    TRY(sparse_launch(queue, "krylov", "gmres_solve_triangle", 0, 1, &job));
+    TRY(run_on_vectors(system, queue, "gmres_combine", &job));
+    TRY(precondition(system, queue, job.p, job.q, &job.state->never, &job));
+    return run_on_vectors(system, queue, "krylov_correct", &job);
+}
+
+const method *method_of(int32_t constant) {
+    static const method methods[] = {
+        [GSH_METHOD_CG] = {"cg", "try gmres", open_cg, iterate_cg, close_cg},
+        [GSH_METHOD_BICGSTAB] = {"bicgstab", "try gmres", NULL, iterate_bicgstab, NULL},
+        [GSH_METHOD_GMRES] = {"gmres", "restart less often", NULL, iterate_gmres, close_gmres}};
+    return &methods[constant];
+}

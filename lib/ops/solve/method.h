@@ -1,0 +1,27 @@
+/* The Krylov methods, as the launches that make up a cycle of each. */
+#ifndef SOLVE_METHOD_H
+#define SOLVE_METHOD_H
+
+#include <ops/precondition/preconditioner.h>
+
+#include <kernels/solve/krylov.h>
+
+/* What a method works on. */
+typedef struct krylov_system {
+    const csr *matrix;
+    const preconditioner *preconditioner; /* null for none */
+    krylov_arguments job;
+} krylov_system;
+
+/* Each function queues launches. Only `iterate` is never null. */
+typedef struct method {
+    const char *name;
+    const char *advice; /* for when it does not converge */
+    gsh_status (*open)(const krylov_system *system, stream *queue);
+    gsh_status (*iterate)(const krylov_system *system, stream *queue);
+    gsh_status (*close)(const krylov_system *system, stream *queue); /* brings x up to date */
+} method;
+
+const method *method_of(int32_t constant);
+
+#endif

@@ -1,4 +1,4 @@
-! Each test prints "pass: " or "FAIL: " and its name, which tests/python/test_fortran.py counts.
+! Each test prints "pass: " or "FAIL: " and its name, which tests/python/bindings/test_fortran.py counts.
 module checks
     use, intrinsic :: iso_c_binding
     use, intrinsic :: iso_fortran_env

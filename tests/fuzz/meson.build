@@ -1,9 +1,9 @@
 # `tools/dev fuzz` builds these with clang. They are listed so that `tools/dev lint` reads them.
 static_library('fuzz',
                'entry.c',
+               'fuzz_binary.c',
                'fuzz_cache.c',
                'fuzz_compile_options.c',
-               'fuzz_image.c',
                'fuzz_names.c',
                'fuzz_rewrite.c',
                'fuzz_signature.c',

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from manual import find_blocks
 from native import LIBRARY, ROOT, output_of, program, run
-from test_docs import find_blocks
 
 # One architecture, unoptimized, builds many times faster, and installs in the same way.
 QUICK = ["-Csetup-args=-Dgpu_architectures=90", "-Csetup-args=-Doptimization=0"]

@@ -54,7 +54,7 @@ def _sow(parser: str, corpus: Path) -> None:
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(json.loads((HARNESSES / "seeds.json").read_text())[parser]):
         (corpus / f"seed-{number}").write_bytes(seed.encode("latin-1"))
-    if parser == "image":
+    if parser == "binary":
         source = FOLDER / "seed.c"
         source.write_text(
             "extern __thread int shared; __thread int own; int *f() {return &shared;}"

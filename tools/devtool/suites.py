@@ -21,7 +21,11 @@ GUARDED = {"GPUSHIM_CHECK": "1", "CK_RUN_CASE": "guard"}
 # The Python tests that take other paths on a GPU, and that need no real one.
 SIMULATED_TOPICS = """array buffer capture graph layouts mapping ndimage_arguments order scan search
 several_gpus sort sparse streams strided texture texture_memory values"""
-SIMULATED_TESTS = [f"tests/python/test_{topic}.py" for topic in SIMULATED_TOPICS.split()]
+SIMULATED_TESTS = [
+    path
+    for topic in SIMULATED_TOPICS.split()
+    for path in ROOT.glob(f"tests/python/*/test_{topic}.py")
+]
 
 CHECK_SUMMARY = re.compile(r"^\d+%: Checks: (\d+), Failures: (\d+), Errors: (\d+)$", re.MULTILINE)
 JULIA_SUMMARY = re.compile(r"^Julia tests: (\d+) passed, (\d+) failed$", re.MULTILINE)

@@ -118,7 +118,7 @@ typedef struct kernel_facts {
     int64_t parameter_offsets[MAX_PARAMETERS];
 } kernel_facts;
 
-/* An image's `symbol` is to mean `target` of a module that is loaded. */
+/* A binary's `symbol` is to mean `target` of a module that is loaded. */
 typedef struct symbol_link {
     const char *symbol;
     native_module module;
@@ -147,7 +147,7 @@ struct backend {
     /* The device's memory is the host's, and its work is done when the call that queues it returns.
      * Core then copies by itself and keeps no order between streams. */
     bool is_host;
-    /* Its modules are shared objects, not CUDA images. */
+    /* Its modules are shared objects, not CUDA binaries. */
     bool runs_host_code;
 
     /* Fails if no work can run: the device is unusable or lost, or the process forked or exits. */
@@ -256,13 +256,13 @@ struct backend {
     /* Fails with GSH_COMPILE_ERROR, and then leaves the compiler's errors in out->log. */
     gsh_status (*compile)(backend_device *device, const compile_request *request, program *out);
 
-    /* The image is whole, is of this backend's kind, and has a zero after its last byte. Each load
+    /* The binary is whole, is of this backend's kind, and has a zero after its last byte. Each load
      * has variables of its own. No queued work uses a module when it is unloaded. */
-    gsh_status (*module_load)(backend_device *device, const void *image, int64_t nbytes,
+    gsh_status (*module_load)(backend_device *device, const void *binary, int64_t nbytes,
                               native_module *module);
-    /* Likewise for a program that was compiled on demand, whose image it may change. The modules of
-     * `links` outlive it. Fails with GSH_NOT_SUPPORTED if one of them cannot be made. */
-    gsh_status (*module_link)(backend_device *device, void *image, int64_t nbytes,
+    /* Likewise for a program that was compiled on demand, whose binary it may change. The modules
+     * of `links` outlive it. Fails with GSH_NOT_SUPPORTED if one of them cannot be made. */
+    gsh_status (*module_link)(backend_device *device, void *binary, int64_t nbytes,
                               const link_list *links, native_module *module);
     gsh_status (*module_unload)(backend_device *device, native_module module);
     /* Calls `visit` with each kernel's symbol, until one fails. A symbol is mangled, or is a name

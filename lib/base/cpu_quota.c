@@ -98,7 +98,7 @@ static int32_t heed_mounts(const char *group, bool unified, int32_t most) {
 }
 
 /* A line is "id:controllers:group". The unified hierarchy, of version 2, names no controllers. */
-int32_t quota_count_cores(int32_t most) {
+int32_t cpu_quota_count_cores(int32_t most) {
     FILE *file = fopen("/proc/self/cgroup", "re");
     if (!file)
         return most;

@@ -6,6 +6,6 @@
 
 /* The tightest quota of the process's group and the ancestors that it can see, in cores and rounded
  * up, or `most` if that is less or there is none. */
-int32_t quota_count_cores(int32_t most);
+int32_t cpu_quota_count_cores(int32_t most);
 
 #endif

@@ -1,6 +1,7 @@
 #include "dtype.h"
 
 #include "error.h"
+#include "reply.h"
 #include "text.h"
 
 #define DTYPE_ROW(constant, value, name, kind, size) [value] = {name, kind, size},

@@ -54,29 +54,3 @@ void error_shelter(void (*function)(void *context), void *context) {
 int64_t gsh_error_get_message(char *text, int64_t capacity) {
     return text_copy(messages.published, text, text ? capacity : 0);
 }
-
-typedef struct status_row {
-    const char *name, *meaning;
-} status_row;
-
-static gsh_status find_status(gsh_status status, const status_row **row) {
-#define STATUS_ROW(constant, value, meaning) [value] = {#constant, meaning},
-    static const status_row rows[] = {GSH_STATUS_TABLE(STATUS_ROW)};
-    if (status < 0 || status >= (gsh_status)(sizeof rows / sizeof *rows))
-        return fail(GSH_NOT_FOUND, "%d is not a status", status);
-    *row = &rows[status];
-    return GSH_OK;
-}
-
-gsh_status gsh_status_get_name(gsh_status status, char *text, int64_t capacity, int64_t *length) {
-    const status_row *row = NULL;
-    TRY(find_status(status, &row));
-    return text_return(row->name, text, capacity, length);
-}
-
-gsh_status gsh_status_get_meaning(gsh_status status, char *text, int64_t capacity,
-                                  int64_t *length) {
-    const status_row *row = NULL;
-    TRY(find_status(status, &row));
-    return text_return(row->meaning, text, capacity, length);
-}

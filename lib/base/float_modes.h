@@ -6,13 +6,13 @@
 #include <fenv.h>
 #include <stdbool.h>
 
-typedef struct arithmetic {
+typedef struct float_modes {
     bool saved;
     fenv_t callers;
-} arithmetic;
+} float_modes;
 
 /* Saving the environment takes longer than all of a launch's checks. */
-static inline bool arithmetic_is_known_default(void) {
+static inline bool float_modes_is_known_default(void) {
 #ifdef __x86_64__
     enum { DEFAULT_MODES = 0x1f80, FLAGS = 0x3f };
     return (__builtin_ia32_stmxcsr() & ~(unsigned)FLAGS) == DEFAULT_MODES;
@@ -21,23 +21,23 @@ static inline bool arithmetic_is_known_default(void) {
 #endif
 }
 
-static inline void arithmetic_reset(arithmetic *self) {
-    self->saved = !arithmetic_is_known_default();
+static inline void float_modes_reset(float_modes *self) {
+    self->saved = !float_modes_is_known_default();
     if (self->saved) {
         fegetenv(&self->callers);
         fesetenv(FE_DFL_ENV);
     }
 }
 
-static inline void arithmetic_restore(const arithmetic *self) {
+static inline void float_modes_restore(const float_modes *self) {
     if (self->saved)
         fesetenv(&self->callers);
 }
 
 /* The rest of the scope, and threads that it starts, have IEEE 754's default modes. The caller's
  * come back afterwards. */
-#define DEFAULT_ARITHMETIC                                                                         \
-    __attribute__((cleanup(arithmetic_restore))) arithmetic this_arithmetic;                       \
-    arithmetic_reset(&this_arithmetic)
+#define DEFAULT_FLOAT_MODES                                                                        \
+    __attribute__((cleanup(float_modes_restore))) float_modes these_modes;                         \
+    float_modes_reset(&these_modes)
 
 #endif

@@ -22,7 +22,7 @@ typedef enum lock_name {
      */
     LOCK_LAUNCHES,
     LOCK_POOL,
-    LOCK_LEDGER,
+    LOCK_ALLOCATIONS,
     LOCK_HANDLES,
     LOCK_COUNT
 } lock_name;

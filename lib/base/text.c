@@ -1,7 +1,5 @@
 #include "text.h"
 
-#include "error.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -18,17 +16,6 @@ int64_t text_copy(const char *value, char *text, int64_t capacity) {
         text[kept] = '\0';
     }
     return length;
-}
-
-gsh_status text_return(const char *value, char *text, int64_t capacity, int64_t *length) {
-    if (capacity < 0)
-        return fail(GSH_INVALID_ARGUMENT, "a text's capacity is negative: %" PRId64, capacity);
-    if (capacity > 0 && !text)
-        return fail(GSH_INVALID_ARGUMENT, "`text` is null, but its capacity is %" PRId64, capacity);
-    const int64_t whole = text_copy(value, text, capacity);
-    if (length)
-        *length = whole;
-    return GSH_OK;
 }
 
 phrase text_bytes(int64_t nbytes) {
@@ -94,15 +81,6 @@ void writer_add(writer *out, const char *format, ...) {
     vsnprintf(out->chars + out->length, (size_t)(out->capacity - out->length), format, arguments);
     va_end(arguments);
     out->length += more;
-}
-
-gsh_status writer_return(writer *from, char *text, int64_t capacity, int64_t *length) {
-    const gsh_status status =
-        from->failed ? fail_host_memory(2 * from->length + 64)
-                     : text_return(from->chars ? from->chars : "", text, capacity, length);
-    free(from->chars);
-    *from = (writer){0};
-    return status;
 }
 
 bool text_parse_count(const char *value, int64_t *count) {

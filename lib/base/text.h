@@ -8,9 +8,6 @@
 /* Copies as much as fits, and gives the whole length. */
 int64_t text_copy(const char *value, char *text, int64_t capacity);
 
-/* Returns `value` through a public call's (text, capacity, length). */
-gsh_status text_return(const char *value, char *text, int64_t capacity, int64_t *length);
-
 /* Short text returned by value, so that `.chars` can be an argument of fail(). */
 typedef struct phrase {
     char chars[200];
@@ -30,9 +27,6 @@ typedef struct writer {
 } writer;
 
 void writer_add(writer *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-/* As text_return, and frees the writer. */
-gsh_status writer_return(writer *from, char *text, int64_t capacity, int64_t *length);
 
 /* Reads a decimal number of at least 0, with nothing but blanks around it. */
 bool text_parse_count(const char *value, int64_t *count);

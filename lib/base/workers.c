@@ -80,7 +80,7 @@ int32_t workers_count(void) {
     if (count != 0 && count >> 32 == forks_count())
         return (int32_t)count;
     if (!read_setting(&count) || count == 0)
-        count = quota_count_cores(workers_count_cores());
+        count = cpu_quota_count_cores(workers_count_cores());
     atomic_store_explicit(&cached, (int64_t)forks_count() << 32 | count, memory_order_relaxed);
     return (int32_t)count;
 }
@@ -203,7 +203,7 @@ static void withdraw(job *work) {
 
 gsh_status workers_run(int64_t count, int32_t max_threads, worker_function function,
                        void *context) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     int64_t threads = count < max_threads ? count : max_threads;
     if (threads > 1 && threads > workers_count())
         threads = workers_count();

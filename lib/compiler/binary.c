@@ -28,9 +28,9 @@ static bool fits(uint64_t header_bytes, uint64_t body_bytes, uint64_t least, uin
     return header_bytes >= least && header_bytes <= room && body_bytes <= room - header_bytes;
 }
 
-static gsh_status inspect_fatbin(const char *image, uint64_t nbytes, phrase *description) {
+static gsh_status inspect_fatbin(const char *binary, uint64_t nbytes, phrase *description) {
     fatbin_header header = {0};
-    memcpy(&header, image, nbytes < sizeof header ? nbytes : sizeof header);
+    memcpy(&header, binary, nbytes < sizeof header ? nbytes : sizeof header);
     if (!fits(header.header_bytes, header.body_bytes, sizeof header, nbytes))
         return fail(GSH_INVALID_IMAGE,
                     "the fatbin is truncated: it has %" PRIu64 " bytes of %" PRIu64, nbytes,
@@ -39,7 +39,7 @@ static gsh_status inspect_fatbin(const char *image, uint64_t nbytes, phrase *des
     *description = (phrase){"a fatbin"};
     for (uint64_t at = header.header_bytes; at < end;) {
         fatbin_entry entry = {0};
-        memcpy(&entry, image + at, end - at < sizeof entry ? end - at : sizeof entry);
+        memcpy(&entry, binary + at, end - at < sizeof entry ? end - at : sizeof entry);
         if (!fits(entry.header_bytes, entry.body_bytes, sizeof entry, end - at))
             return fail(GSH_INVALID_IMAGE, "the fatbin is damaged at byte %" PRIu64, at);
         const size_t used = strlen(description->chars);
@@ -51,16 +51,16 @@ static gsh_status inspect_fatbin(const char *image, uint64_t nbytes, phrase *des
     return GSH_OK;
 }
 
-static gsh_status inspect_elf(const char *image, int64_t nbytes, image_facts *out) {
+static gsh_status inspect_elf(const char *binary, int64_t nbytes, binary_facts *out) {
     int32_t machine = 0;
-    TRY(elf_check(image, nbytes, &machine));
+    TRY(elf_check(binary, nbytes, &machine));
     out->for_host = machine != EM_CUDA;
     if (out->for_host) {
         out->description = (phrase){"code for a CPU"};
         return GSH_OK;
     }
     Elf64_Ehdr header;
-    memcpy(&header, image, sizeof header);
+    memcpy(&header, binary, sizeof header);
     /* Version 8 of the cubin format moved the architecture up by a byte. */
     const unsigned flags = header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0);
     snprintf(out->description.chars, sizeof out->description.chars, "a cubin for sm_%u",
@@ -68,23 +68,24 @@ static gsh_status inspect_elf(const char *image, int64_t nbytes, image_facts *ou
     return GSH_OK;
 }
 
-gsh_status image_inspect(const char *image, int64_t nbytes, image_facts *out) {
-    *out = (image_facts){0};
-    if (nbytes >= 4 && memcmp(image, &FATBIN_MAGIC, 4) == 0)
-        return inspect_fatbin(image, (uint64_t)nbytes, &out->description);
-    if (nbytes >= SELFMAG && memcmp(image, ELFMAG, SELFMAG) == 0)
-        return inspect_elf(image, nbytes, out);
-    const char *target = strstr(image, ".target sm_");
+gsh_status binary_inspect(const char *binary, int64_t nbytes, binary_facts *out) {
+    *out = (binary_facts){0};
+    if (nbytes >= 4 && memcmp(binary, &FATBIN_MAGIC, 4) == 0)
+        return inspect_fatbin(binary, (uint64_t)nbytes, &out->description);
+    if (nbytes >= SELFMAG && memcmp(binary, ELFMAG, SELFMAG) == 0)
+        return inspect_elf(binary, nbytes, out);
+    const char *target = strstr(binary, ".target sm_");
     if (!target)
-        target = strstr(image, ".target\tsm_");
-    if (target && strstr(image, ".version")) {
+        target = strstr(binary, ".target\tsm_");
+    if (target && strstr(binary, ".version")) {
         target += strlen(".target ");
         snprintf(out->description.chars, sizeof out->description.chars, "PTX for %.*s",
                  (int)strspn(target, "sm_0123456789af"), target);
         return GSH_OK;
     }
     return fail(GSH_INVALID_IMAGE, "the image %s",
-                nbytes == 0                   ? "is empty"
-                : strstr(image, "__global__") ? "is CUDA source; compile it instead of loading it"
-                                              : "is not a fatbin, a cubin, PTX or a shared object");
+                nbytes == 0 ? "is empty"
+                : strstr(binary, "__global__")
+                    ? "is CUDA source; compile it instead of loading it"
+                    : "is not a fatbin, a cubin, PTX or a shared object");
 }

@@ -9,7 +9,7 @@
 /* Newer cubins have a second set of relocations, with addends. */
 enum { SHT_CUDA_SECOND_RELA = SHT_LOPROC + 0x82 };
 
-/* An image may lie at any address, so its records are copied out, never pointed to. */
+/* A binary may lie at any address, so its records are copied out, never pointed to. */
 typedef struct reader {
     const char *bytes;
     uint64_t size;
@@ -33,11 +33,11 @@ static Elf64_Shdr section_at(const reader *self, uint64_t index) {
     return section;
 }
 
-static gsh_status open_image(const void *image, int64_t nbytes, reader *self) {
-    *self = (reader){.bytes = image, .size = (uint64_t)nbytes};
+static gsh_status open_binary(const void *binary, int64_t nbytes, reader *self) {
+    *self = (reader){.bytes = binary, .size = (uint64_t)nbytes};
     const Elf64_Ehdr *header = &self->header;
     TRY(check_range(self, 0, sizeof *header));
-    memcpy(&self->header, image, sizeof *header);
+    memcpy(&self->header, binary, sizeof *header);
     if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
         header->e_ident[EI_DATA] != ELFDATA2LSB ||
         (header->e_shnum && header->e_shentsize != sizeof(Elf64_Shdr)) ||
@@ -59,9 +59,9 @@ static gsh_status open_image(const void *image, int64_t nbytes, reader *self) {
     return GSH_OK;
 }
 
-gsh_status elf_check(const void *image, int64_t nbytes, int32_t *machine) {
+gsh_status elf_check(const void *binary, int64_t nbytes, int32_t *machine) {
     reader self;
-    TRY(open_image(image, nbytes, &self));
+    TRY(open_binary(binary, nbytes, &self));
     *machine = self.header.e_machine;
     return GSH_OK;
 }
@@ -74,11 +74,11 @@ static const char *string_at(const reader *self, uint64_t table_index, uint64_t 
     return memchr(text, 0, table.sh_size - offset) ? text : "";
 }
 
-gsh_status elf_visit_symbols(const void *image, int64_t nbytes,
+gsh_status elf_visit_symbols(const void *binary, int64_t nbytes,
                              gsh_status (*visit)(void *context, const elf_symbol *symbol),
                              void *context) {
     reader self;
-    TRY(open_image(image, nbytes, &self));
+    TRY(open_binary(binary, nbytes, &self));
     Elf64_Shdr table = {0};
     for (uint64_t i = 0; i < self.header.e_shnum && table.sh_type != SHT_SYMTAB; i++)
         if (section_at(&self, i).sh_type == SHT_SYMTAB ||
@@ -104,7 +104,7 @@ gsh_status elf_visit_symbols(const void *image, int64_t nbytes,
     return GSH_OK;
 }
 
-static gsh_status visit_section(const reader *self, char *image, uint64_t index,
+static gsh_status visit_section(const reader *self, char *binary, uint64_t index,
                                 gsh_status (*visit)(void *context, elf_relocation *relocation),
                                 void *context) {
     Elf64_Shdr table = section_at(self, index);
@@ -118,37 +118,37 @@ static gsh_status visit_section(const reader *self, char *image, uint64_t index,
     for (uint64_t at = 0; at + entry_bytes <= table.sh_size; at += entry_bytes) {
         Elf64_Rela entry = {0};
         Elf64_Sym symbol = {0};
-        memcpy(&entry, image + table.sh_offset + at, entry_bytes);
+        memcpy(&entry, binary + table.sh_offset + at, entry_bytes);
         if (ELF64_R_SYM(entry.r_info) < symbols.sh_size / sizeof symbol)
-            memcpy(&symbol, image + symbols.sh_offset + ELF64_R_SYM(entry.r_info) * sizeof symbol,
+            memcpy(&symbol, binary + symbols.sh_offset + ELF64_R_SYM(entry.r_info) * sizeof symbol,
                    sizeof symbol);
         const bool inside = target.sh_size >= 8 && entry.r_offset <= target.sh_size - 8;
         elf_relocation each = {.symbol = string_at(self, symbols.sh_link, symbol.st_name),
                                .type = ELF64_R_TYPE(entry.r_info),
                                .offset = entry.r_offset,
                                .addend = entry.r_addend,
-                               .place = inside ? image + target.sh_offset + entry.r_offset : NULL};
+                               .place = inside ? binary + target.sh_offset + entry.r_offset : NULL};
         TRY(visit(context, &each));
         if (!each.done) {
-            memcpy(image + table.sh_offset + kept, &entry, entry_bytes);
+            memcpy(binary + table.sh_offset + kept, &entry, entry_bytes);
             kept += entry_bytes;
         }
     }
     table.sh_size = kept;
-    memcpy(image + self->header.e_shoff + index * sizeof table, &table, sizeof table);
+    memcpy(binary + self->header.e_shoff + index * sizeof table, &table, sizeof table);
     return GSH_OK;
 }
 
-gsh_status elf_visit_relocations(void *image, int64_t nbytes,
+gsh_status elf_visit_relocations(void *binary, int64_t nbytes,
                                  gsh_status (*visit)(void *context, elf_relocation *relocation),
                                  void *context) {
     reader self;
-    TRY(open_image(image, nbytes, &self));
+    TRY(open_binary(binary, nbytes, &self));
     for (uint64_t i = 0; i < self.header.e_shnum; i++) {
         const uint32_t type = section_at(&self, i).sh_type;
         if (type == SHT_REL || type == SHT_RELA ||
             (self.header.e_machine == EM_CUDA && type == SHT_CUDA_SECOND_RELA))
-            TRY(visit_section(&self, image, i, visit, context));
+            TRY(visit_section(&self, binary, i, visit, context));
     }
     return GSH_OK;
 }

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-gsh_status references_add(references *self, token from, reference_kind kind, token to) {
+gsh_status mentions_add(mentions *self, token from, mention_kind kind, token to) {
     if (!from.length)
         return GSH_OK;
-    TRY(host_grow(&self->items, self->count, sizeof(reference)));
-    self->items[self->count++] = (reference){.from = from, .to = to, .kind = kind};
+    TRY(host_grow(&self->items, self->count, sizeof(mention)));
+    self->items[self->count++] = (mention){.from = from, .to = to, .kind = kind};
     return GSH_OK;
 }
 
@@ -20,27 +20,27 @@ static int compare(token a, token b) {
     return a.length ? memcmp(a.chars, b.chars, (size_t)a.length) : 0;
 }
 
-static int compare_to(const reference *each, token from, reference_kind kind) {
+static int compare_to(const mention *each, token from, mention_kind kind) {
     const int order = compare(each->from, from);
     return order ? order : (int)each->kind - (int)kind;
 }
 
 static int by_origin(const void *left, const void *right) {
-    const reference *other = right;
+    const mention *other = right;
     return compare_to(left, other->from, other->kind);
 }
 
-void references_sort(references *self) {
+void mentions_sort(mentions *self) {
     if (self->count > 1)
-        qsort(self->items, (size_t)self->count, sizeof(reference), by_origin);
+        qsort(self->items, (size_t)self->count, sizeof(mention), by_origin);
 }
 
-void references_clear(references *self) {
+void mentions_clear(mentions *self) {
     free(self->items);
 }
 
 /* The first that does not sort before these. */
-static int64_t find(const references *self, token from, reference_kind kind) {
+static int64_t find(const mentions *self, token from, mention_kind kind) {
     int64_t low = 0;
     for (int64_t high = self->count; low < high;) {
         const int64_t middle = low + (high - low) / 2;
@@ -52,34 +52,34 @@ static int64_t find(const references *self, token from, reference_kind kind) {
     return low;
 }
 
-bool references_say(const references *self, token name, reference_kind kind) {
+bool mentions_say(const mentions *self, token name, mention_kind kind) {
     const int64_t i = find(self, name, kind);
     return i < self->count && compare_to(&self->items[i], name, kind) == 0;
 }
 
-void references_follow(references *self, token name) {
-    for (int64_t i = find(self, name, REFERENCE_CALL); i < self->count; i++) {
-        reference *each = &self->items[i];
+void mentions_follow(mentions *self, token name) {
+    for (int64_t i = find(self, name, MENTION_CALL); i < self->count; i++) {
+        mention *each = &self->items[i];
         if (each->reached || compare(each->from, name) != 0)
             return;
         each->reached = true;
-        references_follow(self, each->to);
+        mentions_follow(self, each->to);
     }
 }
 
-void references_forget(references *self) {
+void mentions_forget(mentions *self) {
     for (int64_t i = 0; i < self->count; i++)
         self->items[i].reached = false;
 }
 
-bool references_reach(const references *self, reference_kind kind) {
+bool mentions_reach(const mentions *self, mention_kind kind) {
     for (int64_t i = 0; i < self->count; i++)
         if (self->items[i].reached && self->items[i].kind == kind)
             return true;
     return false;
 }
 
-bool reference_gives_function(const references *self, const reference *each) {
-    return each->reached && each->kind == REFERENCE_ADDRESS &&
-           references_say(self, each->to, REFERENCE_IS_FUNCTION);
+bool mention_gives_function(const mentions *self, const mention *each) {
+    return each->reached && each->kind == MENTION_ADDRESS &&
+           mentions_say(self, each->to, MENTION_IS_FUNCTION);
 }

@@ -4,41 +4,41 @@
 
 #include "tokens.h"
 
-typedef enum reference_kind {
-    REFERENCE_CALL,
-    REFERENCE_ADDRESS, /* any use but a call */
+typedef enum mention_kind {
+    MENTION_CALL,
+    MENTION_ADDRESS, /* any use but a call */
     /* These say something of `from`, and have no `to`. */
-    REFERENCE_IS_FUNCTION,
-    REFERENCE_IS_VARIABLE,
-    REFERENCE_IS_KERNEL,
-    REFERENCE_CALLS_POINTER,
-    REFERENCE_USES_THREAD /* the state that a CPU's module keeps for each host thread */
-} reference_kind;
+    MENTION_IS_FUNCTION,
+    MENTION_IS_VARIABLE,
+    MENTION_IS_KERNEL,
+    MENTION_CALLS_POINTER,
+    MENTION_USES_THREAD /* the state that a CPU's module keeps for each host thread */
+} mention_kind;
 
-typedef struct reference {
+typedef struct mention {
     token from, to;
-    reference_kind kind;
+    mention_kind kind;
     bool reached;
-} reference;
+} mention;
 
 /* Start from zero, add, and sort. The tokens point into the text. */
-typedef struct references {
-    reference *items;
+typedef struct mentions {
+    mention *items;
     int64_t count;
-} references;
+} mentions;
 
-gsh_status references_add(references *self, token from, reference_kind kind, token to);
-void references_sort(references *self);
-void references_clear(references *self);
+gsh_status mentions_add(mentions *self, token from, mention_kind kind, token to);
+void mentions_sort(mentions *self);
+void mentions_clear(mentions *self);
 
-bool references_say(const references *self, token name, reference_kind kind);
+bool mentions_say(const mentions *self, token name, mention_kind kind);
 
-/* Marks the references of `name` as reached, and those of all that it leads to. */
-void references_follow(references *self, token name);
-void references_forget(references *self);
-bool references_reach(const references *self, reference_kind kind);
+/* Marks the mentions of `name` as reached, and those of all that it leads to. */
+void mentions_follow(mentions *self, token name);
+void mentions_forget(mentions *self);
+bool mentions_reach(const mentions *self, mention_kind kind);
 
 /* Whether it is reached, and takes a function's address. */
-bool reference_gives_function(const references *self, const reference *each);
+bool mention_gives_function(const mentions *self, const mention *each);
 
 #endif

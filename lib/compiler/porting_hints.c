@@ -102,7 +102,7 @@ static bool is_file_name(const char *source) {
            token_is_among((token){dot, (int)strlen(dot)}, ".cu .cuh .cpp .c .h");
 }
 
-gsh_status advice_write(const compile_request *request, writer *out) {
+gsh_status porting_hints_write(const compile_request *request, writer *out) {
     if (is_file_name(request->source))
         writer_add(out, "The source is the name of a file. Give the file's text, or in Python its "
                         "name as a pathlib.Path.\n");

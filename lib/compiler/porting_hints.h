@@ -5,6 +5,6 @@
 #include "program.h"
 
 /* Adds a line for each such thing that the source or a header in memory uses. */
-gsh_status advice_write(const compile_request *request, writer *out);
+gsh_status porting_hints_write(const compile_request *request, writer *out);
 
 #endif

@@ -22,7 +22,7 @@ void program_clear(program *self) {
         free(self->entries[i].type);
     }
     free(self->entries);
-    free(self->image);
+    free(self->binary);
     free(self->log);
     free(self->inputs.chars);
     *self = (program){0};

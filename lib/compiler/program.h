@@ -25,14 +25,14 @@ typedef enum entry_kind {
     ENTRY_KERNEL,
     ENTRY_VARIABLE,
     /* Only on demand. `name` is the symbol of a kernel, which uses `symbol`. */
-    ENTRY_USE,        /* by the instance, of what it must share if an earlier image has it */
+    ENTRY_USE,        /* by the instance, of what it must share if an earlier binary has it */
     ENTRY_OTHERS_USE, /* by another, of a variable that a compiler may reshape or drop */
     ENTRY_KIND_COUNT
 } entry_kind;
 
-/* What the image does not tell. A kernel needs an entry if it is one of the request's instances, or
- * if neither its symbol nor the backend's kernel_facts spell its types. So does each variable that
- * the source declares outside functions. */
+/* What the binary does not tell. A kernel needs an entry if it is one of the request's instances,
+ * or if neither its symbol nor the backend's kernel_facts spell its types. So does each variable
+ * that the source declares outside functions. */
 typedef struct program_entry {
     entry_kind kind;
     char *name;   /* as in the source, or exactly as in the request's instances */
@@ -42,12 +42,12 @@ typedef struct program_entry {
 
 /* Start from zero. Everything in it is from malloc. */
 typedef struct program {
-    char *image; /* for the backend's module_load */
-    int64_t image_bytes;
+    char *binary; /* for the backend's module_load */
+    int64_t binary_bytes;
     char *log; /* warnings; may be null */
     program_entry *entries;
     int64_t entry_count;
-    /* Whether its code can come by function addresses that are of no use to another image's, and
+    /* Whether its code can come by function addresses that are of no use to another binary's, and
      * whether it would be harmed by another's. */
     bool gives_functions, takes_functions;
     writer inputs;  /* paths that the compiler says it read, each ending in a newline; optional */
@@ -64,12 +64,5 @@ typedef struct compiler_facts {
     char description[512]; /* for people: what it is, and where */
     char identity[1024]; /* for the cache: differs if the compiler, its headers or the target do */
 } compiler_facts;
-
-typedef struct device device;
-
-/* Gives the program from the disk cache, or else from the device's compiler, and says which. On a
- * compile error the message has the advice that fits the source, then the log. */
-gsh_status program_obtain(device *target, const compile_request *request, program *out,
-                          bool *compiled);
 
 #endif

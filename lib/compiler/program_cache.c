@@ -1,4 +1,4 @@
-/* An entry is a run of fields, each ending in a zero, and then the image:
+/* An entry is a run of fields, each ending in a zero, and then the binary:
  *   the format; a path and a stamp for each input that the key does not cover, then "";
  *   the log; the two facts about function pointers;
  *   a kind, name, symbol and type for each of the program's entries, then "". */
@@ -65,11 +65,11 @@ void program_keep(const cache *store, const fingerprint *print, const program *s
     add_field(&fields, self->gives_functions ? "gives" : "");
     add_field(&fields, self->takes_functions ? "takes" : "");
     add_entries(&fields, self);
-    const int64_t nbytes = fields.length + self->image_bytes;
+    const int64_t nbytes = fields.length + self->binary_bytes;
     OWNED char *bytes = NULL;
     if (settled && !fields.failed && host_allocate(nbytes, &bytes) == GSH_OK) {
         memcpy(bytes, fields.chars, (size_t)fields.length);
-        memcpy(bytes + fields.length, self->image, (size_t)self->image_bytes);
+        memcpy(bytes + fields.length, self->binary, (size_t)self->binary_bytes);
         cache_write(store, &print->key, bytes, nbytes);
     }
     free(fields.chars);
@@ -79,7 +79,7 @@ typedef struct reader {
     const char *at, *end;
 } reader;
 
-/* Past the last field, gives "" and leaves nothing for the image. */
+/* Past the last field, gives "" and leaves nothing for the binary. */
 static const char *next_field(reader *self) {
     const char *field = self->at, *zero = memchr(field, 0, (size_t)(self->end - field));
     self->at = zero ? zero + 1 : self->end;
@@ -107,9 +107,9 @@ static gsh_status read_program(reader *from, program *out) {
         const char *symbol = next_field(from);
         TRY(program_add_entry(out, kind, name, symbol, next_field(from)));
     }
-    out->image_bytes = from->end - from->at;
-    TRY(host_allocate(out->image_bytes + 1, &out->image));
-    memcpy(out->image, from->at, (size_t)out->image_bytes);
+    out->binary_bytes = from->end - from->at;
+    TRY(host_allocate(out->binary_bytes + 1, &out->binary));
+    memcpy(out->binary, from->at, (size_t)out->binary_bytes);
     return GSH_OK;
 }
 
@@ -120,7 +120,7 @@ bool program_fetch(const cache *store, const fingerprint *print, program *out) {
         return false;
     reader from = {bytes, bytes + nbytes};
     const bool found = strcmp(next_field(&from), format) == 0 && inputs_are_unchanged(&from) &&
-                       read_program(&from, out) == GSH_OK && out->image_bytes > 0;
+                       read_program(&from, out) == GSH_OK && out->binary_bytes > 0;
     if (!found)
         program_clear(out);
     return found;

@@ -18,7 +18,7 @@ typedef struct warp {
 } warp;
 
 typedef struct kernel_thread {
-    context context;
+    fiber fiber;
     char *stack;
     uint64_t value; /* what it brings to a meeting, or the line at which it converges */
     uint32_t mask;  /* the lanes that it waits for, and then those that came */
@@ -48,7 +48,7 @@ static scheduler *scheduler_of(gsh_cpu_launch *launch) {
 static _Noreturn void abandon(scheduler *self, gsh_status status) {
     self->runner->status = status;
     if (self->current != self->leader)
-        context_switch(&self->threads[self->current].context, &self->threads[self->leader].context);
+        fiber_switch(&self->threads[self->current].fiber, &self->threads[self->leader].fiber);
     longjmp(self->runner->failed, 1);
 }
 
@@ -139,14 +139,14 @@ static void run_thread(void *argument);
 
 static uint32_t start_thread(scheduler *self) {
     if (self->free_count == 0) {
-        char *stack = context_map_stack();
+        char *stack = fiber_map_stack();
         if (!stack)
             abandon(self, fail(GSH_OUT_OF_MEMORY, "cannot map a stack for a kernel's thread: %m"));
         self->stacks.tops[self->stacks.count++] = self->free_stacks[self->free_count++] = stack;
     }
     kernel_thread *thread = &self->threads[self->started];
     thread->stack = self->free_stacks[--self->free_count];
-    context_prepare(&thread->context, thread->stack, run_thread, self);
+    fiber_prepare(&thread->fiber, thread->stack, run_thread, self);
     return self->started++;
 }
 
@@ -166,7 +166,7 @@ static void switch_to(scheduler *self, uint32_t next) {
     const uint32_t from = self->current;
     self->current = next;
     if (next != from)
-        context_switch(&self->threads[from].context, &self->threads[next].context);
+        fiber_switch(&self->threads[from].fiber, &self->threads[next].fiber);
     if (self->runner->status != GSH_OK)
         longjmp(self->runner->failed, 1);
 }

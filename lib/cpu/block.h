@@ -1,4 +1,4 @@
-/* Runs blocks on the calling host thread, with a context for each kernel thread that waits. */
+/* Runs blocks on the calling host thread, with a fiber for each kernel thread that waits. */
 #ifndef CPU_BLOCK_H
 #define CPU_BLOCK_H
 

@@ -38,9 +38,9 @@ gsh_status cpu_compile(backend_device *device, const compile_request *request, p
 /* Within a compiled kernel, the array whose size is the kernel's __launch_bounds__. */
 #define CPU_BOUNDS_ARRAY "gsh_bounds"
 
-gsh_status cpu_module_load(backend_device *device, const void *image, int64_t nbytes,
+gsh_status cpu_module_load(backend_device *device, const void *binary, int64_t nbytes,
                            native_module *module);
-gsh_status cpu_module_link(backend_device *device, void *image, int64_t nbytes,
+gsh_status cpu_module_link(backend_device *device, void *binary, int64_t nbytes,
                            const link_list *links, native_module *module);
 gsh_status cpu_module_unload(backend_device *device, native_module module);
 gsh_status cpu_module_visit_kernels(backend_device *device, native_module module,

@@ -17,7 +17,7 @@ enum { STAGGER_BYTES = 5 * 64, STAGGER_RANGE = 4096 };
 
 static _Atomic int64_t mapped;
 
-char *context_map_stack(void) {
+char *fiber_map_stack(void) {
     char *base = mmap(NULL, GUARD_BYTES + STACK_BYTES, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (base == MAP_FAILED)
@@ -29,15 +29,15 @@ char *context_map_stack(void) {
     return base + GUARD_BYTES + STACK_BYTES - number * STAGGER_BYTES % STAGGER_RANGE;
 }
 
-void context_unmap_stack(char *top) {
+void fiber_unmap_stack(char *top) {
     char *end = top + -(uintptr_t)top % STAGGER_RANGE;
     munmap(end - STACK_BYTES - GUARD_BYTES, GUARD_BYTES + STACK_BYTES);
     mapped--;
 }
 
-#ifdef CONTEXT_X86_64
+#ifdef FIBER_X86_64
 
-/* What context_switch leaves on a stack. */
+/* What fiber_switch leaves on a stack. */
 typedef struct saved_registers {
     void *r15, *r14, *r13;
     void (*r12)(void *);
@@ -45,35 +45,35 @@ typedef struct saved_registers {
     void (*resume)(void);
 } saved_registers;
 
-void context_start(void);
+void fiber_start(void);
 
 /* An undefined return address ends a debugger's backtrace. */
 __asm__(".pushsection .text\n"
-        ".globl context_switch, context_start\n"
-        ".hidden context_switch, context_start\n"
-        ".type context_switch, @function\n"
+        ".globl fiber_switch, fiber_start\n"
+        ".hidden fiber_switch, fiber_start\n"
+        ".type fiber_switch, @function\n"
         ".p2align 4\n"
-        "context_switch:\n"
+        "fiber_switch:\n"
         "    push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
         "    mov %rsp, (%rdi)\n"
         "    mov (%rsi), %rsp\n"
         "    pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
         "    ret\n"
-        ".size context_switch, . - context_switch\n"
-        ".type context_start, @function\n"
-        "context_start:\n"
+        ".size fiber_switch, . - fiber_switch\n"
+        ".type fiber_start, @function\n"
+        "fiber_start:\n"
         "    .cfi_startproc\n"
         "    .cfi_undefined rip\n"
         "    mov %rbx, %rdi\n"
         "    call *%r12\n"
         "    ud2\n"
         "    .cfi_endproc\n"
-        ".size context_start, . - context_start\n"
+        ".size fiber_start, . - fiber_start\n"
         ".popsection\n");
 
-void context_prepare(context *self, char *top, void (*function)(void *), void *argument) {
+void fiber_prepare(fiber *self, char *top, void (*function)(void *), void *argument) {
     saved_registers *saved = (saved_registers *)top - 1;
-    *saved = (saved_registers){.r12 = function, .rbx = argument, .resume = context_start};
+    *saved = (saved_registers){.r12 = function, .rbx = argument, .resume = fiber_start};
     self->stack_pointer = saved;
 }
 
@@ -90,7 +90,7 @@ static void start(unsigned high, unsigned low) {
     call->function(call->argument);
 }
 
-void context_prepare(context *self, char *top, void (*function)(void *), void *argument) {
+void fiber_prepare(fiber *self, char *top, void (*function)(void *), void *argument) {
     first_call *call = (first_call *)top - 1;
     *call = (first_call){function, argument};
     getcontext(&self->state);
@@ -101,7 +101,7 @@ void context_prepare(context *self, char *top, void (*function)(void *), void *a
                 (unsigned)(uintptr_t)call);
 }
 
-void context_switch(context *from, context *to) {
+void fiber_switch(fiber *from, fiber *to) {
     swapcontext(&from->state, &to->state);
 }
 

@@ -4,26 +4,26 @@
 
 #include <stdbool.h>
 
-#if defined(__x86_64__) && !defined(CONTEXT_PORTABLE)
-#define CONTEXT_X86_64
-typedef struct context {
+#if defined(__x86_64__) && !defined(FIBER_PORTABLE)
+#define FIBER_X86_64
+typedef struct fiber {
     void *stack_pointer;
-} context;
+} fiber;
 #else
 #include <ucontext.h>
-typedef struct context {
+typedef struct fiber {
     ucontext_t state;
-} context;
+} fiber;
 #endif
 
 /* Maps a stack and gives its top, or null. */
-char *context_map_stack(void);
-void context_unmap_stack(char *top);
+char *fiber_map_stack(void);
+void fiber_unmap_stack(char *top);
 
 /* The first switch to `self` calls `function`, which must not return. */
-void context_prepare(context *self, char *top, void (*function)(void *), void *argument);
+void fiber_prepare(fiber *self, char *top, void (*function)(void *), void *argument);
 
 /* Returns when something switches to `from`, which is not `to`. */
-void context_switch(context *from, context *to);
+void fiber_switch(fiber *from, fiber *to);
 
 #endif

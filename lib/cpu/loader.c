@@ -17,10 +17,10 @@
 enum { SHARED_ALIGNMENT = 1024 };
 
 /* Appends dynamic shared memory to the thread-local segment, and gives its offset there. */
-static gsh_status add_shared_memory(char *image, uint64_t *offset) {
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
+static gsh_status add_shared_memory(char *binary, uint64_t *offset) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)binary;
     for (int i = 0; i < header->e_phnum; i++) {
-        Elf64_Phdr *segment = (Elf64_Phdr *)(image + header->e_phoff) + i;
+        Elf64_Phdr *segment = (Elf64_Phdr *)(binary + header->e_phoff) + i;
         if (segment->p_type != PT_TLS)
             continue;
         *offset = (segment->p_memsz / SHARED_ALIGNMENT + 1) * SHARED_ALIGNMENT;
@@ -32,17 +32,17 @@ static gsh_status add_shared_memory(char *image, uint64_t *offset) {
     return fail(GSH_INVALID_IMAGE, "the image is damaged: it has no thread-local segment");
 }
 
-static const Elf64_Shdr *section_at(const char *image, int index) {
-    return (const Elf64_Shdr *)(image + ((const Elf64_Ehdr *)image)->e_shoff) + index;
+static const Elf64_Shdr *section_at(const char *binary, int index) {
+    return (const Elf64_Shdr *)(binary + ((const Elf64_Ehdr *)binary)->e_shoff) + index;
 }
 
 /* Whether the dynamic loader has any say in the address of that symbol. */
-static bool is_relocated(const char *image, uint64_t symbol) {
-    for (int i = 0; i < ((const Elf64_Ehdr *)image)->e_shnum; i++) {
-        const Elf64_Shdr *section = section_at(image, i);
+static bool is_relocated(const char *binary, uint64_t symbol) {
+    for (int i = 0; i < ((const Elf64_Ehdr *)binary)->e_shnum; i++) {
+        const Elf64_Shdr *section = section_at(binary, i);
         if (section->sh_type != SHT_RELA || section->sh_offset % 8 != 0)
             continue;
-        const Elf64_Rela *entries = (const Elf64_Rela *)(image + section->sh_offset);
+        const Elf64_Rela *entries = (const Elf64_Rela *)(binary + section->sh_offset);
         for (uint64_t k = 0; k < section->sh_size / sizeof *entries; k++)
             if (ELF64_R_SYM(entries[k].r_info) == symbol)
                 return true;
@@ -52,17 +52,17 @@ static bool is_relocated(const char *image, uint64_t symbol) {
 
 /* Defines each `extern __shared__` name, and makes every definition local. Else a kernel called
  * "step" would be the C library's, and two loads would share a template's variables. */
-static gsh_status bind_symbols(char *image, Elf64_Sym *symbols, uint64_t count) {
+static gsh_status bind_symbols(char *binary, Elf64_Sym *symbols, uint64_t count) {
     uint64_t shared = 0;
     for (Elf64_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
         const int type = ELF64_ST_TYPE(symbol->st_info);
         if (symbol->st_shndx == SHN_UNDEF && type == STT_TLS) {
-            if (!is_relocated(image, (uint64_t)(symbol - symbols)))
+            if (!is_relocated(binary, (uint64_t)(symbol - symbols)))
                 return fail(GSH_INVALID_IMAGE,
                             "the linker has put an extern __shared__ array outside the module's "
                             "memory; declare it outside any unnamed namespace");
             if (!shared)
-                TRY(add_shared_memory(image, &shared));
+                TRY(add_shared_memory(binary, &shared));
             symbol->st_shndx = 1;
             symbol->st_value = shared;
         }
@@ -72,13 +72,13 @@ static gsh_status bind_symbols(char *image, Elf64_Sym *symbols, uint64_t count) 
     return GSH_OK;
 }
 
-static gsh_status prepare(char *image) {
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
+static gsh_status prepare(char *binary) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)binary;
     const bool aligned = header->e_phoff % 8 == 0 && header->e_shoff % 8 == 0;
     for (int i = 0; aligned && i < header->e_shnum; i++) {
-        const Elf64_Shdr *section = section_at(image, i);
+        const Elf64_Shdr *section = section_at(binary, i);
         if (section->sh_type == SHT_DYNSYM && section->sh_offset % 8 == 0)
-            return bind_symbols(image, (Elf64_Sym *)(image + section->sh_offset),
+            return bind_symbols(binary, (Elf64_Sym *)(binary + section->sh_offset),
                                 section->sh_size / sizeof(Elf64_Sym));
     }
     return fail(GSH_INVALID_IMAGE, "the image is damaged, or was not linked with -shared");
@@ -97,7 +97,7 @@ static phrase name_file(int file, uint32_t spelling) {
     return path;
 }
 
-static gsh_status open_library(loaded_image *self) {
+static gsh_status open_library(loaded_binary *self) {
     static _Atomic uint32_t spellings;
     /* dlopen goes by the path first, and an object may outlive the descriptor that named it. */
     phrase path = name_file(self->file, 0);
@@ -120,7 +120,7 @@ static gsh_status open_library(loaded_image *self) {
 }
 
 /* Most of the process's descriptors are left to the program. */
-static void spare_descriptor(loaded_image *self) {
+static void spare_descriptor(loaded_binary *self) {
     struct rlimit most;
     if (getrlimit(RLIMIT_NOFILE, &most) == 0 && (rlim_t)self->file >= most.rlim_cur / 4) {
         close(self->file);
@@ -128,12 +128,12 @@ static void spare_descriptor(loaded_image *self) {
     }
 }
 
-gsh_status image_load(const void *image, int64_t nbytes, loaded_image *out) {
+gsh_status binary_load(const void *binary, int64_t nbytes, loaded_binary *out) {
     OWNED char *copy = NULL;
     TRY(host_allocate(nbytes, &copy));
-    memcpy(copy, image, (size_t)nbytes);
+    memcpy(copy, binary, (size_t)nbytes);
     TRY(prepare(copy));
-    loaded_image self = {.file = memfd_create("gpushim module", MFD_CLOEXEC)};
+    loaded_binary self = {.file = memfd_create("gpushim module", MFD_CLOEXEC)};
     if (self.file < 0)
         return fail(GSH_BACKEND_ERROR, "cannot open a file for a module: %m");
     gsh_status status = GSH_OK;
@@ -150,7 +150,7 @@ gsh_status image_load(const void *image, int64_t nbytes, loaded_image *out) {
         status = open_library(&self);
     unlock(LOCK_LOADER);
     if (status != GSH_OK) {
-        image_unload(&self);
+        binary_unload(&self);
         return status;
     }
     spare_descriptor(&self);
@@ -158,7 +158,7 @@ gsh_status image_load(const void *image, int64_t nbytes, loaded_image *out) {
     return GSH_OK;
 }
 
-void image_unload(loaded_image *self) {
+void binary_unload(loaded_binary *self) {
     lock(LOCK_LOADER);
     if (self->library)
         dlclose(self->library);

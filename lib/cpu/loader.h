@@ -4,13 +4,13 @@
 
 #include <gpushim.h>
 
-typedef struct loaded_image {
+typedef struct loaded_binary {
     void *library;
     int file;       /* through which a debugger reads the symbols; -1 if descriptors are short */
     uintptr_t base; /* what the values of its symbols count from */
-} loaded_image;
+} loaded_binary;
 
-gsh_status image_load(const void *image, int64_t nbytes, loaded_image *out);
-void image_unload(loaded_image *self);
+gsh_status binary_load(const void *binary, int64_t nbytes, loaded_binary *out);
+void binary_unload(loaded_binary *self);
 
 #endif

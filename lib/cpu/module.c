@@ -1,4 +1,4 @@
-/* A module's kernels and variables. Its own tables give their addresses, and the image's symbols
+/* A module's kernels and variables. Its own tables give their addresses, and the binary's symbols
  * give those addresses the names that they have on a GPU. */
 #include "cpu.h"
 #include "loader.h"
@@ -32,7 +32,7 @@ typedef struct module_kernel {
 } module_kernel;
 
 struct native_module_s {
-    loaded_image image;
+    loaded_binary binary;
     uint64_t tables_value;
     const gsh_cpu_module *tables;
     definition *definitions;
@@ -75,7 +75,7 @@ static gsh_status add_definition(void *context, const elf_symbol *symbol) {
 
 static const char *symbol_at(native_module self, const volatile void *address) {
     for (int64_t i = 0; i < self->definition_count; i++)
-        if (self->image.base + self->definitions[i].value == (uintptr_t)address)
+        if (self->binary.base + self->definitions[i].value == (uintptr_t)address)
             return self->definitions[i].symbol;
     return NULL;
 }
@@ -111,23 +111,23 @@ static gsh_status add_kernel(native_module self, const gsh_cpu_kernel *code) {
     return copy_type(code->type(), '(', ')', &added->types);
 }
 
-static gsh_status open_module(native_module self, const void *image, int64_t nbytes) {
-    TRY(elf_visit_symbols(image, nbytes, add_definition, self));
+static gsh_status open_module(native_module self, const void *binary, int64_t nbytes) {
+    TRY(elf_visit_symbols(binary, nbytes, add_definition, self));
     if (!self->tables_value)
         return fail(GSH_INVALID_IMAGE, "the image is no gpushim module: its source must include "
                                        "<gpushim/kernel.cuh>, and be built by the host's compiler");
-    TRY(image_load(image, nbytes, &self->image));
-    self->tables = (const gsh_cpu_module *)(self->image.base + self->tables_value);
+    TRY(binary_load(binary, nbytes, &self->binary));
+    self->tables = (const gsh_cpu_module *)(self->binary.base + self->tables_value);
     for (const gsh_cpu_kernel *const *at = self->tables->kernels; at != self->tables->kernels_end;)
         TRY(add_kernel(self, *at++));
     return GSH_OK;
 }
 
-gsh_status cpu_module_load(backend_device *device, const void *image, int64_t nbytes,
+gsh_status cpu_module_load(backend_device *device, const void *binary, int64_t nbytes,
                            native_module *module) {
     native_module self = NULL;
     TRY(host_allocate(sizeof *self, &self));
-    const gsh_status status = open_module(self, image, nbytes);
+    const gsh_status status = open_module(self, binary, nbytes);
     if (status == GSH_OK)
         *module = self;
     else
@@ -154,18 +154,18 @@ static gsh_status relocate(void *context, elf_relocation *each) {
     const definition *target = link ? find_definition(link->module, link->target) : NULL;
     if (target) {
         const uintptr_t address =
-            link->module->image.base + target->value + (uintptr_t)each->addend;
-        memcpy((void *)(self->module->image.base + each->offset), &address, sizeof address);
+            link->module->binary.base + target->value + (uintptr_t)each->addend;
+        memcpy((void *)(self->module->binary.base + each->offset), &address, sizeof address);
     }
     return GSH_OK;
 }
 
 /* After the load, so that its constructors have run on its own copies. */
-gsh_status cpu_module_link(backend_device *device, void *image, int64_t nbytes,
+gsh_status cpu_module_link(backend_device *device, void *binary, int64_t nbytes,
                            const link_list *links, native_module *module) {
     linker self = {.links = links};
-    TRY(cpu_module_load(device, image, nbytes, &self.module));
-    gsh_status status = elf_visit_relocations(image, nbytes, relocate, &self);
+    TRY(cpu_module_load(device, binary, nbytes, &self.module));
+    gsh_status status = elf_visit_relocations(binary, nbytes, relocate, &self);
     for (int64_t i = 0; status == GSH_OK && i < links->count; i++) {
         const definition *own = find_definition(self.module, links->items[i].symbol);
         if (own && own->writable && !own->global)
@@ -179,8 +179,8 @@ gsh_status cpu_module_link(backend_device *device, void *image, int64_t nbytes,
 }
 
 gsh_status cpu_module_unload(backend_device *device, native_module module) {
-    if (module->image.library)
-        image_unload(&module->image);
+    if (module->binary.library)
+        binary_unload(&module->binary);
     for (int64_t i = 0; i < module->definition_count; i++)
         free(module->definitions[i].symbol);
     for (int64_t i = 0; i < module->kernel_count; i++)
@@ -248,7 +248,7 @@ gsh_status cpu_variable_find(backend_device *device, native_module module, const
         OWNED char *parameters = NULL;
         TRY(symbol_split(each->symbol, &name, &parameters));
         if (strcmp(each->symbol, symbol) == 0 || strcmp(name, symbol) == 0) {
-            *pointer = (void *)(module->image.base + each->value);
+            *pointer = (void *)(module->binary.base + each->value);
             *nbytes = (int64_t)each->size;
             *writable = each->writable;
             return GSH_OK;

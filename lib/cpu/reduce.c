@@ -31,7 +31,7 @@ static uint64_t find_greatest(const uint64_t *values, int64_t count) {
 
 gsh_status cpu_reduce(backend_device *device, native_stream stream, const reduce_job *job,
                       void *scratch, int64_t *scratch_bytes) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     if (!scratch)
         *scratch_bytes = 1;
     else if (job->operation == ADD_FLOAT64)

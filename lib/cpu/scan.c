@@ -4,8 +4,8 @@
 
 #include <base/error.h>
 #include <base/float_modes.h>
+#include <base/integers.h>
 #include <base/workers.h>
-#include <core/device/builtin.h>
 
 enum { CHUNK = 1 << 16, TOTAL_BYTES = 8 };
 
@@ -73,7 +73,7 @@ static gsh_status run_pass(void *context, tasks *from) {
 
 gsh_status cpu_scan(backend_device *device, native_stream stream, const scan_job *job,
                     void *scratch, int64_t *scratch_bytes) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     const int64_t chunks = divide_up(job->count, CHUNK);
     if (!scratch) {
         *scratch_bytes = chunks * TOTAL_BYTES;

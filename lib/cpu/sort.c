@@ -3,8 +3,8 @@
 #include "cpu.h"
 
 #include <base/error.h>
+#include <base/integers.h>
 #include <base/workers.h>
-#include <core/device/builtin.h>
 #include <string.h>
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, MIN_PART = 1 << 15, MAX_PARTS = 64 };

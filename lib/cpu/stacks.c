@@ -15,7 +15,7 @@ static int sweeping_in = NO_PROCESS;
 
 static void shrink(stack_set *self, uint32_t count) {
     while (self->count > count)
-        context_unmap_stack(self->tops[--self->count]);
+        fiber_unmap_stack(self->tops[--self->count]);
 }
 
 /* Ends when no idle set has a stack left. */

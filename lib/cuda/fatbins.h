@@ -4,7 +4,7 @@
 
 typedef struct fatbin {
     const char *name;
-    const void *image;
+    const void *binary;
     void *library; /* once loaded */
 } fatbin;
 

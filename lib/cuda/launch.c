@@ -9,7 +9,7 @@
 gsh_status gpu_builtin_find(backend_device *device, const char *file, const char *name,
                             native_kernel *kernel) {
     ENTER(device);
-    DEFAULT_ARITHMETIC; /* the driver may compile PTX on this thread */
+    DEFAULT_FLOAT_MODES; /* the driver may compile PTX on this thread */
     fatbin *source = fatbins;
     while (source->name && strcmp(source->name, file) != 0)
         source++;
@@ -18,7 +18,7 @@ gsh_status gpu_builtin_find(backend_device *device, const char *file, const char
     cudaLibrary_t library = source->library;
     if (!library)
         TRY(gpu_result(device,
-                       cudaLibraryLoadData(&library, source->image, NULL, NULL, 0, NULL, NULL, 0),
+                       cudaLibraryLoadData(&library, source->binary, NULL, NULL, 0, NULL, NULL, 0),
                        "load the built-in kernels"));
     source->library = library;
     cudaKernel_t found = NULL;

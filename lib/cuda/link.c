@@ -59,10 +59,10 @@ static gsh_status relocate(void *context, elf_relocation *each) {
     return GSH_OK;
 }
 
-gsh_status gpu_module_link(backend_device *device, void *image, int64_t nbytes,
+gsh_status gpu_module_link(backend_device *device, void *binary, int64_t nbytes,
                            const link_list *links, native_module *module) {
     linker self = {device, links};
-    TRY(elf_visit_symbols(image, nbytes, check_symbol, &self));
-    TRY(elf_visit_relocations(image, nbytes, relocate, &self));
-    return gpu_module_load(device, image, nbytes, module);
+    TRY(elf_visit_symbols(binary, nbytes, check_symbol, &self));
+    TRY(elf_visit_relocations(binary, nbytes, relocate, &self));
+    return gpu_module_load(device, binary, nbytes, module);
 }

@@ -4,15 +4,15 @@
 #include <base/float_modes.h>
 #include <base/host.h>
 
-gsh_status gpu_module_load(backend_device *device, const void *image, int64_t nbytes,
+gsh_status gpu_module_load(backend_device *device, const void *binary, int64_t nbytes,
                            native_module *module) {
     ENTER(device);
-    DEFAULT_ARITHMETIC; /* the driver compiles PTX on this thread */
+    DEFAULT_FLOAT_MODES; /* the driver compiles PTX on this thread */
     char log[1024] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(sizeof log - 1)};
     CUmodule loaded = NULL;
-    const CUresult code = driver.cuModuleLoadDataEx(&loaded, image, 2, options, values);
+    const CUresult code = driver.cuModuleLoadDataEx(&loaded, binary, 2, options, values);
     const struct cudaDeviceProp *gpu = &gpu_of(device)->properties;
     switch (code) {
     case CUDA_SUCCESS:

@@ -1,4 +1,4 @@
-/* The headers of fatbins, cubins, PTX and shared objects. Nothing is loaded, since an image is
+/* The headers of fatbins, cubins, PTX and shared objects. Nothing is loaded, since a binary is
  * code.
  */
 #include "fuzz.h"
@@ -19,8 +19,8 @@ static gsh_status check_symbol(void *nbytes, const elf_symbol *symbol) {
 
 void fuzz(char *input, int64_t nbytes) {
     accepted(elf_visit_symbols(input, nbytes, check_symbol, &nbytes), GSH_INVALID_IMAGE);
-    image_facts facts;
-    if (!accepted(image_inspect(input, nbytes, &facts), GSH_INVALID_IMAGE))
+    binary_facts facts;
+    if (!accepted(binary_inspect(input, nbytes, &facts), GSH_INVALID_IMAGE))
         return;
     EXPECT(*facts.description.chars);
     if (facts.for_host)

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 static bool same_programs(const program *a, const program *b) {
-    bool same = a->image_bytes == b->image_bytes && a->entry_count == b->entry_count &&
-                memcmp(a->image, b->image, (size_t)a->image_bytes) == 0 &&
+    bool same = a->binary_bytes == b->binary_bytes && a->entry_count == b->entry_count &&
+                memcmp(a->binary, b->binary, (size_t)a->binary_bytes) == 0 &&
                 !strcmp(a->log, b->log) && a->gives_functions == b->gives_functions &&
                 a->takes_functions == b->takes_functions;
     for (int64_t i = 0; same && i < a->entry_count; i++) {
@@ -42,5 +42,5 @@ void fuzz(char *input, int64_t nbytes) {
     /* No entry begins with a zero. */
     input[0] = '\0';
     overwrite(&print.key, input, nbytes + 1);
-    EXPECT(!program_fetch(&store, &print, &damaged) && !damaged.image);
+    EXPECT(!program_fetch(&store, &print, &damaged) && !damaged.binary);
 }

@@ -15,7 +15,7 @@ void fuzz(char *input, int64_t nbytes) {
 
     const compile_request request = {.source = input, .file_name = "kernel.cu"};
     writer advice = {0};
-    EXPECT(advice_write(&request, &advice) == GSH_OK);
+    EXPECT(porting_hints_write(&request, &advice) == GSH_OK);
     free(advice.chars);
 
     /* Headers are looked for on disk, and must stay within the scratch folder. */

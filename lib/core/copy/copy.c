@@ -2,6 +2,7 @@
 #include "copy.h"
 
 #include <base/error.h>
+#include <core/device/ordering.h>
 #include <core/memory/guard.h>
 
 #include <string.h>

@@ -2,6 +2,7 @@
 #include "copy.h"
 
 #include <base/error.h>
+#include <base/integers.h>
 #include <core/device/builtin.h>
 
 #include <kernels/copy/copy.h>

@@ -3,6 +3,7 @@
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <core/device/event.h>
+#include <core/device/ordering.h>
 #include <core/memory/guard.h>
 
 #include <stdlib.h>

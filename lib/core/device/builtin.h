@@ -12,8 +12,4 @@
 gsh_status builtin_launch_sized(stream *queue, const char *file, const char *name,
                                 const launch_shape *shape, const void *arguments, int64_t nbytes);
 
-static inline int64_t divide_up(int64_t count, int64_t group) {
-    return count / group + (count % group != 0);
-}
-
 #endif

@@ -5,7 +5,6 @@
 #include <base/locks.h>
 #include <base/text.h>
 #include <base/workers.h>
-#include <core/memory/guard.h>
 
 static device devices[1 + MAX_GPUS];
 static _Atomic int32_t device_count;
@@ -41,7 +40,6 @@ static gsh_status add_device(backend_device *native) {
     device *self = &devices[index];
     *self = (device){.native = native, .backend = native->backend, .id = native->id};
     self->index = index;
-    self->ledger.limit_bytes = INT64_MAX;
     self->default_timeline = (timeline){.device = self, .blocking = true};
     self->default_stream = (stream){.device = self, .timeline = &self->default_timeline};
     TRY(read_limits(self));
@@ -98,23 +96,6 @@ gsh_device device_handle(const device *self) {
     return (gsh_device){handle_fixed(KIND_DEVICE, self->index)};
 }
 
-static void tidy_up(device *self) {
-    retirees_collect(self, true);
-    if (self->aliases.count == 0)
-        return;
-    error_mute();
-    lock(LOCK_ORDER);
-    aliases_forget_finished(self);
-    unlock(LOCK_ORDER);
-    error_unmute();
-}
-
-gsh_status device_drain(device *self) {
-    TRY(CALL(self, drain));
-    tidy_up(self);
-    return GSH_OK;
-}
-
 gsh_status gsh_device_get_count(int32_t *count) {
     REQUIRE(count);
     error_mute();
@@ -140,14 +121,6 @@ gsh_status gsh_device_check(gsh_device device) {
     struct device *self;
     TRY(device_resolve(device, &self));
     return CALL(self, check);
-}
-
-gsh_status gsh_device_synchronize(gsh_device device) {
-    struct device *self;
-    TRY(device_resolve(device, &self));
-    TRY(CALL(self, synchronize));
-    tidy_up(self);
-    return guard_verify_device(self);
 }
 
 gsh_status gsh_device_make_current(gsh_device device) {

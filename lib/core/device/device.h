@@ -5,7 +5,7 @@
 #include "queue.h"
 #include "retirement.h"
 #include <backend/backend.h>
-#include <core/memory/allocations.h>
+#include <base/text.h>
 
 struct device {
     backend_device *native;
@@ -22,7 +22,6 @@ struct device {
     struct builtin_entry *_Atomic builtins;
     _Atomic bool has_guards;
     int64_t limits[PROPERTY_COUNT];
-    ledger ledger;
     retirees retirees;
 };
 
@@ -41,9 +40,6 @@ gsh_status device_count_gpus(int32_t *count);
 /* The compute capability, the multiprocessors, or a property from max_threads_per_block to
  * surface_alignment; 0 if the device has none. They are read when the device is found. */
 int64_t device_limit(const device *self, property key);
-
-/* Waits for all work, as the backend's `drain` does, and frees what was waiting for it. */
-gsh_status device_drain(device *self);
 
 /* The GPU that the process works on, if it has any: the default device, or else "cuda". */
 gsh_status device_find_own_gpu(device **out);

@@ -1,6 +1,7 @@
 #include "event.h"
 
 #include "device.h"
+#include "wait.h"
 #include <base/error.h>
 #include <base/poll.h>
 

@@ -5,6 +5,7 @@ core_sources += files(
   'device.c',
   'device_choice.c',
   'event.c',
+  'ordering.c',
   'property.c',
   'queue.c',
   'recording.c',
@@ -12,4 +13,5 @@ core_sources += files(
   'stream.c',
   'timeline.c',
   'usage.c',
+  'wait.c',
 )

@@ -3,6 +3,7 @@
 #include <backend/discover.h>
 #include <base/descriptor.h>
 #include <base/error.h>
+#include <base/reply.h>
 #include <base/text.h>
 
 #include <string.h>

@@ -5,13 +5,6 @@
 
 #include <stdlib.h>
 
-gsh_status queue_check_foreign(const void *native) {
-    enum { FIRST_PAGE = 4096 };
-    if ((intptr_t)native < FIRST_PAGE || (uintptr_t)native % 8 != 0)
-        return fail(GSH_INVALID_ARGUMENT, "%p is not a CUDA stream", native);
-    return GSH_OK;
-}
-
 gsh_status queue_refuse_capture(void) {
     return fail(GSH_CAPTURING,
                 "another library is capturing the stream, which takes only launches, fills, and "
@@ -24,7 +17,7 @@ gsh_status sharer_get_stream(const sharer *self, native_stream *out) {
     if (status != GSH_OK)
         return fail(status, "a library that shares this memory did not tell its stream");
     *out = is_legacy_stream(native) ? NULL : native;
-    return *out && *out != PER_THREAD_STREAM ? queue_check_foreign(native) : GSH_OK;
+    return *out && *out != PER_THREAD_STREAM ? stream_check_foreign(native) : GSH_OK;
 }
 
 static gsh_status order(stream *self, native_stream earlier, native_stream later) {

@@ -32,7 +32,4 @@ gsh_status sharer_get_stream(const sharer *self, native_stream *out);
 
 gsh_status queue_refuse_capture(void);
 
-/* Refuses what cannot be another library's stream, since CUDA would read through it. */
-gsh_status queue_check_foreign(const void *native);
-
 #endif

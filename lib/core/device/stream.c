@@ -1,11 +1,10 @@
 #include "stream.h"
 
-#include "queue.h"
+#include "device.h"
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/locks.h>
 #include <base/poll.h>
-#include <core/memory/guard.h>
 
 #include <stdlib.h>
 
@@ -19,9 +18,10 @@ gsh_status stream_resolve(gsh_stream handle, device **owner, named_stream **name
     return GSH_OK;
 }
 
-gsh_status stream_synchronize(stream *self) {
-    TRY(CALL(self->device, stream_synchronize, self->native));
-    retirees_collect(self->device, true);
+gsh_status stream_check_foreign(const void *native) {
+    enum { FIRST_PAGE = 4096 };
+    if ((intptr_t)native < FIRST_PAGE || (uintptr_t)native % 8 != 0)
+        return fail(GSH_INVALID_ARGUMENT, "%p is not a CUDA stream", native);
     return GSH_OK;
 }
 
@@ -87,7 +87,7 @@ gsh_status gsh_stream_adopt(gsh_device device, void *native, gsh_stream *out) {
     bool blocking = true;
     if (native != PER_THREAD_STREAM) {
         if (!owner->backend->is_host)
-            TRY(queue_check_foreign(native));
+            TRY(stream_check_foreign(native));
         TRY(CALL(owner, stream_inspect, native, &blocking));
     }
     return name_stream(owner, native, blocking, out);
@@ -108,13 +108,6 @@ gsh_status gsh_stream_get_device(gsh_stream stream, gsh_device *out) {
     TRY(stream_resolve(stream, &owner, &self));
     *out = device_handle(owner);
     return GSH_OK;
-}
-
-gsh_status gsh_stream_synchronize(gsh_stream stream) {
-    QUEUE(queue);
-    TRY(queue_open(stream, queue));
-    TRY(stream_synchronize(queue));
-    return guard_verify_device(queue->device);
 }
 
 gsh_status gsh_stream_get_native(gsh_stream stream, void **native) {

@@ -46,7 +46,7 @@ typedef struct named_stream {
 /* Gives the stream's device, and a reference to it unless it is the default one. */
 gsh_status stream_resolve(gsh_stream handle, device **owner, named_stream **named);
 
-/* Waits for the stream, and frees what was waiting for it. */
-gsh_status stream_synchronize(stream *self);
+/* Refuses what cannot be another library's stream, since CUDA would read through it. */
+gsh_status stream_check_foreign(const void *native);
 
 #endif

@@ -28,21 +28,6 @@ typedef struct usage {
 void usage_init(usage *self, stream *maker);
 void usage_clear(usage *self);
 
-/* Call for all of a call's resources before the first is noted. A call that names no stream then
- * moves into the capture that one of them belongs to, or fails if it is not `capturable`. */
-gsh_status usage_follow(usage *self, stream *user, bool capturable);
-
-/* Call before queueing work on the resource, with no lock held. A named stream waits, the first
- * time, for the one that made it. The default stream waits as in usage_join. */
-gsh_status usage_note(usage *self, stream *user);
-
-/* As usage_note, and makes `user` wait for every other stream that has used the resource, for
- * its sharers, and for the replays of other libraries' graphs. */
-gsh_status usage_join(usage *self, stream *user);
-
-/* As usage_join, for a call that queues nothing, so that no open capture is in its way. */
-gsh_status usage_hand_over(usage *self, stream *user);
-
 /* Ends `unchanging`. */
 void usage_expect_changes(usage *self);
 
@@ -57,8 +42,11 @@ bool usage_is_left_to_host(const usage *self);
 /* Whether the work of every stream that has used the resource, and of its sharers, is done. */
 gsh_status usage_query(usage *self, bool *done);
 
-/* These two need LOCK_ORDER. The users are numbered from 0 to `count`. */
+/* The rest need LOCK_ORDER. The users are numbered from 0 to `count`. */
 timeline *usage_get_user(const usage *self, int32_t index);
 bool usage_is_idle(const usage *self);
+
+/* A new user that is no capture waits for the stream that made the resource. */
+gsh_status usage_add_user(usage *self, timeline *user);
 
 #endif

@@ -109,7 +109,7 @@ static gsh_status pass_memory(const kernel *target, const parameter *slot, buffe
     TRY(check_elements(&slot->type, dtype, address));
     memcpy(value, &address, sizeof address);
     held->uses = &memory->root->usage;
-    held->memory = memory->root;
+    held->is_buffer = true;
     return GSH_OK;
 }
 

@@ -3,13 +3,7 @@
 #define KERNEL_CALL_H
 
 #include "module.h"
-
-/* An object that queued work needs alive, and the usage in which the work is noted. */
-typedef struct claim {
-    void *object; /* held; null if the argument is only a value */
-    usage *uses;
-    buffer *memory; /* the root, if it is a buffer */
-} claim;
+#include <core/device/recording.h>
 
 typedef struct call {
     object base;

@@ -1,19 +1,20 @@
-/* Gets a program from the cache or from the device's compiler. */
+#include "compile.h"
+
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <base/host.h>
+#include <base/reply.h>
 #include <compiler/porting_hints.h>
 #include <compiler/program_cache.h>
-#include <core/device/device.h>
 
 #include <string.h>
 
-/* The advice comes first, since a long log is cut short. */
+/* The hints come first, since a long log is cut short. */
 static gsh_status refuse_source(const device *target, const compile_request *request,
                                 const char *log) {
-    writer advice = {0};
-    const gsh_status status = advice_write(request, &advice);
-    OWNED char *lines = advice.chars;
+    writer hints = {0};
+    const gsh_status status = porting_hints_write(request, &hints);
+    OWNED char *lines = hints.chars;
     TRY(status);
     return fail(GSH_COMPILE_ERROR, "\"%s\" does not compile for %s:\n%s%s", request->file_name,
                 target->id, lines ? lines : "", log && *log ? log : error_message());
@@ -28,8 +29,8 @@ static bool is_unchanged(const compile_request *request, const char *identity,
            strcmp(before->stamps.hex, after.stamps.hex) == 0;
 }
 
-static gsh_status obtain(device *target, const compile_request *request, program *out,
-                         bool *compiled) {
+static gsh_status fetch_or_compile(device *target, const compile_request *request, program *out,
+                                   bool *compiled) {
     compiler_facts facts = {0};
     TRY(CALL(target, compiler_find, &facts));
     __attribute__((cleanup(cache_close))) cache store = {.folder = -1};
@@ -43,7 +44,7 @@ static gsh_status obtain(device *target, const compile_request *request, program
     out->may_have_statics = !known || print.may_have_statics;
     if (found)
         return GSH_OK;
-    DEFAULT_ARITHMETIC; /* NVRTC folds constants on this thread */
+    DEFAULT_FLOAT_MODES; /* NVRTC folds constants on this thread */
     const time_t start = time(NULL);
     const gsh_status status = CALL(target, compile, request, out);
     if (status != GSH_OK)
@@ -54,11 +55,11 @@ static gsh_status obtain(device *target, const compile_request *request, program
     return GSH_OK;
 }
 
-gsh_status program_obtain(device *target, const compile_request *request, program *out,
-                          bool *compiled) {
+gsh_status program_fetch_or_compile(device *target, const compile_request *request, program *out,
+                                    bool *compiled) {
     *compiled = false;
     error_mute();
-    const gsh_status status = obtain(target, request, out, compiled);
+    const gsh_status status = fetch_or_compile(target, request, out, compiled);
     error_unmute();
     return error_raise(status);
 }

@@ -1,8 +1,9 @@
 /* Graphs: recordings behind a handle. */
+#include "call.h"
+#include "replay.h"
 #include <base/error.h>
 #include <base/locks.h>
 #include <core/copy/copy.h>
-#include <core/device/recording.h>
 
 #include <stdlib.h>
 

@@ -41,7 +41,7 @@ static gsh_status find_definition(const unit *newest, const unit *end, const cha
     OWNED char *identity = NULL;
     TRY(symbol_identify(symbol, &identity));
     for (const unit *each = newest; each != end; each = each->earlier)
-        TRY(elf_visit_symbols(each->program.image, each->program.image_bytes, match_symbol,
+        TRY(elf_visit_symbols(each->program.binary, each->program.binary_bytes, match_symbol,
                               &(search){symbol, identity, each, out}));
     return GSH_OK;
 }
@@ -100,7 +100,7 @@ static gsh_status link_unit(device *owner, unit *self) {
         if (code->entries[i].kind == ENTRY_USE)
             status = add_link(self, code->entries[i].symbol, &links);
     if (status == GSH_OK)
-        status = CALL(owner, module_link, code->image, code->image_bytes, &links, &self->native);
+        status = CALL(owner, module_link, code->binary, code->binary_bytes, &links, &self->native);
     free(links.items);
     return status;
 }

@@ -3,6 +3,7 @@
 #include <base/descriptor.h>
 #include <base/dtype.h>
 #include <base/error.h>
+#include <base/reply.h>
 
 #include <inttypes.h>
 #include <stdlib.h>

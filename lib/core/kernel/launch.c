@@ -4,6 +4,7 @@
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <base/locks.h>
+#include <core/device/ordering.h>
 #include <core/device/recording.h>
 #include <core/memory/guard.h>
 
@@ -69,7 +70,7 @@ static gsh_status refuse_count(const kernel *target, int64_t count) {
 
 static gsh_status fill_call(call *self, const gsh_launch_desc *desc, const gsh_argument *arguments,
                             int64_t count) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     const kernel *target = self->kernel;
     if (count != target->info.parameter_count) {
         refuse_count(target, count);
@@ -86,15 +87,17 @@ static gsh_status fill_call(call *self, const gsh_launch_desc *desc, const gsh_a
 static gsh_status check_outcome(const call *self, stream *queue) {
     TRY(CALL(queue->device, stream_synchronize, queue->native));
     for (int64_t i = 0; i < self->kernel->info.parameter_count; i++)
-        if (self->claims[i].memory)
-            TRY(guard_verify(self->claims[i].memory));
+        if (self->claims[i].is_buffer)
+            TRY(guard_verify(((buffer *)self->claims[i].object)->root));
     return GSH_OK;
 }
 
 static gsh_status issue(call *self, stream *queue) {
     kernel *target = self->kernel;
     if (queue->recording)
-        return recording_add_call(queue->recording, self);
+        return recording_add_launch(queue->recording,
+                                    (graph_step){target->native, self->shape, self->values},
+                                    (step_owner){self, target->name});
     TRY(CALL(queue->device, launch, queue->native, target->native, &self->shape, self->values));
     return checks_enabled() && !queue->captured ? check_outcome(self, queue) : GSH_OK;
 }
@@ -180,7 +183,7 @@ gsh_status gsh_launch_create(gsh_kernel kernel, const gsh_launch_desc *desc,
 }
 
 static gsh_status replace(launch *self, int64_t index, const gsh_argument *argument, bool *done) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     HELD call *old = hold_current(self);
     HELD call *changed = NULL;
     kernel *target = old->kernel;

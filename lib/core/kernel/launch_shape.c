@@ -2,7 +2,7 @@
 #include "call.h"
 #include <base/descriptor.h>
 #include <base/error.h>
-#include <core/device/builtin.h>
+#include <base/integers.h>
 
 #include <inttypes.h>
 

@@ -8,5 +8,6 @@ core_sources += files(
   'launch.c',
   'launch_shape.c',
   'module.c',
+  'replay.c',
   'variable.c',
 )

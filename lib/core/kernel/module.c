@@ -1,8 +1,10 @@
 #include "module.h"
 
+#include "compile.h"
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/file.h>
+#include <base/reply.h>
 #include <compiler/binary.h>
 #include <compiler/symbol.h>
 
@@ -89,7 +91,7 @@ gsh_status unit_list_kernels(device *owner, unit *self) {
 }
 
 static gsh_status load_unit(device *owner, unit *self) {
-    TRY(CALL(owner, module_load, self->program.image, self->program.image_bytes, &self->native));
+    TRY(CALL(owner, module_load, self->program.binary, self->program.binary_bytes, &self->native));
     return unit_list_kernels(owner, self);
 }
 
@@ -125,19 +127,19 @@ static gsh_status create(gsh_device handle, module **out) {
     return GSH_OK;
 }
 
-static gsh_status load_image(module *self) {
+static gsh_status load_binary(module *self) {
     device *owner = self->root.device;
     const program *code = &self->first->program;
-    image_facts image;
-    TRY(image_inspect(code->image, code->image_bytes, &image));
-    if (image.for_host != owner->backend->runs_host_code)
+    binary_facts binary;
+    TRY(binary_inspect(code->binary, code->binary_bytes, &binary));
+    if (binary.for_host != owner->backend->runs_host_code)
         return fail(GSH_WRONG_ARCHITECTURE, "%s cannot run %s; compile the source for it, or %s",
-                    owner->id, image.description.chars,
-                    image.for_host ? "build a fatbin with nvcc"
-                                   : "build a shared object with the host compiler");
+                    owner->id, binary.description.chars,
+                    binary.for_host ? "build a fatbin with nvcc"
+                                    : "build a shared object with the host compiler");
     const gsh_status status = load_unit(owner, self->first);
     if (status == GSH_WRONG_ARCHITECTURE)
-        return fail(status, "the image is %s: %s", image.description.chars, error_message());
+        return fail(status, "the image is %s: %s", binary.description.chars, error_message());
     return status;
 }
 
@@ -149,10 +151,10 @@ gsh_status gsh_module_load(gsh_device device, const void *image, int64_t nbytes,
     HELD module *self = NULL;
     TRY(create(device, &self));
     program *code = &self->first->program;
-    TRY(host_allocate(nbytes + 1, &code->image));
-    memcpy(code->image, image, (size_t)nbytes);
-    code->image_bytes = nbytes;
-    TRY(load_image(self));
+    TRY(host_allocate(nbytes + 1, &code->binary));
+    memcpy(code->binary, image, (size_t)nbytes);
+    code->binary_bytes = nbytes;
+    TRY(load_binary(self));
     return handle_create(KIND_MODULE, self, &out->id);
 }
 
@@ -161,8 +163,8 @@ gsh_status gsh_module_load_file(gsh_device device, const char *path, gsh_module 
     REQUIRE(path);
     HELD module *self = NULL;
     TRY(create(device, &self));
-    TRY(file_read(path, &self->first->program.image, &self->first->program.image_bytes));
-    const gsh_status status = load_image(self);
+    TRY(file_read(path, &self->first->program.binary, &self->first->program.binary_bytes));
+    const gsh_status status = load_binary(self);
     if (status != GSH_OK)
         return fail(status, "\"%s\": %s", path, error_message());
     return handle_create(KIND_MODULE, self, &out->id);
@@ -177,7 +179,7 @@ static bool may_have_variables(const program *code) {
 
 gsh_status module_compile_unit(module *self, const compile_request *request, unit *out) {
     bool compiled = false;
-    TRY(program_obtain(self->root.device, request, &out->program, &compiled));
+    TRY(program_fetch_or_compile(self->root.device, request, &out->program, &compiled));
     self->compilations += compiled;
     if (may_have_variables(&out->program))
         usage_expect_changes(&self->root.usage);
@@ -191,7 +193,7 @@ gsh_status gsh_module_compile(gsh_device device, const char *source, const gsh_c
     HELD module *self = NULL;
     TRY(create(device, &self));
     TRY(compile_request_copy(source, desc, &self->request));
-    /* Its variables are operands of each of its kernels. An image does not tell if it has any. */
+    /* Its variables are operands of each of its kernels. A binary does not tell if it has any. */
     self->root.usage.unchanging = true;
     TRY(module_compile_unit(self, self->request, self->first));
     TRY(load_unit(self->root.device, self->first));

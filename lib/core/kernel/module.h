@@ -11,7 +11,7 @@ typedef struct listed_kernel {
     char *title;      /* the name, with the parameters if it is overloaded */
 } listed_kernel;
 
-/* One loaded image. It never changes once it is in a module. */
+/* One loaded binary. It never changes once it is in a module. */
 typedef struct unit {
     struct unit *earlier;
     char *instance; /* the template instance that it was compiled for; null in a module's first */

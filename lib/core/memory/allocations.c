@@ -1,8 +1,11 @@
 #include "allocations.h"
 
+#include <backend/discover.h>
 #include <base/error.h>
 #include <base/locks.h>
+#include <base/reply.h>
 #include <core/device/device.h>
+#include <core/device/wait.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,6 +15,11 @@ enum { HOLDERS_NAMED = 3 };
 
 #define MEMORY_NAME(constant, value, name) [value] = name,
 static const char *const memory_names[] = {GSH_MEMORY_TABLE(MEMORY_NAME)};
+
+allocations *allocations_of(const device *owner) {
+    static allocations lists[1 + MAX_GPUS] = {[0 ... MAX_GPUS] = {.limit_bytes = INT64_MAX}};
+    return &lists[owner->index];
+}
 
 const char *memory_name(int32_t memory) {
     return memory_names[memory];
@@ -64,9 +72,9 @@ void record_describe(const record *entry, writer *out) {
     writer_add(out, "%s)", text_bytes(entry->nbytes).chars);
 }
 
-static void describe_holders(const ledger *book, writer *out) {
+static void describe_holders(const allocations *list, writer *out) {
     const record *largest[HOLDERS_NAMED] = {0};
-    for (const record *entry = book->oldest; entry; entry = entry->newer) {
+    for (const record *entry = list->oldest; entry; entry = entry->newer) {
         const record *moving = entry;
         for (int i = 0; i < HOLDERS_NAMED && moving; i++) {
             if (!largest[i] || moving->nbytes > largest[i]->nbytes) {
@@ -76,8 +84,8 @@ static void describe_holders(const ledger *book, writer *out) {
             }
         }
     }
-    writer_add(out, "%" PRId64 " live allocation%s %s", book->live_count,
-               book->live_count == 1 ? " holds" : "s hold", text_bytes(book->live_bytes).chars);
+    writer_add(out, "%" PRId64 " live allocation%s %s", list->live_count,
+               list->live_count == 1 ? " holds" : "s hold", text_bytes(list->live_bytes).chars);
     for (int i = 0; i < HOLDERS_NAMED && largest[i]; i++) {
         writer_add(out, i == 0 ? ", the largest " : ", then ");
         record_describe(largest[i], out);
@@ -90,13 +98,13 @@ static gsh_status refuse(device *owner, const record *entry, bool limited) {
     property_value available = {0};
     if (limited)
         writer_add(&reason, "the memory limit is %s; ",
-                   text_bytes(owner->ledger.limit_bytes).chars);
+                   text_bytes(allocations_of(owner)->limit_bytes).chars);
     else if (CALL(pinned ? device_at(0) : owner, get_property, PROPERTY_free_memory, &available) ==
              GSH_OK)
         writer_add(&reason, "%s free; ", text_bytes(available.number).chars);
-    lock(LOCK_LEDGER);
-    describe_holders(&owner->ledger, &reason);
-    unlock(LOCK_LEDGER);
+    lock(LOCK_ALLOCATIONS);
+    describe_holders(allocations_of(owner), &reason);
+    unlock(LOCK_ALLOCATIONS);
     OWNED char *text = reason.chars;
     return fail(GSH_OUT_OF_MEMORY, "cannot allocate %s%s on %s: %s",
                 text_bytes(entry->nbytes).chars, pinned ? " of pinned host memory" : "", owner->id,
@@ -107,32 +115,32 @@ static int64_t charge_of(const record *entry) {
     return entry->memory == GSH_MEMORY_PINNED ? 0 : entry->nbytes;
 }
 
-static bool charge(ledger *book, int64_t nbytes) {
-    int64_t seen = book->charged_bytes;
+static bool charge(allocations *list, int64_t nbytes) {
+    int64_t seen = list->charged_bytes;
     do {
-        if (nbytes > 0 && nbytes > book->limit_bytes - seen)
+        if (nbytes > 0 && nbytes > list->limit_bytes - seen)
             return false;
-    } while (!atomic_compare_exchange_weak(&book->charged_bytes, &seen, seen + nbytes));
+    } while (!atomic_compare_exchange_weak(&list->charged_bytes, &seen, seen + nbytes));
     return true;
 }
 
-static void add(ledger *book, record *entry) {
-    lock(LOCK_LEDGER);
-    entry->older = book->newest;
-    *(book->newest ? &book->newest->newer : &book->oldest) = entry;
-    book->newest = entry;
-    book->live_count++;
-    book->live_bytes += entry->nbytes;
-    if (book->live_bytes > book->peak_bytes)
-        book->peak_bytes = book->live_bytes;
-    unlock(LOCK_LEDGER);
+static void add(allocations *list, record *entry) {
+    lock(LOCK_ALLOCATIONS);
+    entry->older = list->newest;
+    *(list->newest ? &list->newest->newer : &list->oldest) = entry;
+    list->newest = entry;
+    list->live_count++;
+    list->live_bytes += entry->nbytes;
+    if (list->live_bytes > list->peak_bytes)
+        list->peak_bytes = list->live_bytes;
+    unlock(LOCK_ALLOCATIONS);
 }
 
-gsh_status ledger_obtain(device *owner, record *entry, gsh_status (*attempt)(void *context),
-                         void *context) {
+gsh_status allocations_add(device *owner, record *entry, gsh_status (*attempt)(void *context),
+                           void *context) {
     retirees_collect(owner, false);
-    if (!charge(&owner->ledger, charge_of(entry)))
-        return refuse(owner, entry, owner->ledger.limit_bytes < INT64_MAX);
+    if (!charge(allocations_of(owner), charge_of(entry)))
+        return refuse(owner, entry, allocations_of(owner)->limit_bytes < INT64_MAX);
     error_mute();
     gsh_status status = attempt(context);
     if (status == GSH_OUT_OF_MEMORY && device_drain(owner) == GSH_OK &&
@@ -140,22 +148,22 @@ gsh_status ledger_obtain(device *owner, record *entry, gsh_status (*attempt)(voi
         status = attempt(context);
     error_unmute();
     if (status != GSH_OK) {
-        owner->ledger.charged_bytes -= charge_of(entry);
+        allocations_of(owner)->charged_bytes -= charge_of(entry);
         return status == GSH_OUT_OF_MEMORY ? refuse(owner, entry, false) : error_raise(status);
     }
-    add(&owner->ledger, entry);
+    add(allocations_of(owner), entry);
     return GSH_OK;
 }
 
-void ledger_remove(device *owner, record *entry) {
-    ledger *book = &owner->ledger;
-    lock(LOCK_LEDGER);
-    *(entry->older ? &entry->older->newer : &book->oldest) = entry->newer;
-    *(entry->newer ? &entry->newer->older : &book->newest) = entry->older;
-    book->live_count--;
-    book->live_bytes -= entry->nbytes;
-    unlock(LOCK_LEDGER);
-    book->charged_bytes -= charge_of(entry);
+void allocations_remove(device *owner, record *entry) {
+    allocations *list = allocations_of(owner);
+    lock(LOCK_ALLOCATIONS);
+    *(entry->older ? &entry->older->newer : &list->oldest) = entry->newer;
+    *(entry->newer ? &entry->newer->older : &list->newest) = entry->older;
+    list->live_count--;
+    list->live_bytes -= entry->nbytes;
+    unlock(LOCK_ALLOCATIONS);
+    list->charged_bytes -= charge_of(entry);
 }
 
 gsh_status gsh_device_set_memory_limit(gsh_device device, int64_t nbytes) {
@@ -163,7 +171,7 @@ gsh_status gsh_device_set_memory_limit(gsh_device device, int64_t nbytes) {
     TRY(device_resolve(device, &self));
     if (nbytes < 0)
         return fail(GSH_INVALID_ARGUMENT, "a memory limit cannot be negative: %" PRId64, nbytes);
-    self->ledger.limit_bytes = nbytes;
+    allocations_of(self)->limit_bytes = nbytes;
     return GSH_OK;
 }
 

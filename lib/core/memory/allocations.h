@@ -16,13 +16,15 @@ typedef struct record {
     int32_t memory;
 } record;
 
-/* Guarded by LOCK_LEDGER. */
-typedef struct ledger {
+/* Guarded by LOCK_ALLOCATIONS. */
+typedef struct allocations {
     record *oldest, *newest;
     int64_t live_bytes, live_count, peak_bytes;
     _Atomic int64_t limit_bytes;
     _Atomic int64_t charged_bytes; /* what counts against it, allocations under way included */
-} ledger;
+} allocations;
+
+allocations *allocations_of(const device *owner);
 
 /* Allocates `size` bytes that start with a zeroed object, whose record is `offset` bytes in.
  * Copies of the label and site, which may be null, follow it in the same block. */
@@ -42,10 +44,10 @@ gsh_buffer_desc attribution_describe(const char *use);
 
 /* Calls `attempt`, and if memory is short, frees what it can and calls it again. Enters the record
  * on success; otherwise the message names the request and the holders. */
-gsh_status ledger_obtain(device *owner, record *entry, gsh_status (*attempt)(void *context),
-                         void *context);
+gsh_status allocations_add(device *owner, record *entry, gsh_status (*attempt)(void *context),
+                           void *context);
 
-void ledger_remove(device *owner, record *entry);
+void allocations_remove(device *owner, record *entry);
 
 /* Adds `"rho" (solver.py:88, 32.0 GiB)`. */
 void record_describe(const record *entry, writer *out);

@@ -4,6 +4,7 @@
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/poll.h>
+#include <core/device/ordering.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -37,7 +38,7 @@ static void destroy_root(void *context) {
     device *owner = self->device;
     if (self->guarded)
         guard_report(self);
-    ledger_remove(owner, &self->record);
+    allocations_remove(owner, &self->record);
     if (!self->block)
         discard(self);
     else if (is_in_pool(self) && !usage_is_captured(&self->usage))
@@ -100,7 +101,7 @@ gsh_status buffer_allocate(stream *queue, int64_t nbytes, const gsh_buffer_desc 
         self->flags = GSH_BUFFER_HOST_VISIBLE;
     usage_init(&self->usage, queue);
     request wish = {self, full_alignment(desc->alignment), checks_enabled() ? GUARD_BYTES : 0};
-    gsh_status status = ledger_obtain(self->device, &self->record, attempt_allocation, &wish);
+    gsh_status status = allocations_add(self->device, &self->record, attempt_allocation, &wish);
     if (status != GSH_OK) {
         discard(self);
         return status;

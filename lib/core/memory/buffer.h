@@ -2,6 +2,7 @@
 #ifndef MEMORY_BUFFER_H
 #define MEMORY_BUFFER_H
 
+#include "allocations.h"
 #include <core/device/device.h>
 
 typedef struct buffer {

@@ -3,6 +3,8 @@
 #include "span.h"
 #include <base/descriptor.h>
 #include <base/error.h>
+#include <core/device/ordering.h>
+#include <core/device/wait.h>
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,9 +2,10 @@
 
 #include <base/error.h>
 #include <base/locks.h>
-#include <core/copy/copy.h>
+#include <core/device/ordering.h>
 
 #include <stdio.h>
+#include <string.h>
 
 enum { GUARD_BYTE = 0xa5 };
 
@@ -16,27 +17,39 @@ bool checks_enabled(void) {
     return setting == ON;
 }
 
-/* Two rows: the guard before the data, and the one after. */
-static span guards_of(buffer *self) {
-    return (span){.buffer = self,
-                  .data = self->data - GUARD_BYTES,
-                  .dtype = GSH_UINT8,
-                  .ndim = 2,
-                  .shape = {2, GUARD_BYTES},
-                  .strides = {GUARD_BYTES + self->nbytes, 1}};
+/* Copies and fills allocate, and so come to this file. It asks the backend itself. */
+static gsh_status set_bytes(const buffer *self, stream *queue, char *start, int64_t nbytes,
+                            int byte) {
+    if (self->flags & GSH_BUFFER_HOST_VISIBLE) {
+        memset(start, byte, (size_t)nbytes);
+        return GSH_OK;
+    }
+    char first[16 * GUARD_BYTES];
+    int64_t done = nbytes < (int64_t)sizeof first ? nbytes : (int64_t)sizeof first;
+    memset(first, byte, (size_t)done);
+    TRY(CALL(self->device, copy_host, queue->native, TO_DEVICE, start, first, done));
+    for (; done < nbytes; done *= 2)
+        TRY(CALL(self->device, copy, queue->native, start + done, start,
+                 done < nbytes - done ? done : nbytes - done));
+    return GSH_OK;
+}
+
+static gsh_status read_guard(const buffer *self, const char *start, uint8_t found[GUARD_BYTES]) {
+    if (!(self->flags & GSH_BUFFER_HOST_VISIBLE))
+        return CALL(self->device, copy_host, NULL, TO_HOST, found, start, GUARD_BYTES);
+    memcpy(found, start, GUARD_BYTES);
+    return GSH_OK;
 }
 
 static gsh_status set_guards(buffer *self, stream *queue) {
-    const span guards = guards_of(self);
-    TRY(span_fill(queue, &guards, &(uint8_t){GUARD_BYTE}));
-    /* Another library's stream would not wait for the fill. */
+    TRY(set_bytes(self, queue, self->data - GUARD_BYTES, GUARD_BYTES, GUARD_BYTE));
+    TRY(set_bytes(self, queue, self->data + self->nbytes, GUARD_BYTES, GUARD_BYTE));
+    /* Another library's stream would not wait for the copies. */
     return CALL(self->device, stream_synchronize, queue->native);
 }
 
 gsh_status guard_install(buffer *self, stream *queue) {
-    span data = span_dense(self->data, GSH_UINT8, 1, &self->nbytes);
-    data.buffer = self;
-    TRY(span_fill(queue, &data, &(uint8_t){POISON_BYTE}));
+    TRY(set_bytes(self, queue, self->data, self->nbytes, POISON_BYTE));
     TRY(set_guards(self, queue));
     self->guarded = true;
     self->device->has_guards = true;
@@ -58,19 +71,11 @@ gsh_status guard_verify(buffer *root) {
     if (root->usage.exposed)
         TRY(CALL(root->device, drain));
     stream *queue = &root->device->default_stream;
-    const span guards = guards_of(root);
-    uint8_t found[2][GUARD_BYTES];
-    const span host = span_dense(found, GSH_UINT8, 2, guards.shape);
     TRY(usage_join(&root->usage, queue));
     TRY(CALL(root->device, stream_synchronize, queue->native));
-    /* Row by row, since a strided copy would need scratch, itself guarded. */
-    for (int side = 0; side < 2; side++) {
-        span from = guards, to = host;
-        from.shape[0] = to.shape[0] = 1;
-        from.data += side * from.strides[0];
-        to.data += side * to.strides[0];
-        TRY(span_copy(queue, &to, &from));
-    }
+    uint8_t found[2][GUARD_BYTES];
+    TRY(read_guard(root, root->data - GUARD_BYTES, found[0]));
+    TRY(read_guard(root, root->data + root->nbytes, found[1]));
     for (int distance = GUARD_BYTES; distance > 0; distance--) {
         const bool after = found[1][distance - 1] != GUARD_BYTE;
         if (after || found[0][GUARD_BYTES - distance] != GUARD_BYTE) {
@@ -83,17 +88,18 @@ gsh_status guard_verify(buffer *root) {
 
 /* Gives references to the guarded buffers, leaving out any that is being destroyed. */
 static gsh_status hold_guarded(device *owner, buffer ***list, int64_t *count) {
-    lock(LOCK_LEDGER);
+    lock(LOCK_ALLOCATIONS);
     const gsh_status status =
-        host_allocate(owner->ledger.live_count * (int64_t)sizeof(buffer *), list);
-    for (record *entry = owner->ledger.oldest; status == GSH_OK && entry; entry = entry->newer) {
+        host_allocate(allocations_of(owner)->live_count * (int64_t)sizeof(buffer *), list);
+    for (record *entry = allocations_of(owner)->oldest; status == GSH_OK && entry;
+         entry = entry->newer) {
         if (entry->memory == GSH_MEMORY_ARRAY)
             continue;
         buffer *root = (buffer *)((char *)entry - offsetof(buffer, record));
         if (root->guarded && object_hold_if_alive(root))
             (*list)[(*count)++] = root;
     }
-    unlock(LOCK_LEDGER);
+    unlock(LOCK_ALLOCATIONS);
     return status;
 }
 

@@ -7,5 +7,6 @@ core_sources += files(
   'pins.c',
   'python.c',
   'span.c',
+  'synchronize.c',
   'tracking.c',
 )

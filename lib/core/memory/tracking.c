@@ -1,7 +1,9 @@
-/* Statistics, snapshots and reports of what the ledgers hold. */
+/* Statistics, snapshots and reports of live allocations. */
+#include "allocations.h"
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/locks.h>
+#include <base/reply.h>
 #include <core/device/device.h>
 
 #include <inttypes.h>
@@ -25,26 +27,26 @@ static const char *keep_text(char **space, const char *text) {
 }
 
 static gsh_status take_snapshot(device *owner, snapshot **out) {
-    const ledger *book = &owner->ledger;
-    lock(LOCK_LEDGER);
+    const allocations *list = allocations_of(owner);
+    lock(LOCK_ALLOCATIONS);
     size_t size = sizeof(snapshot);
-    for (const record *entry = book->oldest; entry; entry = entry->newer)
+    for (const record *entry = list->oldest; entry; entry = entry->newer)
         size += sizeof(record) + strlen(entry->label) + strlen(entry->site) + 2;
     snapshot *self = calloc(1, size);
     if (self) {
         object_init(&self->base, free);
-        self->totals.live_bytes = book->live_bytes;
-        self->totals.live_count = book->live_count;
-        self->totals.peak_bytes = book->peak_bytes;
-        char *space = (char *)(self->records + book->live_count);
+        self->totals.live_bytes = list->live_bytes;
+        self->totals.live_count = list->live_count;
+        self->totals.peak_bytes = list->peak_bytes;
+        char *space = (char *)(self->records + list->live_count);
         record *copy = self->records;
-        for (const record *entry = book->oldest; entry; entry = entry->newer, copy++) {
+        for (const record *entry = list->oldest; entry; entry = entry->newer, copy++) {
             *copy = (record){.nbytes = entry->nbytes, .memory = entry->memory};
             copy->label = keep_text(&space, entry->label);
             copy->site = keep_text(&space, entry->site);
         }
     }
-    unlock(LOCK_LEDGER);
+    unlock(LOCK_ALLOCATIONS);
     *out = self;
     return self ? GSH_OK : fail_host_memory((int64_t)size);
 }
@@ -79,9 +81,9 @@ __attribute__((destructor)) static void report_leaks(void) {
         return;
     for (int32_t index = 0; device_at(index); index++) {
         writer report = {0};
-        lock(LOCK_LEDGER);
-        const bool leaked = device_at(index)->ledger.live_count > 0;
-        unlock(LOCK_LEDGER);
+        lock(LOCK_ALLOCATIONS);
+        const bool leaked = allocations_of(device_at(index))->live_count > 0;
+        unlock(LOCK_ALLOCATIONS);
         if (leaked && write_report(device_at(index), &report) == GSH_OK && report.chars)
             fprintf(stderr, "gpushim: still alive at exit on %s", report.chars);
         free(report.chars);
@@ -91,16 +93,16 @@ __attribute__((destructor)) static void report_leaks(void) {
 gsh_status gsh_device_get_memory_stats(gsh_device device, gsh_memory_stats *stats) {
     struct device *self;
     TRY(device_resolve(device, &self));
-    gsh_memory_stats value = {.limit_bytes = self->ledger.limit_bytes};
+    gsh_memory_stats value = {.limit_bytes = allocations_of(self)->limit_bytes};
     /* The counts stay readable when the device is lost, which is when they are most wanted. */
     error_mute();
     CALL(self, pool_count_idle, &value.pooled_bytes);
     error_unmute();
-    lock(LOCK_LEDGER);
-    value.live_bytes = self->ledger.live_bytes;
-    value.live_count = self->ledger.live_count;
-    value.peak_bytes = self->ledger.peak_bytes;
-    unlock(LOCK_LEDGER);
+    lock(LOCK_ALLOCATIONS);
+    value.live_bytes = allocations_of(self)->live_bytes;
+    value.live_count = allocations_of(self)->live_count;
+    value.peak_bytes = allocations_of(self)->peak_bytes;
+    unlock(LOCK_ALLOCATIONS);
     return WRITE_DESCRIPTOR(gsh_memory_stats, stats, &value);
 }
 

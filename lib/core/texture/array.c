@@ -7,10 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-gsh_status array_resolve(gsh_array handle, array **out) {
-    return handle_resolve(KIND_ARRAY, handle.id, out);
-}
-
 static void discard(array *self) {
     usage_clear(&self->usage);
     free(self);
@@ -33,7 +29,7 @@ static void free_storage(void *context) {
 
 static void destroy(void *context) {
     array *self = context;
-    ledger_remove(self->device, &self->record);
+    allocations_remove(self->device, &self->record);
     usage_retire(&self->usage, &self->retiree, free_storage, self);
 }
 
@@ -63,7 +59,8 @@ static gsh_status allocate(stream *queue, int32_t dtype, int32_t ndim, const int
     self->record.nbytes =
         format.texel_bytes * format.extent[0] * format.extent[1] * format.extent[2];
     usage_init(&self->usage, queue);
-    const gsh_status status = ledger_obtain(self->device, &self->record, attempt_allocation, self);
+    const gsh_status status =
+        allocations_add(self->device, &self->record, attempt_allocation, self);
     if (status != GSH_OK)
         discard(self);
     else

@@ -34,11 +34,13 @@ gsh_status array_describe_memory(const span *data, int32_t channels, array_forma
                                  texture_source *source);
 
 /* Both give a reference. */
-gsh_status array_resolve(gsh_array handle, array **out);
+static inline gsh_status array_resolve(gsh_array handle, array **out) {
+    return handle_resolve(KIND_ARRAY, handle.id, out);
+}
 gsh_status array_create(stream *queue, const span *source, const gsh_array_desc *desc, array **out);
 
-/* Keeps the storage, but not the array's place in the ledger: for a texture, which may be destroyed
- * only some time after its release. */
+/* Keeps the storage, but not the array's place among the allocations: for a texture, which may be
+ * destroyed only some time after its release. */
 void array_keep(array *self);
 void array_let_go(array *self);
 

@@ -3,6 +3,7 @@
 
 #include <base/error.h>
 #include <core/copy/copy.h>
+#include <core/device/ordering.h>
 #include <core/memory/pins.h>
 
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include <base/descriptor.h>
 #include <base/error.h>
-#include <core/device/builtin.h>
+#include <base/integers.h>
 
 #include <inttypes.h>
 

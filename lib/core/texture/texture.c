@@ -2,7 +2,7 @@
 
 #include <base/descriptor.h>
 #include <base/error.h>
-#include <core/device/builtin.h>
+#include <base/integers.h>
 #include <core/device/recording.h>
 
 #include <stdlib.h>

@@ -143,7 +143,7 @@ static void publish(texture *self, const array_format *format, const gsh_texture
 
 gsh_status texture_configure(texture *self, const array_format *format, bool linear_memory,
                              const gsh_texture_desc *desc, texture_format *sampling) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     gsh_texture_desc settings;
     TRY(READ_DESCRIPTOR(gsh_texture_desc, desc, &settings));
     TRY(check_choice("GSH_FILTER_", settings.filter, GSH_FILTER_LINEAR));

@@ -16,7 +16,7 @@
 
 typedef struct compilation {
     const compile_request *request;
-    workshop shop;
+    host_compiler shop;
     text_list preprocessor, both;
     writer log, head, macros, main, rewritten;
     bool has_templates;
@@ -87,15 +87,15 @@ static gsh_status write_header(compilation *self, const char *name, const char *
     add_line_directive(&self->head, name);
     if (self->head.failed)
         return fail_host_memory((int64_t)strlen(name));
-    return workshop_write(&self->shop, "headers", name, self->head.chars, without_mark(text));
+    return host_compiler_write(&self->shop, "headers", name, self->head.chars, without_mark(text));
 }
 
 static gsh_status write_sources(compilation *self) {
     const compile_request *request = self->request;
     for (const embedded_header *header = embedded_headers; header->name; header++)
-        TRY(workshop_write(&self->shop, "include", header->name, "", header->text));
-    TRY(workshop_write(&self->shop, "include", MACROS_HEADER, "",
-                       self->macros.length ? self->macros.chars : ""));
+        TRY(host_compiler_write(&self->shop, "include", header->name, "", header->text));
+    TRY(host_compiler_write(&self->shop, "include", MACROS_HEADER, "",
+                            self->macros.length ? self->macros.chars : ""));
     for (int64_t i = 0; i < request->header_names.count; i++)
         TRY(write_header(self, request->header_names.items[i], request->header_texts.items[i]));
     writer_add(&self->main, "#ifdef __clang__\n#pragma gsh_clang\n#endif\n");
@@ -109,7 +109,7 @@ static gsh_status write_sources(compilation *self) {
     }
     if (self->main.failed)
         return fail_host_memory((int64_t)strlen(request->source));
-    return workshop_write(&self->shop, "source", "<source>", "", self->main.chars);
+    return host_compiler_write(&self->shop, "source", "<source>", "", self->main.chars);
 }
 
 /* The stand-ins for CUDA's headers come before the user's folders, which may hold the real ones. */
@@ -132,14 +132,14 @@ static gsh_status preprocess(compilation *self, char **code) {
     TRY(add_list(&words, &self->preprocessor));
     TRY(text_list_add(&words, "%s/source/<source>", folder));
     int64_t nbytes = 0;
-    return workshop_run(&self->shop, &words, &self->log, code, &nbytes);
+    return host_compiler_run(&self->shop, &words, &self->log, code, &nbytes);
 }
 
 static gsh_status run_on(compilation *self, text_list *words, const char *name, const char *text,
                          char **made, int64_t *nbytes) {
-    TRY(workshop_write(&self->shop, "source", name, "", text));
+    TRY(host_compiler_write(&self->shop, "source", name, "", text));
     TRY(text_list_add(words, "%s/source/%s", self->shop.folder, name));
-    return workshop_run(&self->shop, words, &self->log, made, nbytes);
+    return host_compiler_run(&self->shop, words, &self->log, made, nbytes);
 }
 
 /* Where there can be instances on demand, it goes by way of assembly text, to see what they use. */
@@ -164,13 +164,13 @@ static gsh_status translate(compilation *self, bool is_clang, program *out) {
     if (self->request->on_demand)
         TRY(text_list_add(&words, "-Wl,-z,norelro"));
     return run_on(self, &words, in_steps ? "module.s" : "module.ii",
-                  in_steps ? self->assembly : code, &out->image, &out->image_bytes);
+                  in_steps ? self->assembly : code, &out->binary, &out->binary_bytes);
 }
 
 /* A function or a variable that is declared but never defined shows only here. */
 static gsh_status list_entries(compilation *self, program *out) {
     native_module module = NULL;
-    gsh_status status = cpu_module_load(NULL, out->image, out->image_bytes, &module);
+    gsh_status status = cpu_module_load(NULL, out->binary, out->binary_bytes, &module);
     if (status == GSH_INVALID_IMAGE) {
         writer_add(&self->log, "%s: error: %s\n", self->request->file_name, error_message());
         return GSH_COMPILE_ERROR;
@@ -185,7 +185,7 @@ static gsh_status compile(compilation *self, program *out) {
     TRY(add_all(&self->both, common_options));
     TRY(options_translate(&self->request->options, &self->preprocessor, &self->both,
                           &self->macros));
-    TRY(workshop_open(&self->shop));
+    TRY(host_compiler_open(&self->shop));
     TRY(write_sources(self));
     OWNED char *code = NULL;
     TRY(preprocess(self, &code));
@@ -232,7 +232,7 @@ gsh_status cpu_compile(backend_device *device, const compile_request *request, p
     compilation self = {.request = request};
     const gsh_status status = compile(&self, out);
     out->log = finish_log(&self);
-    workshop_close(&self.shop);
+    host_compiler_close(&self.shop);
     text_list_clear(&self.preprocessor);
     text_list_clear(&self.both);
     free(self.log.chars);

@@ -97,7 +97,7 @@ static void record_bounds(source *self, int64_t first, int64_t body) {
     const int64_t bounds = find(self, first, body, "__launch_bounds__");
     if (bounds == body)
         return;
-    writer *out = &self->pieces[body].addition;
+    writer *out = &self->tokens[body].addition;
     writer_add(out, " __attribute__((used)) static char %s[::gsh::cpu::first_bound",
                CPU_BOUNDS_ARRAY);
     quote(self, (range){bounds + 1, skip(self, bounds + 1)}, out);
@@ -124,7 +124,7 @@ static gsh_status read_kernel(source *self, int64_t first, bool marked) {
         return text_list_add(&self->templates, "%s", word);
     if (has_body || (is_template && !has_head))
         export_kernel(self, name, (range){open, skip(self, open)},
-                      &self->pieces[skip(self, last) - 1].addition);
+                      &self->tokens[skip(self, last) - 1].addition);
     return GSH_OK;
 }
 
@@ -154,7 +154,7 @@ static void read_variables(source *self, int64_t first, int64_t head_end) {
         for (; i < end && !is(self, i, ","); i = skip_in_head(self, i))
             initialized |= is(self, i, "= {");
         if (end < self->count && (initialized || !is_extern))
-            export_variable(self, name, &self->pieces[end].addition);
+            export_variable(self, name, &self->tokens[end].addition);
     }
 }
 

@@ -103,14 +103,14 @@ gsh_status cpu_compiler_find(backend_device *device, compiler_facts *facts) {
 }
 
 /* Guarded by LOCK_COMPILER, which is held over all that adds to a folder or starts a compiler. */
-static workshop *open_shops;
+static host_compiler *open_shops;
 static bool closed_for_exit;
 
 static gsh_status check_open(void) {
     return closed_for_exit ? fail(GSH_EXITING, "the process is exiting") : GSH_OK;
 }
 
-static gsh_status make_folder(workshop *self) {
+static gsh_status make_folder(host_compiler *self) {
     TRY(check_open());
     const char *const places[] = {setting("TMPDIR", "/tmp"), "/tmp"};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
@@ -128,7 +128,7 @@ static gsh_status make_folder(workshop *self) {
                                    "writable folder");
 }
 
-gsh_status workshop_open(workshop *self) {
+gsh_status host_compiler_open(host_compiler *self) {
     TRY(find_command(&self->command));
     lock(LOCK_COMPILER);
     const gsh_status status = make_folder(self);
@@ -146,16 +146,16 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 }
 
 /* A compiler that was just killed may still add a file. */
-static void remove_folder(const workshop *self) {
+static void remove_folder(const host_compiler *self) {
     for (int tries = 0; tries < REMOVAL_TRIES && access(self->folder, F_OK) == 0; tries++)
         nftw(self->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-void workshop_close(workshop *self) {
+void host_compiler_close(host_compiler *self) {
     if (self->folder) {
         remove_folder(self);
         lock(LOCK_COMPILER);
-        workshop **link = &open_shops;
+        host_compiler **link = &open_shops;
         while (*link != self)
             link = &(*link)->next;
         *link = self->next;
@@ -169,7 +169,7 @@ void workshop_close(workshop *self) {
 __attribute__((destructor)) static void close_for_exit(void) {
     lock(LOCK_COMPILER);
     closed_for_exit = true;
-    for (const workshop *each = open_shops; each; each = each->next) {
+    for (const host_compiler *each = open_shops; each; each = each->next) {
         if (each->compiler)
             process_end_tree(each->compiler);
         remove_folder(each);
@@ -177,7 +177,7 @@ __attribute__((destructor)) static void close_for_exit(void) {
     unlock(LOCK_COMPILER);
 }
 
-/* The workshops are the parent's, on the stacks of threads that the child does not have. */
+/* The folders are the parent's, on the stacks of threads that the child does not have. */
 static void forget_in_child(void) {
     open_shops = NULL;
 }
@@ -186,7 +186,7 @@ __attribute__((constructor)) static void watch_forks(void) {
     pthread_atfork(NULL, NULL, forget_in_child);
 }
 
-static gsh_status write_file(const workshop *self, const char *part, const char *name,
+static gsh_status write_file(const host_compiler *self, const char *part, const char *name,
                              const char *head, const char *text) {
     TRY(check_open());
     char path[PATH_MAX];
@@ -204,8 +204,8 @@ static gsh_status write_file(const workshop *self, const char *part, const char 
     return GSH_OK;
 }
 
-gsh_status workshop_write(const workshop *self, const char *part, const char *name,
-                          const char *head, const char *text) {
+gsh_status host_compiler_write(const host_compiler *self, const char *part, const char *name,
+                               const char *head, const char *text) {
     lock(LOCK_COMPILER);
     const gsh_status status = write_file(self, part, name, head, text);
     unlock(LOCK_COMPILER);
@@ -213,7 +213,7 @@ gsh_status workshop_write(const workshop *self, const char *part, const char *na
 }
 
 /* Messages are in one language, and the compiler's own temporary files go with the folder. */
-static gsh_status list_environment(const workshop *self, text_list *list) {
+static gsh_status list_environment(const host_compiler *self, text_list *list) {
     TRY(text_list_add(list, "LC_ALL=C"));
     TRY(text_list_add(list, "TMPDIR=%s", self->folder));
     for (char **each = environ; each && *each; each++)
@@ -246,7 +246,7 @@ static int spawn(char **words, char **environment, const char *log, pid_t *child
     return error;
 }
 
-static gsh_status start(workshop *self, char **words, char **environment, const char *log) {
+static gsh_status start(host_compiler *self, char **words, char **environment, const char *log) {
     TRY(check_open());
     pid_t child = 0;
     errno = spawn(words, environment, log, &child);
@@ -258,8 +258,8 @@ static gsh_status start(workshop *self, char **words, char **environment, const 
 }
 
 /* Where SIGCHLD is ignored, or a handler reaps, the wait ends with no status, which reads as 0. */
-static gsh_status run(workshop *self, text_list *words, text_list *environment, const char *log,
-                      int *outcome) {
+static gsh_status run(host_compiler *self, text_list *words, text_list *environment,
+                      const char *log, int *outcome) {
     TRY(host_grow(&words->items, words->count, sizeof(char *)));
     TRY(host_grow(&environment->items, environment->count, sizeof(char *)));
     lock(LOCK_COMPILER);
@@ -275,8 +275,8 @@ static gsh_status run(workshop *self, text_list *words, text_list *environment, 
     return status;
 }
 
-gsh_status workshop_run(workshop *self, const text_list *arguments, writer *log, char **made,
-                        int64_t *nbytes) {
+gsh_status host_compiler_run(host_compiler *self, const text_list *arguments, writer *log,
+                             char **made, int64_t *nbytes) {
     OWNED_LIST text_list words = {0};
     OWNED_LIST text_list environment = {0};
     char log_path[PATH_MAX], output[PATH_MAX];

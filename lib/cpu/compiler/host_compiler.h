@@ -7,26 +7,26 @@
 #include <sys/types.h>
 
 /* Start from zero. */
-typedef struct workshop {
+typedef struct host_compiler {
     text_list command; /* the compiler's path, and any words that came with it */
     char *folder;
     /* For the exit of the process, and guarded by LOCK_COMPILER. */
-    struct workshop *next;
+    struct host_compiler *next;
     pid_t compiler; /* 0 unless one is running */
-} workshop;
+} host_compiler;
 
 /* Fails with GSH_NO_COMPILER. */
-gsh_status workshop_open(workshop *self);
+gsh_status host_compiler_open(host_compiler *self);
 /* Removes the folder. So does the exit of the process, after which all fails with GSH_EXITING. */
-void workshop_close(workshop *self);
+void host_compiler_close(host_compiler *self);
 
 /* Writes `head` and `text` to `part`/`name` in the folder. */
-gsh_status workshop_write(const workshop *self, const char *part, const char *name,
-                          const char *head, const char *text);
+gsh_status host_compiler_write(const host_compiler *self, const char *part, const char *name,
+                               const char *head, const char *text);
 
 /* Runs the compiler, adds what it says to `log`, and gives the file that it made, from malloc.
  * Fails with GSH_COMPILE_ERROR. */
-gsh_status workshop_run(workshop *self, const text_list *arguments, writer *log, char **made,
-                        int64_t *nbytes);
+gsh_status host_compiler_run(host_compiler *self, const text_list *arguments, writer *log,
+                             char **made, int64_t *nbytes);
 
 #endif

@@ -46,7 +46,7 @@ static void keep_anonymous_union(source *self, int64_t open) {
     const int64_t after = skip(self, open);
     const token member = at(self, find(self, open + 1, after, "; [") - 1);
     if (token_is_word(member) && !isdigit((unsigned char)*member.chars))
-        writer_add(&self->pieces[after].addition,
+        writer_add(&self->tokens[after].addition,
                    " __attribute__((used)) static auto gsh_found_union_%d() { return &%.*s; }",
                    (int)open, member.length, member.chars);
 }
@@ -63,21 +63,21 @@ static bool name_type(source *self, int64_t first, int64_t head_end) {
             keep_anonymous_union(self, head_end);
         return false;
     }
-    writer_add(&self->pieces[i - 1].addition, " gsh_type_%d", (int)i);
+    writer_add(&self->tokens[i - 1].addition, " gsh_type_%d", (int)i);
     return true;
 }
 
 static void widen(source *self, int64_t first, int64_t head_end, bool has_statics) {
     static const char exempt[] = "typedef using extern thread_local __global__ main gsh_cpu_kernel";
-    if (!self->pieces[first].is_users || !token_is_word(at(self, first)) ||
+    if (!self->tokens[first].is_users || !token_is_word(at(self, first)) ||
         find_in_head(self, first, head_end, exempt) < head_end || !name_type(self, first, head_end))
         return;
     const int64_t word = find_in_head(self, first, head_end, "static");
     const bool is_const = !is(self, head_end, "( operator") &&
                           find_in_head(self, first, head_end, "const constexpr") < head_end;
     if (word < head_end)
-        self->pieces[word].is_dropped = true;
-    self->pieces[first].becomes_inline = (word < head_end || is_const || has_statics) &&
+        self->tokens[word].is_dropped = true;
+    self->tokens[first].becomes_inline = (word < head_end || is_const || has_statics) &&
                                          find_in_head(self, first, head_end, "inline") == head_end;
 }
 

@@ -1,4 +1,4 @@
-/* Splits a source into pieces, and writes them out in the host compiler's dialect. */
+/* Splits a source into tokens, and writes them out in the host compiler's dialect. */
 #include "rewrite.h"
 
 #include "token_row.h"
@@ -35,8 +35,8 @@ static gsh_status split(source *self, const char *code, writer *inputs) {
             read_marker(next.chars, code, &is_users, inputs);
             continue;
         }
-        TRY(host_grow(&self->pieces, self->count, sizeof(piece)));
-        self->pieces[self->count++] = (piece){.token = next, .is_users = is_users};
+        TRY(host_grow(&self->tokens, self->count, sizeof(edited_token)));
+        self->tokens[self->count++] = (edited_token){.token = next, .is_users = is_users};
     }
     return GSH_OK;
 }
@@ -48,19 +48,19 @@ static void name_namespaces(source *self) {
     bool needed = self->templates.count > 0;
     for (int64_t i = 0; i < self->count; i++)
         needed |=
-            self->pieces[i].is_users && is(self, i, "extern") &&
+            self->tokens[i].is_users && is(self, i, "extern") &&
             find(self, i, self->count, "thread_local ; {") < find(self, i, self->count, "; {");
     for (int64_t i = 1; needed && i < self->count; i++) {
-        if (!self->pieces[i].is_users || !is(self, i, "namespace") || !is(self, i + 1, "{"))
+        if (!self->tokens[i].is_users || !is(self, i, "namespace") || !is(self, i + 1, "{"))
             continue;
-        writer_add(&self->pieces[i - 1].addition, "%s", is(self, i - 1, "inline") ? "" : " inline");
-        writer_add(&self->pieces[i].addition, " _GLOBAL__N_1");
+        writer_add(&self->tokens[i - 1].addition, "%s", is(self, i - 1, "inline") ? "" : " inline");
+        writer_add(&self->tokens[i].addition, " _GLOBAL__N_1");
     }
 }
 
 /* The end of the asm statement at `i`, or `i` if there is none or it has no instructions. */
 static int64_t skip_ptx(const source *self, int64_t i) {
-    if (!self->pieces[i].is_users || !is(self, i, "asm __asm __asm__"))
+    if (!self->tokens[i].is_users || !is(self, i, "asm __asm __asm__"))
         return i;
     const int64_t open = i + 1 + is(self, i + 1, "volatile __volatile __volatile__");
     const bool is_empty = is(self, open + 1, "\"\"") && is(self, open + 2, ": )");
@@ -69,7 +69,7 @@ static int64_t skip_ptx(const source *self, int64_t i) {
 
 /* Sources for bare NVRTC define int64_t themselves, as long long. The host's is a long. */
 static bool is_surplus_long(const source *self, int64_t i) {
-    if (!self->pieces[i].is_users || !is(self, i, "long") || !is(self, i + 1, "long"))
+    if (!self->tokens[i].is_users || !is(self, i, "long") || !is(self, i + 1, "long"))
         return false;
     const int64_t name = i + 2 + is(self, i + 2, "int");
     return is(self, name, "int64_t uint64_t") && is(self, name + 1, ";");
@@ -77,14 +77,14 @@ static bool is_surplus_long(const source *self, int64_t i) {
 
 /* C++ has no place for alignas after what __shared__ stands for, which ends in its model. */
 static bool is_shared_alignas(const source *self, int64_t i) {
-    return self->pieces[i].is_users && is(self, i, "alignas") && is(self, i + 1, "(") &&
+    return self->tokens[i].is_users && is(self, i, "alignas") && is(self, i + 1, "(") &&
            is(self, i - 4, "\"global-dynamic\"");
 }
 
 static gsh_status write_pieces(source *self, char *code, writer *out) {
     const char *written = code;
     for (int64_t i = 0, blank_end = 0; i < self->count; i++) {
-        piece *each = &self->pieces[i];
+        edited_token *each = &self->tokens[i];
         if ((is(self, i, "__global__ __device__ __constant__") || is_surplus_long(self, i) ||
              each->is_dropped) &&
             blank_end <= i)
@@ -92,7 +92,7 @@ static gsh_status write_pieces(source *self, char *code, writer *out) {
         else if (is_shared_alignas(self, i)) {
             blank_end = i + 1;
             writer_add(&each->addition, "__attribute__((aligned");
-            writer_add(&self->pieces[skip(self, i + 1) - 1].addition, "))");
+            writer_add(&self->tokens[skip(self, i + 1) - 1].addition, "))");
         } else if (is(self, i, "__launch_bounds__"))
             blank_end = skip(self, i + 1);
         else if (skip_ptx(self, i) > i) {
@@ -129,8 +129,8 @@ gsh_status rewrite_source(char *code, writer *out, writer *inputs, bool *has_tem
         status = write_pieces(&self, code, out);
     }
     for (int64_t i = 0; i < self.count; i++)
-        free(self.pieces[i].addition.chars);
-    free(self.pieces);
+        free(self.tokens[i].addition.chars);
+    free(self.tokens);
     text_list_clear(&self.templates);
     return status;
 }

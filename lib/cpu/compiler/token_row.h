@@ -6,28 +6,28 @@
 #include <base/text_list.h>
 #include <compiler/tokens.h>
 
-typedef struct piece {
+typedef struct edited_token {
     token token;
     bool is_users;                   /* neither the system's nor kernel.cuh's */
     bool is_dropped, becomes_inline; /* "inline" then goes before it */
     writer addition;                 /* goes after it */
-} piece;
+} edited_token;
 
 typedef struct source {
-    piece *pieces;
+    edited_token *tokens;
     int64_t count, exports;
     text_list templates; /* the names of template kernels */
 } source;
 
 static inline token at(const source *self, int64_t i) {
-    return i >= 0 && i < self->count ? self->pieces[i].token : (token){"", 0};
+    return i >= 0 && i < self->count ? self->tokens[i].token : (token){"", 0};
 }
 
 static inline bool is(const source *self, int64_t i, const char *words) {
     return token_is_among(at(self, i), words);
 }
 
-/* The piece after the one at `i`, or after the whole group if that is an opening bracket. */
+/* The token after the one at `i`, or after the whole group if that is an opening bracket. */
 static inline int64_t skip(const source *self, int64_t i) {
     int64_t depth = 0;
     do {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct reader {
-    references *out;
+    mentions *out;
     token from;       /* whose code or data the lines are */
     token function;   /* the latest that was declared */
     bool in_function; /* labels are then its own */
@@ -32,10 +32,10 @@ static bool has(token text, const char *part) {
     return memmem(text.chars, (size_t)text.length, part, strlen(part)) != NULL;
 }
 
-static gsh_status add_operands(reader *self, const char *at, reference_kind kind) {
+static gsh_status add_operands(reader *self, const char *at, mention_kind kind) {
     for (token to; (to = next_name(&at)).length;)
         if (to.chars[-1] != '%' && !isdigit((unsigned char)*to.chars))
-            TRY(references_add(self->out, self->from, kind, to));
+            TRY(mentions_add(self->out, self->from, kind, to));
     return GSH_OK;
 }
 
@@ -45,15 +45,15 @@ static gsh_status read_instruction(reader *self, token operation, token operands
         strchr("jb", *operation.chars) || has(operation, "call") || token_is(operation, "notrack");
     if (has(operands, "@tls") || has(operands, "@TLS") || has(operands, "@dtpoff") ||
         has(operands, "@DTPOFF") || has(operands, ":tls"))
-        return references_add(self->out, self->from, REFERENCE_USES_THREAD, (token){0});
+        return mentions_add(self->out, self->from, MENTION_USES_THREAD, (token){0});
     if ((jumps && has(operands, "*")) || token_is_among(operation, "br blr"))
-        return references_add(self->out, self->from, REFERENCE_CALLS_POINTER, (token){0});
-    return add_operands(self, operands.chars, jumps ? REFERENCE_CALL : REFERENCE_ADDRESS);
+        return mentions_add(self->out, self->from, MENTION_CALLS_POINTER, (token){0});
+    return add_operands(self, operands.chars, jumps ? MENTION_CALL : MENTION_ADDRESS);
 }
 
 static gsh_status read_directive(reader *self, token directive, token operands) {
     if (token_is_among(directive, ".quad .xword"))
-        return add_operands(self, operands.chars, REFERENCE_ADDRESS);
+        return add_operands(self, operands.chars, MENTION_ADDRESS);
     const token name = next_name(&(const char *){operands.chars});
     const char *rest = name.chars + name.length;
     const token value = next_name(&rest);
@@ -62,19 +62,19 @@ static gsh_status read_directive(reader *self, token directive, token operands) 
     if (token_is_among(directive, ".section .text .data") && !self->in_function)
         self->from = (token){0};
     if (token_is(directive, ".set")) {
-        TRY(references_add(self->out, name, REFERENCE_CALL, value));
-        return references_add(self->out, name, REFERENCE_IS_FUNCTION, (token){0});
+        TRY(mentions_add(self->out, name, MENTION_CALL, value));
+        return mentions_add(self->out, name, MENTION_IS_FUNCTION, (token){0});
     }
     if (!token_is_among(directive, ".type .comm"))
         return GSH_OK;
     const bool is_function = token_is(value, "function");
     if (is_function)
         self->function = name;
-    return references_add(self->out, name,
-                          is_function ? REFERENCE_IS_FUNCTION : REFERENCE_IS_VARIABLE, (token){0});
+    return mentions_add(self->out, name, is_function ? MENTION_IS_FUNCTION : MENTION_IS_VARIABLE,
+                        (token){0});
 }
 
-static gsh_status read_references(const char *at, references *out) {
+static gsh_status read_references(const char *at, mentions *out) {
     for (reader self = {.out = out, .function = {"", 0}}; *at; at += *at == '\n') {
         const token first = next_name(&at), rest = {at, (int)strcspn(at, "#\n")};
         if (*at == ':' && !self.in_function) {
@@ -86,7 +86,7 @@ static gsh_status read_references(const char *at, references *out) {
         }
         at += strcspn(at, "\n");
     }
-    references_sort(out);
+    mentions_sort(out);
     return GSH_OK;
 }
 
@@ -109,30 +109,30 @@ static gsh_status list_name(token name, text_list *list) {
 }
 
 gsh_status uses_add(const char *assembly, const char *instance, program *out) {
-    __attribute__((cleanup(references_clear))) references all = {0};
+    __attribute__((cleanup(mentions_clear))) mentions all = {0};
     TRY(read_references(assembly, &all));
-    const reference *end = all.items + all.count;
+    const mention *end = all.items + all.count;
     if (instance)
-        references_follow(&all, (token){instance, (int)strlen(instance)});
-    for (const reference *each = all.items; !instance && each < end; each++)
+        mentions_follow(&all, (token){instance, (int)strlen(instance)});
+    for (const mention *each = all.items; !instance && each < end; each++)
         if (!is_ours(each->from) && !is_compilers(each->from))
-            references_follow(&all, each->from);
+            mentions_follow(&all, each->from);
     OWNED_LIST text_list functions = {0};
     OWNED_LIST text_list used = {0};
-    for (const reference *each = all.items; each < end; each++) {
-        if (reference_gives_function(&all, each))
+    for (const mention *each = all.items; each < end; each++) {
+        if (mention_gives_function(&all, each))
             TRY(list_name(each->to, &functions));
-        else if (each->reached && each->kind == REFERENCE_IS_VARIABLE && !is_compilers(each->from))
+        else if (each->reached && each->kind == MENTION_IS_VARIABLE && !is_compilers(each->from))
             TRY(list_name(each->from, &used));
     }
-    const bool calls_pointer = references_reach(&all, REFERENCE_CALLS_POINTER);
+    const bool calls_pointer = mentions_reach(&all, MENTION_CALLS_POINTER);
     /* Any unit can call a function that has no need of threadIdx, shared memory or the like. The
      * instance takes the first one's address for it, so that pointers to it compare equal. */
     for (int64_t i = 0; i < functions.count; i++) {
         const token name = {functions.items[i], (int)strlen(functions.items[i])};
-        references_forget(&all);
-        references_follow(&all, name);
-        if (references_reach(&all, REFERENCE_USES_THREAD))
+        mentions_forget(&all);
+        mentions_follow(&all, name);
+        if (mentions_reach(&all, MENTION_USES_THREAD))
             out->gives_functions = true;
         else if (!is_compilers(name))
             TRY(list_name(name, &used));

@@ -45,9 +45,9 @@ static gsh_status read_cubin(const nvrtc_table *nvrtc, void *unit, program *out)
     if (size == 0)
         return fail(GSH_INVALID_ARGUMENT,
                     "the options make NVRTC give no machine code; leave out any such as -dlto");
-    TRY(host_allocate((int64_t)size + 1, &out->image));
-    out->image_bytes = (int64_t)size;
-    return result(nvrtc, nvrtc->GetCUBIN(unit, out->image));
+    TRY(host_allocate((int64_t)size + 1, &out->binary));
+    out->binary_bytes = (int64_t)size;
+    return result(nvrtc, nvrtc->GetCUBIN(unit, out->binary));
 }
 
 static gsh_status read_uses(const nvrtc_table *nvrtc, void *unit, const char *instance,

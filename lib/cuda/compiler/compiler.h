@@ -77,7 +77,7 @@ typedef struct compilation {
 gsh_status compilation_run(const compilation *self, const char *source, string_list expressions,
                            text_list *symbols, char **log, program *out);
 
-/* Fills the entries of a program that has its image, given the symbols of the instances. */
+/* Fills the entries of a program that has its binary, given the symbols of the instances. */
 gsh_status compilation_add_entries(compilation *self, const text_list *instances, program *out);
 
 /* Fills the program's facts about function pointers. `instance` is the symbol of a kernel on

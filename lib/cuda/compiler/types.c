@@ -131,6 +131,6 @@ static gsh_status add_types(compilation *self, program *out) {
 gsh_status compilation_add_entries(compilation *self, const text_list *instances, program *out) {
     for (int64_t i = 0; i < instances->count; i++)
         TRY(add_instance(out, self->request->instances.items[i], instances->items[i]));
-    TRY(elf_visit_symbols(out->image, out->image_bytes, add_symbol, out));
+    TRY(elf_visit_symbols(out->binary, out->binary_bytes, add_symbol, out));
     return add_types(self, out);
 }

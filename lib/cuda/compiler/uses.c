@@ -32,28 +32,27 @@ static token next_name(const char **at) {
     return next;
 }
 
-static gsh_status read_references(const char *at, references *out) {
+static gsh_status read_references(const char *at, mentions *out) {
     token from = {0};
     int depth = 0;
     for (token next; (next = next_token(&at)).length;) {
         depth += token_is_among(next, "{ (") - token_is_among(next, "} )");
         if (depth == 0 && token_is_among(next, ".entry .func .global .const")) {
             from = next_name(&at);
-            const reference_kind kind = token_is(next, ".entry")  ? REFERENCE_IS_KERNEL
-                                        : token_is(next, ".func") ? REFERENCE_IS_FUNCTION
-                                                                  : REFERENCE_IS_VARIABLE;
-            TRY(references_add(out, from, kind, (token){0}));
+            const mention_kind kind = token_is(next, ".entry")  ? MENTION_IS_KERNEL
+                                      : token_is(next, ".func") ? MENTION_IS_FUNCTION
+                                                                : MENTION_IS_VARIABLE;
+            TRY(mentions_add(out, from, kind, (token){0}));
         } else if (depth == 0 && token_is(next, ".section")) {
             from = (token){0};
         } else if (depth > 0 && token_is_among(next, "call call.uni")) {
             const token to = next_name(&at);
-            TRY(references_add(out, from, is_name(to) ? REFERENCE_CALL : REFERENCE_CALLS_POINTER,
-                               to));
+            TRY(mentions_add(out, from, is_name(to) ? MENTION_CALL : MENTION_CALLS_POINTER, to));
         } else if (is_name(next) && !memchr(next.chars, '.', (size_t)next.length)) {
-            TRY(references_add(out, from, REFERENCE_ADDRESS, next));
+            TRY(mentions_add(out, from, MENTION_ADDRESS, next));
         }
     }
-    references_sort(out);
+    mentions_sort(out);
     return GSH_OK;
 }
 
@@ -65,13 +64,13 @@ static bool is_compilers(const char *symbol) {
            (strncmp(symbol, "__T", 3) == 0 && isdigit((unsigned char)symbol[3]));
 }
 
-static gsh_status add_uses(references *all, token kernel, bool is_own, program *out) {
-    references_forget(all);
-    references_follow(all, kernel);
+static gsh_status add_uses(mentions *all, token kernel, bool is_own, program *out) {
+    mentions_forget(all);
+    mentions_follow(all, kernel);
     OWNED char *user = NULL;
     TRY(host_copy_text(kernel.chars, kernel.length, &user));
-    for (const reference *each = all->items; each < all->items + all->count; each++) {
-        if (!each->reached || each->kind != REFERENCE_IS_VARIABLE)
+    for (const mention *each = all->items; each < all->items + all->count; each++) {
+        if (!each->reached || each->kind != MENTION_IS_VARIABLE)
             continue;
         OWNED char *symbol = NULL;
         TRY(host_copy_text(each->from.chars, each->from.length, &symbol));
@@ -82,20 +81,20 @@ static gsh_status add_uses(references *all, token kernel, bool is_own, program *
 }
 
 gsh_status compilation_add_uses(const char *ptx, const char *instance, program *out) {
-    __attribute__((cleanup(references_clear))) references all = {0};
+    __attribute__((cleanup(mentions_clear))) mentions all = {0};
     TRY(read_references(ptx, &all));
-    const reference *end = all.items + all.count;
-    for (const reference *each = all.items; each < end; each++) {
+    const mention *end = all.items + all.count;
+    for (const mention *each = all.items; each < end; each++) {
         if (!instance)
-            references_follow(&all, each->from);
-        else if (each->kind == REFERENCE_IS_KERNEL && !token_is(each->from, instance))
+            mentions_follow(&all, each->from);
+        else if (each->kind == MENTION_IS_KERNEL && !token_is(each->from, instance))
             TRY(add_uses(&all, each->from, false, out));
     }
     if (instance)
         TRY(add_uses(&all, (token){instance, (int)strlen(instance)}, true, out));
     /* A function's address is an offset in a kernel, or in a table that each cubin makes anew. */
-    for (const reference *each = all.items; each < end; each++)
-        out->gives_functions |= reference_gives_function(&all, each);
-    out->takes_functions = out->gives_functions || references_reach(&all, REFERENCE_CALLS_POINTER);
+    for (const mention *each = all.items; each < end; each++)
+        out->gives_functions |= mention_gives_function(&all, each);
+    out->takes_functions = out->gives_functions || mentions_reach(&all, MENTION_CALLS_POINTER);
     return GSH_OK;
 }

@@ -8,7 +8,7 @@
 static const double SINGLE_LIMIT = 1.5e-5, DOUBLE_LIMIT = 1e-8;
 
 gsh_status gsh_affine_check_last_row(int32_t ndim, const double *row, const int64_t *shape) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     REQUIRE(row);
     REQUIRE(shape);
     if (ndim < 0 || ndim > GSH_MAX_NDIM)

@@ -2,6 +2,7 @@
 #include "spline.h"
 
 #include <base/error.h>
+#include <base/integers.h>
 #include <core/device/builtin.h>
 #include <core/device/device.h>
 

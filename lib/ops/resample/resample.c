@@ -149,7 +149,7 @@ static gsh_status resample(stream *queue, const resampling *given, int32_t order
 gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, const double *matrix,
                                      const double *offset, int32_t order,
                                      const gsh_resample_desc *desc, const gsh_view *out) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     REQUIRE(matrix);
     QUEUE(queue);
     HELD span source = {0};
@@ -167,7 +167,7 @@ gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, c
 gsh_status gsh_view_map_coordinates(gsh_stream stream, const gsh_view *input,
                                     const gsh_view *coordinates, int32_t order,
                                     const gsh_resample_desc *desc, const gsh_view *out) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     QUEUE(queue);
     HELD span source = {0};
     HELD span points = {0};

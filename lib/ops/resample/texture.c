@@ -3,6 +3,7 @@
 
 #include <base/error.h>
 #include <base/float_modes.h>
+#include <base/integers.h>
 #include <core/device/builtin.h>
 #include <core/texture/texture.h>
 #include <float.h>
@@ -226,7 +227,7 @@ static gsh_status check_resampled(const gsh_texture_info *info, const span *out)
 
 gsh_status gsh_texture_resample(gsh_stream stream, gsh_texture texture, const double *matrix,
                                 const double *offset, const gsh_view *out) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     static const double no_offset[3];
     REQUIRE(matrix);
     offset = offset ? offset : no_offset;

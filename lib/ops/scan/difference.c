@@ -2,6 +2,7 @@
 #include "elements.h"
 
 #include <base/error.h>
+#include <base/integers.h>
 #include <core/copy/copy.h>
 #include <core/device/builtin.h>
 #include <inttypes.h>

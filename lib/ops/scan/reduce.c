@@ -5,6 +5,7 @@
 
 #include <base/descriptor.h>
 #include <base/error.h>
+#include <base/integers.h>
 #include <core/copy/copy.h>
 #include <core/device/builtin.h>
 #include <kernels/scan/scan.h>

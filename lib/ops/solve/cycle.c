@@ -3,6 +3,7 @@
 
 #include <base/error.h>
 #include <base/workers.h>
+#include <core/kernel/replay.h>
 #include <float.h>
 #include <math.h>
 

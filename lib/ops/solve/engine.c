@@ -2,6 +2,8 @@
 
 #include <base/error.h>
 #include <base/float_modes.h>
+#include <core/device/wait.h>
+#include <core/kernel/replay.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -220,7 +222,7 @@ static void destroy(void *context) {
 
 gsh_status engine_create(stream *queue, sparse_matrix *source, const gsh_solver_info *settings,
                          const engine *previous, engine **out) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     TRY(host_allocate(sizeof **out, out));
     engine *self = *out;
     object_init(&self->base, destroy);

@@ -48,7 +48,7 @@ static gsh_status explain_incompatible(const solve *self) {
 }
 
 gsh_status solve_explain(const solve *self) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     static const struct {
         gsh_status status;
         const char *verb;

@@ -170,7 +170,7 @@ static void apply_stopping(const choices *chosen, solver_settings *self) {
 }
 
 gsh_status settings_read(const gsh_solver_desc *given, solver_settings *self) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     gsh_solver_info *info = &self->info;
     choices chosen = {0};
     TRY(check_choice("GSH_METHOD_", given->method, GSH_METHOD_GMRES));
@@ -200,7 +200,7 @@ gsh_status settings_read(const gsh_solver_desc *given, solver_settings *self) {
 }
 
 gsh_status settings_override(const gsh_stopping_desc *stopping, solver_settings *self) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     choices chosen = {0};
     TRY(read_stopping(stopping, &chosen));
     apply_stopping(&chosen, self);

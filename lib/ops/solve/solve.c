@@ -255,7 +255,7 @@ static gsh_status watch(solve *self, stream *queue, int64_t first, bool *broken_
 }
 
 gsh_status solve_advance(solve *self, stream *queue) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     const int64_t first = self->iterations + 1;
     int32_t ending = CYCLE_RUNNING;
     bool broken_off = false;
@@ -286,7 +286,7 @@ static gsh_status take_guess(solve *self, stream *queue, const span *x0) {
 }
 
 gsh_status solve_begin(solve *self, stream *queue, const span *b, const span *x0) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     TRY(host_grow(&self->history, 0, sizeof(double)));
     self->history[0] = 0;
     if (self->settings.info.rows == 0)
@@ -300,7 +300,7 @@ gsh_status solve_begin(solve *self, stream *queue, const span *b, const span *x0
 }
 
 gsh_status solve_resume(solve *self, stream *queue, engine *next) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     const engine *old = self->engine;
     const span b = workspace_vector(old->memory, old->job.b, self->settings.info.rows);
     const span best = workspace_vector(old->memory, old->job.x, self->settings.info.rows);

@@ -8,6 +8,7 @@
 #include <base/locks.h>
 #include <base/workers.h>
 #include <core/copy/copy.h>
+#include <core/device/wait.h>
 #include <inttypes.h>
 #include <math.h>
 #include <ops/operand.h>
@@ -198,7 +199,7 @@ static gsh_status start(visit *at, const span *b, const span *x0) {
 }
 
 static gsh_status go_on(visit *at, double seconds) {
-    DEFAULT_ARITHMETIC;
+    DEFAULT_FLOAT_MODES;
     ATTRIBUTE_TO(&at->self->origin);
     const double end = clock_seconds() + seconds;
     while (!at->self->latest.outcome) {

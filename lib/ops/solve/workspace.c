@@ -1,6 +1,7 @@
 #include "workspace.h"
 
 #include <base/error.h>
+#include <base/integers.h>
 #include <core/copy/copy.h>
 #include <stdlib.h>
 

@@ -6,6 +6,7 @@
 #include "sort.h"
 
 #include <base/error.h>
+#include <base/integers.h>
 #include <core/device/builtin.h>
 #include <kernels/sort/sort.h>
 

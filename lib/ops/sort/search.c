@@ -3,6 +3,7 @@
 
 #include <base/descriptor.h>
 #include <base/error.h>
+#include <base/integers.h>
 #include <core/device/builtin.h>
 #include <kernels/sort/search.h>
 #include <ops/operand.h>

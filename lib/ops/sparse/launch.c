@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include <base/error.h>
+#include <base/integers.h>
 #include <core/copy/copy.h>
 #include <kernels/sparse/csr.h>
 #include <stdio.h>

@@ -7,6 +7,6 @@
 
 /* Gets a program as a GPU of that architecture would, such as 86, and says what it is and whether
  * it had to be compiled. */
-gsh_status obtain_for(int architecture, image_facts *image, bool *compiled);
+gsh_status compile_for(int architecture, binary_facts *binary, bool *compiled);
 
 #endif

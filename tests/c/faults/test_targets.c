@@ -6,12 +6,12 @@
 #include <stdio.h>
 
 static bool needs_compiling(int architecture) {
-    image_facts image;
+    binary_facts binary;
     bool compiled = false;
     char expected[32];
-    OK(obtain_for(architecture, &image, &compiled));
+    OK(compile_for(architecture, &binary, &compiled));
     snprintf(expected, sizeof expected, "a cubin for sm_%d", architecture);
-    ck_assert_str_eq(image.description.chars, expected);
+    ck_assert_str_eq(binary.description.chars, expected);
     return compiled;
 }
 

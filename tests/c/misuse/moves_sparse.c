@@ -5,7 +5,7 @@
 
 /* A vector of doubles, or of int64, as one of a narrower type in host memory. */
 static const gsh_view *narrowed(const void *wide, int32_t dtype, int64_t count, int role) {
-    DEFAULT_ARITHMETIC; /* a value may overflow */
+    DEFAULT_FLOAT_MODES; /* a value may overflow */
     void *values = room(8 * count);
     memcpy(values, wide, 8 * (size_t)count);
     for (int64_t i = 0; i < count; i++) {

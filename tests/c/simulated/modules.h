@@ -1,6 +1,6 @@
 /* The simulated GPUs' modules: the CPU's, held to a GPU's rules. Variables are device memory until
- * their module is unloaded, which no queued launch may outlast. As with C linkage in a GPU's image,
- * the types of a kernel whose name starts with "untyped" are not known. */
+ * their module is unloaded, which no queued launch may outlast. As with C linkage in a GPU's
+ * binary, the types of a kernel whose name starts with "untyped" are not known. */
 #ifndef SIMULATED_MODULES_H
 #define SIMULATED_MODULES_H
 

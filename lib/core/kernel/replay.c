@@ -1,0 +1,70 @@
+#include "replay.h"
+
+#include <base/error.h>
+#include <core/device/ordering.h>
+#include <core/memory/guard.h>
+
+#include <stdlib.h>
+
+static int by_object(const void *left, const void *right) {
+    const uintptr_t a = (uintptr_t)((const claim *)left)->object;
+    const uintptr_t b = (uintptr_t)((const claim *)right)->object;
+    return (a > b) - (a < b);
+}
+
+/* Once, since a search at each step would make a long recording take quadratic time. */
+static void merge_claims(recording *self) {
+    if (self->claim_count < 2)
+        return;
+    qsort(self->claims, (size_t)self->claim_count, sizeof(claim), by_object);
+    int64_t kept = 1;
+    for (int64_t i = 1; i < self->claim_count; i++) {
+        if (self->claims[i].object == self->claims[kept - 1].object)
+            object_drop(self->claims[i].object);
+        else
+            self->claims[kept++] = self->claims[i];
+    }
+    self->claim_count = kept;
+}
+
+gsh_status recording_finish(recording *self) {
+    merge_claims(self);
+    device *owner = self->stream.device;
+    if (self->step_count == 0 || !owner->backend->graph_create || checks_enabled())
+        return GSH_OK;
+    return CALL(owner, graph_create, self->steps, self->step_count, &self->native);
+}
+
+static gsh_status replay_step(const graph_step *step, stream *queue) {
+    TRY(CALL(queue->device, launch, queue->native, step->kernel, &step->shape, step->arguments));
+    if (!checks_enabled() || queue->captured)
+        return GSH_OK;
+    TRY(CALL(queue->device, stream_synchronize, queue->native));
+    return guard_verify_device(queue->device);
+}
+
+static gsh_status launch_native(recording *self, stream *queue) {
+    /* In a forked child, a thread that no longer exists may hold the mutex. */
+    TRY(CALL(queue->device, check));
+    pthread_mutex_lock(&self->launching);
+    const gsh_status status = CALL(queue->device, graph_launch, queue->native, self->native);
+    pthread_mutex_unlock(&self->launching);
+    return status;
+}
+
+gsh_status recording_replay(recording *self, stream *queue) {
+    TRY(stream_follow(queue, self->claims, self->claim_count));
+    for (int64_t i = 0; i < self->claim_count; i++)
+        TRY(usage_note(self->claims[i].uses, queue));
+    /* CUDA cannot capture the launch of a graph. */
+    if (self->native && !queue->captured)
+        return launch_native(self, queue);
+    for (int64_t i = 0; i < self->step_count; i++) {
+        const gsh_status status = replay_step(&self->steps[i], queue);
+        const char *name = self->owners[i].kernel_name;
+        if (status != GSH_OK && name)
+            return fail(status, "kernel \"%s\", in a graph: %s", name, error_message());
+        TRY(status);
+    }
+    return GSH_OK;
+}

@@ -44,22 +44,27 @@ class Array(Resource):
 
     @property
     def shape(self) -> Shape:
+        """The data's shape, with layers, faces and channels."""
         return tuple(self._info.shape[: self.ndim])
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        """The type of each channel."""
         return dtype_from_code(self._info.dtype)
 
     @property
     def ndim(self) -> int:
+        """The length of `shape`."""
         return int(self._info.ndim)
 
     @property
     def kind(self) -> str:
+        """Whether it is "plain", "layered", "cubemap" or "layered_cubemap"."""
         return KIND.names[self._info.kind]
 
     @property
     def channels(self) -> int:
+        """The number of values in a texel."""
         return int(self._info.channels)
 
     @property

@@ -88,18 +88,22 @@ class Buffer(Resource):
 
     @property
     def shape(self) -> Shape:
+        """The length of each axis."""
         return self._shape
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        """The element type."""
         return self._dtype
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return len(self._shape)
 
     @property
     def size(self) -> int:
+        """The number of elements."""
         return prod(self._shape)
 
     @property
@@ -264,6 +268,7 @@ class Buffer(Resource):
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, key: object) -> Buffer:
+        """Gives a view of the same memory, by NumPy's basic indexing."""
         return self._share(*layout.apply_index(self._shape, self.strides, key))
 
     def __setitem__(self, key: object, value: Buffer | ArrayLike) -> None:

@@ -42,6 +42,7 @@ class Device(Closable):
 
     @property
     def name(self) -> str:
+        """The model's name, as its maker gives it."""
         return str(self.get_property("name"))
 
     @property
@@ -123,6 +124,7 @@ class Device(Closable):
         tracking.set_memory_limit(self.handle, nbytes)
 
     def memory_stats(self) -> tracking.MemoryStats:
+        """Gives the totals of the memory that gpushim holds on the device."""
         return tracking.memory_stats(self.handle)
 
     def allocations(self) -> list[tracking.Allocation]:

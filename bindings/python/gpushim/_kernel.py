@@ -98,6 +98,7 @@ class Kernel(Queued):
 
     @property
     def name(self) -> str:
+        """The name by which messages refer to it."""
         return self._name
 
     @property

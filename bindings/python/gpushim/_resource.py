@@ -46,6 +46,7 @@ class Resource(Closable):
 
     @property
     def device(self) -> Device:
+        """The device that it belongs to."""
         return self._device
 
     @property
@@ -58,6 +59,7 @@ class Resource(Closable):
 
     @property
     def closed(self) -> bool:
+        """Whether `close` has been called."""
         return not self._handle
 
     def close(self) -> None:

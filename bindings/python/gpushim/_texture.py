@@ -51,14 +51,17 @@ class Texture(Resource):
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        """The type of each channel, as stored."""
         return dtype_from_code(self._info.dtype)
 
     @property
     def kind(self) -> str:
+        """Whether it is "plain", "layered", "cubemap" or "layered_cubemap"."""
         return KIND.names[self._info.kind]
 
     @property
     def channels(self) -> int:
+        """The number of values in a texel."""
         return int(self._info.channels)
 
     @property
@@ -78,6 +81,7 @@ class Texture(Resource):
 
     @property
     def filter(self) -> str:
+        """Whether it is "point" or "linear"."""
         return FILTER.names[self._info.filter]
 
     @property
@@ -95,10 +99,12 @@ class Texture(Resource):
 
     @property
     def coords(self) -> str:
+        """Whether an axis of n texels spans 0 to n ("texel") or 0 to 1 ("normalized")."""
         return COORDS.names[self._info.coords]
 
     @property
     def read(self) -> str:
+        """How 8- and 16-bit integers are read: "auto", "element" or "normalized"."""
         return READ.names[self._info.read]
 
     @property

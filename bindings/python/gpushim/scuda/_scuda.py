@@ -152,15 +152,18 @@ class Scuda(Codes, Closable):
 
     @_returns_code
     def cudaGetDeviceCount(self, count: object) -> None:
+        """Stores the number of devices in a c_int, and gives CUDA's error code."""
         as_output(count, ctypes.c_int, "count").value = len(self)
         self._require_devices()
 
     @_returns_code
     def cudaSetDevice(self, index: object) -> None:
+        """As `use_device`, but gives CUDA's error code instead of raising."""
         self._choose(index)
 
     @_returns_code
     def cudaGetDeviceProperties(self, prop: object, index: object) -> None:
+        """Fills a CudaDeviceProp for the device of that number, and gives CUDA's error code."""
         target = referent(prop)
         if target is None:
             raise ArgumentError("prop is a null pointer")
@@ -170,15 +173,18 @@ class Scuda(Codes, Closable):
 
     @_returns_code
     def cudaMalloc(self, pointer: object, size: object) -> None:
+        """Stores the address of `size` new bytes in a c_void_p, and gives CUDA's error code."""
         out = as_output(pointer, ctypes.c_void_p, "pointer")
         out.value = self.alloc(as_size(size, "size")).gptr.value
 
     @_returns_code
     def cudaFree(self, pointer: object) -> None:
+        """Frees the block at an address, and gives CUDA's error code."""
         memory.free(as_pointer(pointer, "pointer").address)
 
     @_returns_code
     def cudaMemcpy(self, target: object, source: object, count: object, kind: object) -> int | None:
+        """Copies `count` bytes in the direction that `kind` names, and gives CUDA's error code."""
         direction = _DIRECTIONS.get(as_integer(kind, "kind"))
         if direction is None:
             self.last_error = f"{kind} is not a cudaMemcpy kind"

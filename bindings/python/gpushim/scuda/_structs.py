@@ -67,6 +67,7 @@ class CudaDeviceProp(ctypes.Structure):
 
     @property
     def name(self) -> str:
+        """The model's name, as its maker gives it."""
         return bytes(self._name).decode(errors="replace")
 
     @property

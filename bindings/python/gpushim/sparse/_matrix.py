@@ -45,10 +45,12 @@ class Matrix(Resource):
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of columns."""
         return self._info.rows, self._info.columns
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        """The type of the stored values."""
         return dtype_from_code(self._info.dtype)
 
     @property
@@ -115,6 +117,7 @@ class Matrix(Resource):
         return result
 
     def __matmul__(self, x: object) -> Any:
+        """The same as `multiply`."""
         return self.multiply(x)
 
     def __repr__(self) -> str:

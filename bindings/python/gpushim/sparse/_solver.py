@@ -115,10 +115,12 @@ class Solver(Resource):
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The shape of its matrix."""
         return self._info.rows, self._info.rows
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        """The type of its matrix's values, in which it works."""
         return dtype_from_code(self._info.dtype)
 
     @property

@@ -20,7 +20,7 @@ fatbins = []
 foreach path : kernel_files
   name = path.split('/')[-1]
   kernel_sources += configure_file(input: 'host.cpp.in', output: name + '.cpp',
-                                   configuration: {'PATH': path})
+                                   configuration: {'PATH': path, 'NAME': name})
   if with_cuda
     fatbins += custom_target(input: path + '.cu', output: name + '.fatbin', depfile: name + '.d',
                              command: [nvcc, nvcc_args, '-I' + meson.project_source_root(),

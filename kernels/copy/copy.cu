@@ -44,35 +44,33 @@ __device__ __forceinline__ place locate(const copy_arguments &copy, int ndim, In
 
 } // namespace
 
-extern "C" __global__ void copy_linear(const __grid_constant__ copy_arguments copy) {
-    const char *source = copy.source ? copy.source : reinterpret_cast<const char *>(&copy.pattern);
+DEFINE_KERNEL(copy_linear) {
+    const char *source = job.source ? job.source : reinterpret_cast<const char *>(&job.pattern);
     const int64_t step = int64_t(gridDim.x) * blockDim.x;
-    for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < copy.count; i += step) {
+    for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < job.count; i += step) {
         /* A 64-bit division costs several times as much. */
-        const place at = copy.count <= UINT32_MAX ? locate(copy, copy.ndim, uint32_t(i))
-                                                  : locate(copy, copy.ndim, uint64_t(i));
-        move_word(copy.target + at.target, source + at.source, copy.word);
+        const place at = job.count <= UINT32_MAX ? locate(job, job.ndim, uint32_t(i))
+                                                 : locate(job, job.ndim, uint64_t(i));
+        move_word(job.target + at.target, source + at.source, job.word);
     }
 }
-GSH_EXPORT_KERNEL(copy_linear)
 
 /* Transposes the last two axes. A warp covers 4 rows by 8 columns, so that both its reads and its
  * writes touch few sectors, and the cache joins the rest; no barrier is needed. */
-extern "C" __global__ void copy_tiles(const __grid_constant__ copy_arguments copy) {
-    const copy_axis rows = copy.axes[copy.ndim - 2], columns = copy.axes[copy.ndim - 1];
+DEFINE_KERNEL(copy_tiles) {
+    const copy_axis rows = job.axes[job.ndim - 2], columns = job.axes[job.ndim - 1];
     const int64_t across = (columns.extent + COPY_TILE - 1) / COPY_TILE;
     const int64_t down = (rows.extent + COPY_TILE - 1) / COPY_TILE;
-    for (int64_t tile = blockIdx.x; tile < copy.count; tile += gridDim.x) {
-        const place at = locate(copy, copy.ndim - 2, uint64_t(tile / across / down));
+    for (int64_t tile = blockIdx.x; tile < job.count; tile += gridDim.x) {
+        const place at = locate(job, job.ndim - 2, uint64_t(tile / across / down));
         const int64_t row = tile / across % down * COPY_TILE + threadIdx.x / 8;
         const int64_t left = tile % across * COPY_TILE + threadIdx.x % 8;
         for (int step = 0; step < COPY_TILE; step += 8) {
             const int64_t column = left + step;
             if (row < rows.extent && column < columns.extent)
-                move_word(copy.target + at.target + row * rows.target + column * columns.target,
-                          copy.source + at.source + row * rows.source + column * columns.source,
-                          copy.word);
+                move_word(job.target + at.target + row * rows.target + column * columns.target,
+                          job.source + at.source + row * rows.source + column * columns.source,
+                          job.word);
         }
     }
 }
-GSH_EXPORT_KERNEL(copy_tiles)

@@ -2,7 +2,7 @@
 #ifndef KERNELS_COPY_COPY_H
 #define KERNELS_COPY_COPY_H
 
-#include <stdint.h>
+#include <kernels/builtin.h>
 
 /* A view's eight axes, and two within an element. */
 enum { COPY_MAX_NDIM = 10, COPY_THREADS = 256, COPY_TILE = 32 };
@@ -25,5 +25,8 @@ typedef struct copy_arguments {
     int32_t ndim;
     copy_axis axes[COPY_MAX_NDIM];
 } copy_arguments;
+
+DECLARE_KERNEL(copy_linear, copy_arguments)
+DECLARE_KERNEL(copy_tiles, copy_arguments)
 
 #endif

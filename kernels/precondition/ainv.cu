@@ -174,8 +174,8 @@ __device__ __forceinline__ void ainv_factor(const ainv_factor_arguments &job) {
 
 } // namespace
 
-SPARSE_KERNELS(ainv_drop_lone_rows, ainv_lone_arguments)
-SPARSE_KERNELS(ainv_pattern, ainv_pattern_arguments)
-SPARSE_KERNELS(ainv_weigh, ainv_weigh_arguments)
-SPARSE_KERNEL(ainv_measure_width, ainv_width_arguments, measure_width)
-SPARSE_KERNELS(ainv_factor, ainv_factor_arguments)
+SPARSE_KERNELS(ainv_drop_lone_rows)
+SPARSE_KERNELS(ainv_pattern)
+SPARSE_KERNELS(ainv_weigh)
+SPARSE_KERNEL(ainv_measure_width, measure_width)
+SPARSE_KERNELS(ainv_factor)

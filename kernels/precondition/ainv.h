@@ -12,11 +12,15 @@ typedef struct ainv_lone_arguments {
     void *inverse_diagonal; /* becomes 0 for each row that has nothing off the diagonal */
 } ainv_lone_arguments;
 
+DECLARE_SPARSE_KERNELS(ainv_drop_lone_rows, ainv_lone_arguments)
+
 typedef struct ainv_pattern_arguments {
     csr_target out;
     csr_rows matrix, transposed;
     const void *inverse_diagonal; /* a column for which this is 0 is left out */
 } ainv_pattern_arguments;
+
+DECLARE_SPARSE_KERNELS(ainv_pattern, ainv_pattern_arguments)
 
 typedef struct ainv_weigh_arguments {
     csr_rows matrix, pattern;
@@ -24,10 +28,14 @@ typedef struct ainv_weigh_arguments {
     double *weights;
 } ainv_weigh_arguments;
 
+DECLARE_SPARSE_KERNELS(ainv_weigh, ainv_weigh_arguments)
+
 typedef struct ainv_width_arguments {
     csr_rows pattern;
     int32_t *widest;
 } ainv_width_arguments;
+
+DECLARE_KERNEL(ainv_measure_width, ainv_width_arguments)
 
 typedef struct ainv_factor_arguments {
     csr_rows matrix, pattern;
@@ -39,5 +47,7 @@ typedef struct ainv_factor_arguments {
     double noise;
     int32_t *indefinite; /* the least row that proves a symmetric matrix so */
 } ainv_factor_arguments;
+
+DECLARE_SPARSE_KERNELS(ainv_factor, ainv_factor_arguments)
 
 #endif

@@ -91,10 +91,10 @@ __device__ __forceinline__ void algebra_transpose(const transpose_arguments &job
 
 } // namespace
 
-SPARSE_KERNELS(algebra_merge, merge_arguments)
-SPARSE_KERNEL(algebra_count_pieces, cut_arguments, count_pieces)
-SPARSE_KERNEL(algebra_cut_pieces, cut_arguments, cut_pieces)
-SPARSE_KERNEL(algebra_list_entries, transpose_arguments, list_entries)
-SPARSE_KERNELS(algebra_transpose, transpose_arguments)
+SPARSE_KERNELS(algebra_merge)
+SPARSE_KERNEL(algebra_count_pieces, count_pieces)
+SPARSE_KERNEL(algebra_cut_pieces, cut_pieces)
+SPARSE_KERNEL(algebra_list_entries, list_entries)
+SPARSE_KERNELS(algebra_transpose)
 
 #endif

@@ -34,5 +34,5 @@ __device__ __forceinline__ void multigrid_smooth(const smooth_arguments &job) {
 
 } // namespace
 
-SPARSE_KERNELS(multigrid_begin, smooth_arguments)
-SPARSE_KERNELS(multigrid_smooth, smooth_arguments)
+SPARSE_KERNELS(multigrid_begin)
+SPARSE_KERNELS(multigrid_smooth)

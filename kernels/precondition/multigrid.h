@@ -34,11 +34,19 @@ typedef struct survey_arguments {
     double *relaxed;
 } survey_arguments;
 
+DECLARE_SPARSE_KERNELS(multigrid_measure, survey_arguments)
+DECLARE_SPARSE_KERNELS(multigrid_judge_scalings, survey_arguments)
+DECLARE_KERNEL(multigrid_undo_scaling, survey_arguments)
+DECLARE_SPARSE_KERNELS(multigrid_relax, survey_arguments)
+DECLARE_SPARSE_KERNELS(multigrid_weigh, survey_arguments)
+
 typedef struct connect_arguments {
     csr_target out;
     level_survey level;
     int32_t *lopsided; /* the least row with a strong link that is unlike its mirror image */
 } connect_arguments;
+
+DECLARE_SPARSE_KERNELS(multigrid_connect, connect_arguments)
 
 typedef struct aggregate_arguments {
     csr_target out;
@@ -51,11 +59,19 @@ typedef struct aggregate_arguments {
     int32_t *cores;   /* the aggregate of a root or its neighbour, else -1 */
 } aggregate_arguments;
 
+DECLARE_KERNEL(multigrid_rank_rows, aggregate_arguments)
+DECLARE_KERNEL(multigrid_spread_ranks, aggregate_arguments)
+DECLARE_KERNEL(multigrid_decide_roots, aggregate_arguments)
+DECLARE_SPARSE_KERNELS(multigrid_join_roots, aggregate_arguments)
+DECLARE_SPARSE_KERNELS(multigrid_join_cores, aggregate_arguments)
+
 typedef struct carry_mass_arguments {
     level_survey level;
     csr_rows restriction;
     double *coarse_mass;
 } carry_mass_arguments;
+
+DECLARE_SPARSE_KERNELS(multigrid_carry_mass, carry_mass_arguments)
 
 typedef struct invert_arguments {
     csr_target out;
@@ -66,6 +82,11 @@ typedef struct invert_arguments {
     int32_t step;
 } invert_arguments;
 
+DECLARE_SPARSE_KERNELS(multigrid_make_dense, invert_arguments)
+DECLARE_KERNEL(multigrid_take_pivot, invert_arguments)
+DECLARE_KERNEL(multigrid_eliminate, invert_arguments)
+DECLARE_SPARSE_KERNELS(multigrid_store_inverse, invert_arguments)
+
 /* next = x + step * weights * (b - A x). multigrid_begin takes x for zero. */
 typedef struct smooth_arguments {
     csr_rows matrix;
@@ -74,5 +95,8 @@ typedef struct smooth_arguments {
     double step;
     const int32_t *done;
 } smooth_arguments;
+
+DECLARE_SPARSE_KERNELS(multigrid_begin, smooth_arguments)
+DECLARE_SPARSE_KERNELS(multigrid_smooth, smooth_arguments)
 
 #endif

@@ -103,10 +103,10 @@ __device__ __forceinline__ void multigrid_join_cores(const aggregate_arguments &
 
 } // namespace
 
-SPARSE_KERNEL(multigrid_rank_rows, aggregate_arguments, rank_rows)
-SPARSE_KERNEL(multigrid_spread_ranks, aggregate_arguments, spread_ranks)
-SPARSE_KERNEL(multigrid_decide_roots, aggregate_arguments, decide_roots)
-SPARSE_KERNELS(multigrid_join_roots, aggregate_arguments)
-SPARSE_KERNELS(multigrid_join_cores, aggregate_arguments)
+SPARSE_KERNEL(multigrid_rank_rows, rank_rows)
+SPARSE_KERNEL(multigrid_spread_ranks, spread_ranks)
+SPARSE_KERNEL(multigrid_decide_roots, decide_roots)
+SPARSE_KERNELS(multigrid_join_roots)
+SPARSE_KERNELS(multigrid_join_cores)
 
 #endif

@@ -69,6 +69,6 @@ __device__ __forceinline__ void multigrid_connect(const connect_arguments &job) 
 
 } // namespace
 
-SPARSE_KERNELS(multigrid_connect, connect_arguments)
+SPARSE_KERNELS(multigrid_connect)
 
 #endif

@@ -65,9 +65,9 @@ __device__ __forceinline__ void multigrid_store_inverse(const invert_arguments &
 
 } // namespace
 
-SPARSE_KERNELS(multigrid_make_dense, invert_arguments)
-SPARSE_KERNEL(multigrid_take_pivot, invert_arguments, take_pivot)
-SPARSE_KERNEL(multigrid_eliminate, invert_arguments, eliminate)
-SPARSE_KERNELS(multigrid_store_inverse, invert_arguments)
+SPARSE_KERNELS(multigrid_make_dense)
+SPARSE_KERNEL(multigrid_take_pivot, take_pivot)
+SPARSE_KERNEL(multigrid_eliminate, eliminate)
+SPARSE_KERNELS(multigrid_store_inverse)
 
 #endif

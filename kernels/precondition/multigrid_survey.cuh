@@ -159,11 +159,11 @@ __device__ __forceinline__ void multigrid_carry_mass(const carry_mass_arguments 
 
 } // namespace
 
-SPARSE_KERNELS(multigrid_measure, survey_arguments)
-SPARSE_KERNELS(multigrid_judge_scalings, survey_arguments)
-SPARSE_KERNEL(multigrid_undo_scaling, survey_arguments, undo_scaling)
-SPARSE_KERNELS(multigrid_relax, survey_arguments)
-SPARSE_KERNELS(multigrid_weigh, survey_arguments)
-SPARSE_KERNELS(multigrid_carry_mass, carry_mass_arguments)
+SPARSE_KERNELS(multigrid_measure)
+SPARSE_KERNELS(multigrid_judge_scalings)
+SPARSE_KERNEL(multigrid_undo_scaling, undo_scaling)
+SPARSE_KERNELS(multigrid_relax)
+SPARSE_KERNELS(multigrid_weigh)
+SPARSE_KERNELS(multigrid_carry_mass)
 
 #endif

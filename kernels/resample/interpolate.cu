@@ -238,29 +238,19 @@ __device__ __forceinline__ void fixed(const interpolate_arguments &job, const ru
  * spills is outside its main loop. */
 constexpr int LINEAR_REGISTERS = 48, OTHER_REGISTERS = 64;
 
-#define DEFINE_KERNEL(name, kind, Element, order, ndim, registers)                                 \
-    extern "C" __global__ void __maxnreg__(registers)                                              \
-        name##_##order##_##ndim##d(const __grid_constant__ interpolate_arguments job) {            \
+#define RUN_general(order, ndim) general<void, order, ndim>
+#define RUN_dense_float32(order, ndim) dense<float, order, ndim>
+#define RUN_dense_float64(order, ndim) dense<double, order, ndim>
+#define RUN_fixed(order, ndim) fixed<float, order, ndim>
+
+#define DEFINE_INTERPOLATION(kind, order, ndim)                                                    \
+    DEFINE_KERNEL(interpolate_##kind##_##order##_##ndim##d,                                        \
+                  __maxnreg__(INTERPOLATE_##kind == INTERPOLATE_fixed && (order) == 1              \
+                                  ? LINEAR_REGISTERS                                               \
+                                  : OTHER_REGISTERS)) {                                            \
         const run mine = find_run(job);                                                            \
         if (mine.count > 0)                                                                        \
-            kind<Element, order, ndim>(job, mine);                                                 \
-    }                                                                                              \
-    GSH_EXPORT_KERNEL(name##_##order##_##ndim##d)
+            RUN_##kind(order, ndim)(job, mine);                                                    \
+    }
 
-#define DEFINE_GENERAL(order)                                                                      \
-    DEFINE_KERNEL(interpolate_general, general, void, order, 1, OTHER_REGISTERS)                   \
-    DEFINE_KERNEL(interpolate_general, general, void, order, 2, OTHER_REGISTERS)                   \
-    DEFINE_KERNEL(interpolate_general, general, void, order, 3, OTHER_REGISTERS)
-
-#define DEFINE_QUICK(name, kind, Real, linear_registers)                                           \
-    DEFINE_KERNEL(name, kind, Real, 1, 2, linear_registers)                                        \
-    DEFINE_KERNEL(name, kind, Real, 1, 3, linear_registers)                                        \
-    DEFINE_KERNEL(name, kind, Real, 3, 2, OTHER_REGISTERS)                                         \
-    DEFINE_KERNEL(name, kind, Real, 3, 3, OTHER_REGISTERS)
-
-DEFINE_GENERAL(0)
-DEFINE_GENERAL(1)
-DEFINE_GENERAL(3)
-DEFINE_QUICK(interpolate_dense_float32, dense, float, OTHER_REGISTERS)
-DEFINE_QUICK(interpolate_dense_float64, dense, double, OTHER_REGISTERS)
-DEFINE_QUICK(interpolate_fixed, fixed, float, LINEAR_REGISTERS)
+INTERPOLATE_KERNELS(DEFINE_INTERPOLATION)

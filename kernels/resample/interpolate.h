@@ -50,4 +50,26 @@ typedef struct interpolate_arguments {
     int32_t out_parts; /* 2 where `out` is the real or the imaginary part of complex numbers */
 } interpolate_arguments;
 
+enum {
+    INTERPOLATE_general,
+    INTERPOLATE_dense_float32,
+    INTERPOLATE_dense_float64,
+    INTERPOLATE_fixed
+};
+
+/* Each kernel's kind, order and number of axes. The general ones take any job. */
+#define INTERPOLATE_GENERAL(X, order) X(general, order, 1) X(general, order, 2) X(general, order, 3)
+#define INTERPOLATE_QUICK(X, kind) X(kind, 1, 2) X(kind, 1, 3) X(kind, 3, 2) X(kind, 3, 3)
+#define INTERPOLATE_KERNELS(X)                                                                     \
+    INTERPOLATE_GENERAL(X, 0)                                                                      \
+    INTERPOLATE_GENERAL(X, 1)                                                                      \
+    INTERPOLATE_GENERAL(X, 3)                                                                      \
+    INTERPOLATE_QUICK(X, dense_float32)                                                            \
+    INTERPOLATE_QUICK(X, dense_float64)                                                            \
+    INTERPOLATE_QUICK(X, fixed)
+
+#define DECLARE_INTERPOLATION(kind, order, ndim)                                                   \
+    DECLARE_KERNEL(interpolate_##kind##_##order##_##ndim##d, interpolate_arguments)
+INTERPOLATE_KERNELS(DECLARE_INTERPOLATION)
+
 #endif

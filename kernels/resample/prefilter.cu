@@ -200,7 +200,7 @@ __device__ __forceinline__ void prefilter(const prefilter_arguments &job) {
 
 /* Takes the smallest of a few samples, or 0 if they vary so much that a level would gain nothing.
  * One thread runs it, with the first pass's arguments. */
-extern "C" __global__ void prefilter_guess_level(const __grid_constant__ prefilter_arguments job) {
+DEFINE_KERNEL(prefilter_guess_level) {
     constexpr int probes = 8, least_gain = 8;
     constexpr double huge = 1e35;
     const int64_t last = job.length * job.lines - 1;
@@ -222,11 +222,10 @@ extern "C" __global__ void prefilter_guess_level(const __grid_constant__ prefilt
         guess = 0;
     *job.survey = {guess, guess, 0, fmax(-low, high) >= huge};
 }
-GSH_EXPORT_KERNEL(prefilter_guess_level)
 
 /* Every sample of the guess may have been a gap, or a stand-in such as 1e20, so this brings
  * the level down to the smallest of all. A block searches one stretch of the data. */
-extern "C" __global__ void prefilter_lower_level(const __grid_constant__ prefilter_arguments job) {
+DEFINE_KERNEL(prefilter_lower_level) {
     const double guess = job.survey->guess;
     if (guess == 0)
         return;
@@ -245,17 +244,15 @@ extern "C" __global__ void prefilter_lower_level(const __grid_constant__ prefilt
         atomicMin(reinterpret_cast<unsigned long long *>(&job.survey->level),
                   static_cast<unsigned long long>(__double_as_longlong(copysign(least, guess))));
 }
-GSH_EXPORT_KERNEL(prefilter_lower_level)
 
-#define DEFINE_KERNEL(name, Real, chunk, mends)                                                    \
-    extern "C" __global__ void name(const __grid_constant__ prefilter_arguments job) {             \
+#define DEFINE_FILTER(name, Real, chunk, mends)                                                    \
+    DEFINE_KERNEL(name) {                                                                          \
         prefilter<Real, chunk, mends>(job);                                                        \
-    }                                                                                              \
-    GSH_EXPORT_KERNEL(name)
+    }
 
 #define DEFINE_PASS(kind, Real, chunk)                                                             \
-    DEFINE_KERNEL(prefilter_##kind, Real, chunk, false)                                            \
-    DEFINE_KERNEL(mend_##kind, Real, chunk, true)
+    DEFINE_FILTER(prefilter_##kind, Real, chunk, false)                                            \
+    DEFINE_FILTER(mend_##kind, Real, chunk, true)
 
 DEFINE_PASS(long_float32, float, PREFILTER_LONG_CHUNK)
 DEFINE_PASS(long_float64, double, PREFILTER_LONG_CHUNK)

@@ -2,7 +2,7 @@
 #ifndef KERNELS_RESAMPLE_PREFILTER_H
 #define KERNELS_RESAMPLE_PREFILTER_H
 
-#include <stdint.h>
+#include <kernels/builtin.h>
 
 /* A coefficient c stands for level + c * SPLINE_SCALE. The level spares a constant offset from
  * costing precision. It is no larger than any sample, so taking it away swamps none of them. The
@@ -42,5 +42,16 @@ typedef struct prefilter_arguments {
     int32_t mode;
     int32_t margin; /* the samples added at each end of a line */
 } prefilter_arguments;
+
+DECLARE_KERNEL(prefilter_guess_level, prefilter_arguments)
+DECLARE_KERNEL(prefilter_lower_level, prefilter_arguments)
+DECLARE_KERNEL(prefilter_short_float32, prefilter_arguments)
+DECLARE_KERNEL(prefilter_short_float64, prefilter_arguments)
+DECLARE_KERNEL(prefilter_long_float32, prefilter_arguments)
+DECLARE_KERNEL(prefilter_long_float64, prefilter_arguments)
+DECLARE_KERNEL(mend_short_float32, prefilter_arguments)
+DECLARE_KERNEL(mend_short_float64, prefilter_arguments)
+DECLARE_KERNEL(mend_long_float32, prefilter_arguments)
+DECLARE_KERNEL(mend_long_float64, prefilter_arguments)
 
 #endif

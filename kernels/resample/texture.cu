@@ -210,20 +210,19 @@ GSH_INLINE void resample_scalars(const resample_arguments &job) {
 
 } // namespace
 
-#define DEFINE_KERNEL(name, arguments, ...)                                                        \
-    extern "C" __global__ void name(const __grid_constant__ arguments job) {                       \
+#define DEFINE_CALLER(name, ...)                                                                   \
+    DEFINE_KERNEL(name) {                                                                          \
         __VA_ARGS__(job);                                                                          \
-    }                                                                                              \
-    GSH_EXPORT_KERNEL(name)
+    }
 
 #define DEFINE_GENERAL(how)                                                                        \
-    DEFINE_KERNEL(sample_in_##how, sample_arguments, sample<method::how>)                          \
-    DEFINE_KERNEL(resample_in_##how, resample_arguments, resample<method::how>)
+    DEFINE_CALLER(sample_in_##how, sample<method::how>)                                            \
+    DEFINE_CALLER(resample_in_##how, resample<method::how>)
 
 #define DEFINE_SCALARS(how)                                                                        \
-    DEFINE_KERNEL(resample_1d_in_##how, resample_arguments, resample_scalars<method::how, 1>)      \
-    DEFINE_KERNEL(resample_2d_in_##how, resample_arguments, resample_scalars<method::how, 2>)      \
-    DEFINE_KERNEL(resample_3d_in_##how, resample_arguments, resample_scalars<method::how, 3>)
+    DEFINE_CALLER(resample_1d_in_##how, resample_scalars<method::how, 1>)                          \
+    DEFINE_CALLER(resample_2d_in_##how, resample_scalars<method::how, 2>)                          \
+    DEFINE_CALLER(resample_3d_in_##how, resample_scalars<method::how, 3>)
 
 DEFINE_GENERAL(hardware)
 DEFINE_GENERAL(floats)

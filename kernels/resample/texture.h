@@ -3,7 +3,7 @@
 #define KERNELS_RESAMPLE_TEXTURE_H
 
 #include <gpushim/image_argument.h>
-#include <stdint.h>
+#include <kernels/builtin.h>
 
 /* A texture, and where its values go. */
 typedef struct texture_reader {
@@ -21,6 +21,10 @@ typedef struct sample_arguments {
     int32_t columns;
     int32_t doubles; /* the points are float64, not float32 */
 } sample_arguments;
+
+DECLARE_KERNEL(sample_in_hardware, sample_arguments)
+DECLARE_KERNEL(sample_in_floats, sample_arguments)
+DECLARE_KERNEL(sample_in_doubles, sample_arguments)
 
 /* The output is seen as planes of rows of columns: an image is planes of one row each.
  * A thread makes RESAMPLE_DEPTH outputs, in consecutive planes. In a volume, a warp covers
@@ -40,5 +44,15 @@ typedef struct resample_arguments {
     float low[3], high[3]; /* a fetch beyond one of these is known to give `outside` */
     float outside;
 } resample_arguments;
+
+DECLARE_KERNEL(resample_in_hardware, resample_arguments)
+DECLARE_KERNEL(resample_in_floats, resample_arguments)
+DECLARE_KERNEL(resample_in_doubles, resample_arguments)
+DECLARE_KERNEL(resample_1d_in_hardware, resample_arguments)
+DECLARE_KERNEL(resample_2d_in_hardware, resample_arguments)
+DECLARE_KERNEL(resample_3d_in_hardware, resample_arguments)
+DECLARE_KERNEL(resample_1d_in_floats, resample_arguments)
+DECLARE_KERNEL(resample_2d_in_floats, resample_arguments)
+DECLARE_KERNEL(resample_3d_in_floats, resample_arguments)
 
 #endif

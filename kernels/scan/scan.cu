@@ -142,10 +142,9 @@ __device__ __forceinline__ void finish(const fold_arguments &job) {
 } // namespace
 
 #define DEFINE_DIFFERENCE(name, type)                                                              \
-    extern "C" __global__ void name(const __grid_constant__ difference_arguments job) {            \
+    DEFINE_KERNEL(name) {                                                                          \
         subtract<type>(job);                                                                       \
-    }                                                                                              \
-    GSH_EXPORT_KERNEL(name)
+    }
 
 DEFINE_DIFFERENCE(difference_8, uint8_t)
 DEFINE_DIFFERENCE(difference_16, uint16_t)
@@ -155,14 +154,12 @@ DEFINE_DIFFERENCE(difference_float32, float)
 DEFINE_DIFFERENCE(difference_float64, double)
 
 #define DEFINE_REDUCTION(name)                                                                     \
-    extern "C" __global__ void fold_##name(const __grid_constant__ fold_arguments job) {           \
+    DEFINE_KERNEL(fold_##name) {                                                                   \
         fold_elements<name##_fold>(job);                                                           \
     }                                                                                              \
-    extern "C" __global__ void fold_##name##_finish(const __grid_constant__ fold_arguments job) {  \
+    DEFINE_KERNEL(fold_##name##_finish) {                                                          \
         finish<name##_fold>(job);                                                                  \
-    }                                                                                              \
-    GSH_EXPORT_KERNEL(fold_##name)                                                                 \
-    GSH_EXPORT_KERNEL(fold_##name##_finish)
+    }
 
 DEFINE_REDUCTION(sum)
 DEFINE_REDUCTION(min)
@@ -170,8 +167,7 @@ DEFINE_REDUCTION(max)
 DEFINE_REDUCTION(norm)
 DEFINE_REDUCTION(dot)
 
-extern "C" __global__ void fold_count(const __grid_constant__ fold_arguments job) {
+DEFINE_KERNEL(fold_count) {
     if (const int64_t thread = fold_thread(); thread < job.threads)
         fold_share<count_fold, uint8_t>(job, thread);
 }
-GSH_EXPORT_KERNEL(fold_count)

@@ -66,7 +66,7 @@ __device__ __forceinline__ void krylov_correct(const krylov_arguments &job) {
 
 } // namespace
 
-SPARSE_KERNELS(krylov_open, krylov_open_arguments)
-SPARSE_KERNELS(krylov_adjust_product, krylov_arguments)
-SPARSE_KERNELS(krylov_unscale, krylov_arguments)
-SPARSE_KERNELS(krylov_correct, krylov_arguments)
+SPARSE_KERNELS(krylov_open)
+SPARSE_KERNELS(krylov_adjust_product)
+SPARSE_KERNELS(krylov_unscale)
+SPARSE_KERNELS(krylov_correct)

@@ -87,14 +87,40 @@ typedef struct krylov_arguments {
     int32_t again;
 } krylov_arguments;
 
+DECLARE_SPARSE_KERNELS(krylov_adjust_product, krylov_arguments)
+DECLARE_SPARSE_KERNELS(krylov_unscale, krylov_arguments)
+DECLARE_SPARSE_KERNELS(krylov_correct, krylov_arguments)
+DECLARE_SPARSE_KERNELS(bicgstab_turn, krylov_arguments)
+DECLARE_SPARSE_KERNELS(bicgstab_find_alpha, krylov_arguments)
+DECLARE_SPARSE_KERNELS(bicgstab_step_alpha, krylov_arguments)
+DECLARE_SPARSE_KERNELS(bicgstab_find_omega, krylov_arguments)
+DECLARE_SPARSE_KERNELS(bicgstab_step_omega, krylov_arguments)
+DECLARE_SPARSE_KERNELS(cg_weigh, krylov_arguments)
+DECLARE_SPARSE_KERNELS(cg_turn, krylov_arguments)
+DECLARE_SPARSE_KERNELS(cg_multiply, krylov_arguments)
+DECLARE_SPARSE_KERNELS(cg_update, krylov_arguments)
+DECLARE_SPARSE_KERNELS(cg_update_watching, krylov_arguments)
+DECLARE_SPARSE_KERNELS(cg_fix_rows, krylov_arguments)
+DECLARE_SPARSE_KERNELS(gmres_extend, krylov_arguments)
+DECLARE_SPARSE_KERNELS(gmres_project, krylov_arguments)
+DECLARE_SPARSE_KERNELS(gmres_subtract, krylov_arguments)
+DECLARE_KERNEL(gmres_solve_triangle, krylov_arguments)
+DECLARE_SPARSE_KERNELS(gmres_combine, krylov_arguments)
+DECLARE_SPARSE_KERNELS(krylov_residual, krylov_arguments)
+DECLARE_SPARSE_KERNELS(krylov_assess, krylov_arguments)
+
 typedef struct krylov_open_arguments {
     krylov_arguments job;
     krylov_cycle cycle;
 } krylov_open_arguments;
 
+DECLARE_SPARSE_KERNELS(krylov_open, krylov_open_arguments)
+
 typedef struct backward_error_arguments {
     krylov_arguments job;
     double negligible, negligible_scaled;
 } backward_error_arguments;
+
+DECLARE_SPARSE_KERNELS(krylov_backward_error, backward_error_arguments)
 
 #endif

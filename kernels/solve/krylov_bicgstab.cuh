@@ -127,10 +127,10 @@ __device__ __forceinline__ void bicgstab_step_omega(const krylov_arguments &job)
 
 } // namespace
 
-SPARSE_KERNELS(bicgstab_turn, krylov_arguments)
-SPARSE_KERNELS(bicgstab_find_alpha, krylov_arguments)
-SPARSE_KERNELS(bicgstab_step_alpha, krylov_arguments)
-SPARSE_KERNELS(bicgstab_find_omega, krylov_arguments)
-SPARSE_KERNELS(bicgstab_step_omega, krylov_arguments)
+SPARSE_KERNELS(bicgstab_turn)
+SPARSE_KERNELS(bicgstab_find_alpha)
+SPARSE_KERNELS(bicgstab_step_alpha)
+SPARSE_KERNELS(bicgstab_find_omega)
+SPARSE_KERNELS(bicgstab_step_omega)
 
 #endif

@@ -178,11 +178,11 @@ __device__ __forceinline__ void cg_fix_rows(const krylov_arguments &job) {
 
 } // namespace
 
-SPARSE_KERNELS(cg_weigh, krylov_arguments)
-SPARSE_KERNELS(cg_turn, krylov_arguments)
-SPARSE_KERNELS(cg_multiply, krylov_arguments)
-SPARSE_KERNELS(cg_update, krylov_arguments)
-SPARSE_KERNELS(cg_update_watching, krylov_arguments)
-SPARSE_KERNELS(cg_fix_rows, krylov_arguments)
+SPARSE_KERNELS(cg_weigh)
+SPARSE_KERNELS(cg_turn)
+SPARSE_KERNELS(cg_multiply)
+SPARSE_KERNELS(cg_update)
+SPARSE_KERNELS(cg_update_watching)
+SPARSE_KERNELS(cg_fix_rows)
 
 #endif

@@ -132,10 +132,10 @@ __device__ __forceinline__ void gmres_combine(const krylov_arguments &job) {
 
 } // namespace
 
-SPARSE_KERNELS(gmres_extend, krylov_arguments)
-SPARSE_KERNELS(gmres_project, krylov_arguments)
-SPARSE_KERNELS(gmres_subtract, krylov_arguments)
-SPARSE_KERNEL(gmres_solve_triangle, krylov_arguments, solve_triangle)
-SPARSE_KERNELS(gmres_combine, krylov_arguments)
+SPARSE_KERNELS(gmres_extend)
+SPARSE_KERNELS(gmres_project)
+SPARSE_KERNELS(gmres_subtract)
+SPARSE_KERNEL(gmres_solve_triangle, solve_triangle)
+SPARSE_KERNELS(gmres_combine)
 
 #endif

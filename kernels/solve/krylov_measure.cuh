@@ -104,8 +104,8 @@ __device__ __forceinline__ void krylov_backward_error(const backward_error_argum
 
 } // namespace
 
-SPARSE_KERNELS(krylov_residual, krylov_arguments)
-SPARSE_KERNELS(krylov_assess, krylov_arguments)
-SPARSE_KERNELS(krylov_backward_error, backward_error_arguments)
+SPARSE_KERNELS(krylov_residual)
+SPARSE_KERNELS(krylov_assess)
+SPARSE_KERNELS(krylov_backward_error)
 
 #endif

@@ -129,11 +129,11 @@ __device__ __forceinline__ void regions_add(const sum_regions_arguments &job) {
 
 } // namespace
 
-SPARSE_KERNEL(regions_plant, find_regions_arguments, plant)
-SPARSE_KERNELS(regions_connect, find_regions_arguments)
-SPARSE_KERNELS(regions_mark, find_regions_arguments)
-SPARSE_KERNEL(regions_number_roots, find_regions_arguments, number_roots)
-SPARSE_KERNELS(regions_number_rows, find_regions_arguments)
-SPARSE_KERNEL(regions_clear_sums, sum_regions_arguments, clear_sums)
-SPARSE_KERNELS(regions_bound, sum_regions_arguments)
-SPARSE_KERNELS(regions_add, sum_regions_arguments)
+SPARSE_KERNEL(regions_plant, plant)
+SPARSE_KERNELS(regions_connect)
+SPARSE_KERNELS(regions_mark)
+SPARSE_KERNEL(regions_number_roots, number_roots)
+SPARSE_KERNELS(regions_number_rows)
+SPARSE_KERNEL(regions_clear_sums, clear_sums)
+SPARSE_KERNELS(regions_bound)
+SPARSE_KERNELS(regions_add)

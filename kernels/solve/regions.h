@@ -29,11 +29,21 @@ typedef struct find_regions_arguments {
     int32_t *outsider; /* the first linked row that is in no region */
 } find_regions_arguments;
 
+DECLARE_KERNEL(regions_plant, find_regions_arguments)
+DECLARE_SPARSE_KERNELS(regions_connect, find_regions_arguments)
+DECLARE_SPARSE_KERNELS(regions_mark, find_regions_arguments)
+DECLARE_KERNEL(regions_number_roots, find_regions_arguments)
+DECLARE_SPARSE_KERNELS(regions_number_rows, find_regions_arguments)
+
 typedef struct sum_regions_arguments {
     csr_rows matrix;
     region_map regions;
     const void *vector;
     const int32_t *done;
 } sum_regions_arguments;
+
+DECLARE_KERNEL(regions_clear_sums, sum_regions_arguments)
+DECLARE_SPARSE_KERNELS(regions_bound, sum_regions_arguments)
+DECLARE_SPARSE_KERNELS(regions_add, sum_regions_arguments)
 
 #endif

@@ -98,18 +98,16 @@ __device__ __forceinline__ void build(const search_arguments &job) {
 
 } // namespace
 
-#define DEFINE_KERNEL(name, width)                                                                 \
-    extern "C" __global__ void search_##name##_##width(                                            \
-        const __grid_constant__ search_arguments job) {                                            \
+#define DEFINE_SEARCH(name, width)                                                                 \
+    DEFINE_KERNEL(search_##name##_##width) {                                                       \
         name<uint##width##_t>(job);                                                                \
-    }                                                                                              \
-    GSH_EXPORT_KERNEL(search_##name##_##width)
+    }
 
-DEFINE_KERNEL(build, 8)
-DEFINE_KERNEL(build, 16)
-DEFINE_KERNEL(build, 32)
-DEFINE_KERNEL(build, 64)
-DEFINE_KERNEL(find, 8)
-DEFINE_KERNEL(find, 16)
-DEFINE_KERNEL(find, 32)
-DEFINE_KERNEL(find, 64)
+DEFINE_SEARCH(build, 8)
+DEFINE_SEARCH(build, 16)
+DEFINE_SEARCH(build, 32)
+DEFINE_SEARCH(build, 64)
+DEFINE_SEARCH(find, 8)
+DEFINE_SEARCH(find, 16)
+DEFINE_SEARCH(find, 32)
+DEFINE_SEARCH(find, 64)

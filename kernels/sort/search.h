@@ -9,6 +9,8 @@
 
 #include "key_order.h"
 
+#include <kernels/builtin.h>
+
 /* With 4-byte keys a node is one sector of the cache, and a leaf is one access to DRAM. */
 enum {
     SEARCH_NODE_BITS = 3,
@@ -30,5 +32,14 @@ typedef struct search_arguments {
     int64_t leaves;
     int64_t starts[SEARCH_MAX_LEVELS + 1]; /* each level's first entry, from the leaves up */
 } search_arguments;
+
+DECLARE_KERNEL(search_build_8, search_arguments)
+DECLARE_KERNEL(search_build_16, search_arguments)
+DECLARE_KERNEL(search_build_32, search_arguments)
+DECLARE_KERNEL(search_build_64, search_arguments)
+DECLARE_KERNEL(search_find_8, search_arguments)
+DECLARE_KERNEL(search_find_16, search_arguments)
+DECLARE_KERNEL(search_find_32, search_arguments)
+DECLARE_KERNEL(search_find_64, search_arguments)
 
 #endif

@@ -51,7 +51,7 @@ __device__ __forceinline__ void gather(const sort_gather_arguments &job) {
 
 } // namespace
 
-extern "C" __global__ void sort_number(const __grid_constant__ sort_number_arguments job) {
+DEFINE_KERNEL(sort_number) {
     switch (job.key_bytes) {
     case 1:
         return number<uint8_t, uint32_t>(job);
@@ -63,16 +63,14 @@ extern "C" __global__ void sort_number(const __grid_constant__ sort_number_argum
         return number<uint64_t, uint64_t>(job);
     }
 }
-GSH_EXPORT_KERNEL(sort_number)
 
-extern "C" __global__ void sort_widen(const __grid_constant__ sort_widen_arguments job) {
+DEFINE_KERNEL(sort_widen) {
     const auto load = [&](int64_t i) { return job.positions[i]; };
     transform(job.count, load,
               [&](int64_t i, uint32_t position) { job.out[i] = job.base + position; });
 }
-GSH_EXPORT_KERNEL(sort_widen)
 
-extern "C" __global__ void sort_gather(const __grid_constant__ sort_gather_arguments job) {
+DEFINE_KERNEL(sort_gather) {
     switch (job.item_bytes) {
     case 1:
         return gather<uint8_t>(job);
@@ -86,4 +84,3 @@ extern "C" __global__ void sort_gather(const __grid_constant__ sort_gather_argum
         return gather<widest_item>(job);
     }
 }
-GSH_EXPORT_KERNEL(sort_gather)

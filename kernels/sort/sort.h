@@ -4,6 +4,8 @@
 
 #include "key_order.h"
 
+#include <kernels/builtin.h>
+
 /* The elements of one thread, which has all their loads in flight at once. */
 enum { SORT_ITEMS = 4 };
 
@@ -16,11 +18,15 @@ typedef struct sort_number_arguments {
     int32_t key_bytes, position_bytes;
 } sort_number_arguments;
 
+DECLARE_KERNEL(sort_number, sort_number_arguments)
+
 typedef struct sort_widen_arguments {
     const uint32_t *positions;
     int64_t *out;
     int64_t count, base;
 } sort_widen_arguments;
+
+DECLARE_KERNEL(sort_widen, sort_widen_arguments)
 
 typedef struct sort_gather_arguments {
     const void *source, *positions;
@@ -28,5 +34,7 @@ typedef struct sort_gather_arguments {
     int64_t count;
     int32_t item_bytes, position_bytes;
 } sort_gather_arguments;
+
+DECLARE_KERNEL(sort_gather, sort_gather_arguments)
 
 #endif

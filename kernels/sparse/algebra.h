@@ -22,6 +22,8 @@ typedef struct merge_arguments {
     csr_rows left, right;
 } merge_arguments;
 
+DECLARE_SPARSE_KERNELS(algebra_merge, merge_arguments)
+
 /* Cuts rows into pieces of at most MERGE_WAYS entries. An empty row is one piece. */
 typedef struct cut_arguments {
     csr_rows matrix;
@@ -29,6 +31,9 @@ typedef struct cut_arguments {
     int32_t *piece_offsets;
     int64_t piece_count;
 } cut_arguments;
+
+DECLARE_KERNEL(algebra_count_pieces, cut_arguments)
+DECLARE_KERNEL(algebra_cut_pieces, cut_arguments)
 
 typedef struct entry_origin {
     int32_t row, entry;
@@ -42,5 +47,8 @@ typedef struct transpose_arguments {
     int32_t *keys;
     entry_origin *origins;
 } transpose_arguments;
+
+DECLARE_KERNEL(algebra_list_entries, transpose_arguments)
+DECLARE_SPARSE_KERNELS(algebra_transpose, transpose_arguments)
 
 #endif

@@ -85,12 +85,12 @@ __device__ __forceinline__ void csr_sum_runs(const sum_runs_arguments &job) {
 
 } // namespace
 
-SPARSE_KERNEL(csr_import_offsets, import_arguments, import_offsets)
-SPARSE_KERNEL(csr_import_columns, import_arguments, import_columns)
-SPARSE_KERNELS(sparse_check_finite, check_finite_arguments)
-SPARSE_KERNEL(csr_make_keys, merge_arguments, make_keys)
-SPARSE_KERNEL(csr_mark_runs, merge_arguments, mark_runs)
-SPARSE_KERNEL(csr_merge_runs, merge_arguments, merge_runs)
-SPARSE_KERNELS(csr_sum_runs, sum_runs_arguments)
+SPARSE_KERNEL(csr_import_offsets, import_offsets)
+SPARSE_KERNEL(csr_import_columns, import_columns)
+SPARSE_KERNELS(sparse_check_finite)
+SPARSE_KERNEL(csr_make_keys, make_keys)
+SPARSE_KERNEL(csr_mark_runs, mark_runs)
+SPARSE_KERNEL(csr_merge_runs, merge_runs)
+SPARSE_KERNELS(csr_sum_runs)
 
 #endif

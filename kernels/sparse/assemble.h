@@ -2,7 +2,7 @@
 #ifndef KERNELS_SPARSE_ASSEMBLE_H
 #define KERNELS_SPARSE_ASSEMBLE_H
 
-#include <stdint.h>
+#include "csr.h"
 
 typedef struct given_indices {
     const void *data;
@@ -20,11 +20,16 @@ typedef struct import_arguments {
     int32_t *faults;
 } import_arguments;
 
+DECLARE_KERNEL(csr_import_offsets, import_arguments)
+DECLARE_KERNEL(csr_import_columns, import_arguments)
+
 typedef struct check_finite_arguments {
     const void *values;
     int64_t count;
     int32_t *fault;
 } check_finite_arguments;
+
+DECLARE_SPARSE_KERNELS(sparse_check_finite, check_finite_arguments)
 
 /* Sorted by key, the entries of one row and column make a run, which becomes one entry. */
 typedef struct merge_arguments {
@@ -37,11 +42,17 @@ typedef struct merge_arguments {
     int32_t column_bits;
 } merge_arguments;
 
+DECLARE_KERNEL(csr_make_keys, merge_arguments)
+DECLARE_KERNEL(csr_mark_runs, merge_arguments)
+DECLARE_KERNEL(csr_merge_runs, merge_arguments)
+
 typedef struct sum_runs_arguments {
     const void *given;
     const int32_t *order, *run_starts;
     void *values;
     int64_t count;
 } sum_runs_arguments;
+
+DECLARE_SPARSE_KERNELS(csr_sum_runs, sum_runs_arguments)
 
 #endif

@@ -6,7 +6,7 @@
  *             ((T *)job.r)[row] = ((const T *)job.b)[row] - sum;
  *         });
  *     }
- *     SPARSE_KERNELS(residual, residual_arguments)
+ *     SPARSE_KERNELS(residual)
  *
  * Launch such a kernel with csr_launch. It must not write to x. */
 #ifndef KERNELS_SPARSE_CSR_CUH

@@ -2,7 +2,23 @@
 #ifndef KERNELS_SPARSE_CSR_H
 #define KERNELS_SPARSE_CSR_H
 
-#include <stdint.h>
+#include <kernels/builtin.h>
+
+/* Declares name_float32 and name_float64. C picks one with name_kernel(dtype, &job). */
+#define DECLARE_SPARSE_KERNELS(name, arguments)                                                    \
+    DECLARE_KERNEL(name##_float32, arguments)                                                      \
+    DECLARE_KERNEL(name##_float64, arguments)                                                      \
+    PICK_BY_DTYPE(name, arguments)
+
+#ifdef __cplusplus
+#define PICK_BY_DTYPE(name, arguments)
+#else
+#include <gpushim/view.h>
+#define PICK_BY_DTYPE(name, arguments)                                                             \
+    static inline builtin_work name##_kernel(int32_t dtype, const arguments *job) {                \
+        return dtype == GSH_FLOAT32 ? name##_float32_kernel(job) : name##_float64_kernel(job);     \
+    }
+#endif
 
 enum {
     /* Every launch has blocks of this size, and no more of them than the device holds at once. */

@@ -9,18 +9,17 @@
 
 #include <gpushim/kernel.cuh>
 
-#define SPARSE_KERNEL(name, arguments, ...)                                                        \
-    extern "C" __global__ void __launch_bounds__(SPARSE_THREADS, SPARSE_BLOCKS_PER_MULTIPROCESSOR) \
-        name(const __grid_constant__ arguments job) {                                              \
+/* Defines a kernel that calls a function with its argument. */
+#define SPARSE_KERNEL(name, ...)                                                                   \
+    DEFINE_KERNEL(name, __launch_bounds__(SPARSE_THREADS, SPARSE_BLOCKS_PER_MULTIPROCESSOR)) {     \
         if (takes_part())                                                                          \
             __VA_ARGS__(job);                                                                      \
-    }                                                                                              \
-    GSH_EXPORT_KERNEL(name)
+    }
 
-/* Makes kernels name_float32 and name_float64 of `template <class T> void name(arguments)`. */
-#define SPARSE_KERNELS(name, arguments)                                                            \
-    SPARSE_KERNEL(name##_float32, arguments, name<float>)                                          \
-    SPARSE_KERNEL(name##_float64, arguments, name<double>)
+/* Defines the two of DECLARE_SPARSE_KERNELS from `template <class T> void name(arguments)`. */
+#define SPARSE_KERNELS(name)                                                                       \
+    SPARSE_KERNEL(name##_float32, name<float>)                                                     \
+    SPARSE_KERNEL(name##_float64, name<double>)
 
 namespace {
 

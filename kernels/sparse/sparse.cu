@@ -70,7 +70,7 @@ __device__ __forceinline__ void jacobi_apply(const scale_rows_arguments &job) {
 
 } // namespace
 
-SPARSE_KERNEL(csr_list_segments, list_segments_arguments, list_segments)
-SPARSE_KERNELS(csr_sum_segments, sum_segments_arguments)
-SPARSE_KERNELS(csr_multiply, multiply_arguments)
-SPARSE_KERNELS(jacobi_apply, scale_rows_arguments)
+SPARSE_KERNEL(csr_list_segments, list_segments)
+SPARSE_KERNELS(csr_sum_segments)
+SPARSE_KERNELS(csr_multiply)
+SPARSE_KERNELS(jacobi_apply)

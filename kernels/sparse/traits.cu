@@ -123,8 +123,8 @@ __device__ __forceinline__ void traits_invert_diagonal(const invert_diagonal_arg
 
 } // namespace
 
-SPARSE_KERNELS(traits_of_rows, traits_arguments)
-SPARSE_KERNELS(traits_of_long_rows, traits_arguments)
-SPARSE_KERNELS(traits_quote_unlike, traits_arguments)
-SPARSE_KERNELS(traits_invert_diagonal, invert_diagonal_arguments)
-SPARSE_KERNELS(traits_weigh_rows, row_weights_arguments)
+SPARSE_KERNELS(traits_of_rows)
+SPARSE_KERNELS(traits_of_long_rows)
+SPARSE_KERNELS(traits_quote_unlike)
+SPARSE_KERNELS(traits_invert_diagonal)
+SPARSE_KERNELS(traits_weigh_rows)

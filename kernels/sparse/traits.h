@@ -38,15 +38,23 @@ typedef struct traits_arguments {
     matrix_traits *traits;
 } traits_arguments;
 
+DECLARE_SPARSE_KERNELS(traits_of_rows, traits_arguments)
+DECLARE_SPARSE_KERNELS(traits_of_long_rows, traits_arguments)
+DECLARE_SPARSE_KERNELS(traits_quote_unlike, traits_arguments)
+
 typedef struct row_weights_arguments {
     csr_rows matrix;
     void *weights; /* the inverse of each row's size, or 1 for an empty row */
     int32_t size_kind;
 } row_weights_arguments;
 
+DECLARE_SPARSE_KERNELS(traits_weigh_rows, row_weights_arguments)
+
 typedef struct invert_diagonal_arguments {
     csr_rows matrix;
     void *inverse;
 } invert_diagonal_arguments;
+
+DECLARE_SPARSE_KERNELS(traits_invert_diagonal, invert_diagonal_arguments)
 
 #endif

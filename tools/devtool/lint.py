@@ -94,7 +94,7 @@ def _provide_llvm(tool: str) -> str:
 def _source_of(compiled: Path) -> Path:
     """The host compiler builds kernels/*/NAME.cu through a generated build/kernels/NAME.cpp."""
     if compiled.is_relative_to(BUILD / "kernels"):
-        included = re.fullmatch(r"#include <(kernels/.*)>\n", compiled.read_text())
+        included = re.search(r"#include <(kernels/.*)>", compiled.read_text())
         return ROOT / included[1] if included else compiled
     return compiled
 

@@ -51,15 +51,14 @@ static void describe(const plan *whole, bool fill, copy_arguments *copy) {
     copy->count = plan_bytes(whole) / word;
 }
 
-static gsh_status launch_copy(stream *queue, const char *kernel, int64_t blocks,
-                              const copy_arguments *copy) {
+static gsh_status launch_copy(stream *queue, int64_t blocks, builtin_work work) {
     const launch_shape shape = {.grid = {blocks < MAX_BLOCKS ? (uint32_t)blocks : MAX_BLOCKS, 1, 1},
                                 .block = {COPY_THREADS, 1, 1}};
-    return builtin_launch(queue, "copy", kernel, &shape, copy);
+    return builtin_launch(queue, &shape, work);
 }
 
 static gsh_status launch_linear(stream *queue, const copy_arguments *copy) {
-    return launch_copy(queue, "copy_linear", divide_up(copy->count, 4 * COPY_THREADS), copy);
+    return launch_copy(queue, divide_up(copy->count, 4 * COPY_THREADS), copy_linear_kernel(copy));
 }
 
 /* The kernel takes its tiles from the last two axes, so `rows` moves next to the last. */
@@ -70,7 +69,7 @@ static gsh_status launch_tiles(stream *queue, copy_arguments *copy, int32_t rows
     tiled[0] = moved;
     copy->count = copy->count / tiled[0].extent / tiled[1].extent *
                   divide_up(tiled[0].extent, COPY_TILE) * divide_up(tiled[1].extent, COPY_TILE);
-    return launch_copy(queue, "copy_tiles", copy->count, copy);
+    return launch_copy(queue, copy->count, copy_tiles_kernel(copy));
 }
 
 gsh_status device_copy(stream *queue, const plan *copy) {

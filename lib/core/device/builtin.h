@@ -4,12 +4,10 @@
 
 #include "stream.h"
 
-/* Launches kernel `name` of kernels/`file`.cu. Each takes one struct, at `arguments`.
- * The caller has noted the stream's use of what the kernel touches. */
-#define builtin_launch(queue, file, name, shape, arguments)                                        \
-    builtin_launch_sized(queue, file, name, shape, arguments, sizeof *(arguments))
+#include <kernels/builtin.h>
 
-gsh_status builtin_launch_sized(stream *queue, const char *file, const char *name,
-                                const launch_shape *shape, const void *arguments, int64_t nbytes);
+/* kernels/builtin.h says where `work` comes from. The caller has noted the stream's use of what the
+ * kernel touches. */
+gsh_status builtin_launch(stream *queue, const launch_shape *shape, builtin_work work);
 
 #endif

@@ -14,12 +14,12 @@ static gsh_status choose_roots(stream *queue, aggregate_arguments job) {
     TRY(vector_zeros(queue, GSH_INT32, 1, MULTIGRID_SCRATCH, &last_open));
     job.best_near = (uint32_t *)best_near.data;
     job.last_open_round = (int32_t *)last_open.data;
-    TRY(sparse_launch(queue, "multigrid", "multigrid_rank_rows", 0, n, &job));
+    TRY(sparse_launch(queue, n, multigrid_rank_rows_kernel(&job)));
     for (int32_t open_round = 0; open_round == job.round;) {
         for (int i = 0; i < ROUNDS_PER_WAIT; i++) {
             job.round++;
-            TRY(sparse_launch(queue, "multigrid", "multigrid_spread_ranks", 0, n, &job));
-            TRY(sparse_launch(queue, "multigrid", "multigrid_decide_roots", 0, n, &job));
+            TRY(sparse_launch(queue, n, multigrid_spread_ranks_kernel(&job)));
+            TRY(sparse_launch(queue, n, multigrid_decide_roots_kernel(&job)));
         }
         TRY(vector_read(queue, &last_open, 0, 1, &open_round));
     }
@@ -42,7 +42,8 @@ gsh_status aggregate(stream *queue, const csr *links, const survey *facts, csr *
     int64_t count = 0;
     TRY(choose_roots(queue, job));
     TRY(counts_to_offsets(queue, &numbers, &count));
-    TRY(sparse_launch(queue, "multigrid", "multigrid_join_roots", links->dtype, n, &job));
-    const csr_recipe recipe = multigrid_recipe("multigrid_join_cores", links, count);
-    return csr_build(queue, &recipe, &job, tentative);
+    TRY(sparse_launch(queue, n, multigrid_join_roots_kernel(links->dtype, &job)));
+    const csr_recipe recipe = multigrid_recipe(links, count);
+    return csr_build(queue, &recipe, multigrid_join_cores_kernel(recipe.dtype, &job), &job.out,
+                     tentative);
 }

@@ -23,16 +23,15 @@ static gsh_status choose_pattern(stream *queue, const csr *matrix, bool symmetri
     CSR_HELD csr transposed = {0};
     const ainv_lone_arguments lone = {matrix->rows, inverse->data};
     if (symmetric)
-        TRY(sparse_launch(queue, "ainv", "ainv_drop_lone_rows", matrix->dtype, matrix->row_count,
-                          &lone));
+        TRY(sparse_launch(queue, matrix->row_count,
+                          ainv_drop_lone_rows_kernel(matrix->dtype, &lone)));
     else
         TRY(csr_transpose(queue, matrix, NULL, label, &transposed));
     ainv_pattern_arguments job = {.matrix = matrix->rows,
                                   .transposed = symmetric ? matrix->rows : transposed.rows,
                                   .inverse_diagonal = inverse->data};
-    const csr_recipe recipe = {
-        "ainv", "ainv_pattern", label, matrix->dtype, matrix->row_count, matrix->row_count, 0};
-    return csr_build(queue, &recipe, &job, out);
+    const csr_recipe recipe = {label, matrix->dtype, matrix->row_count, matrix->row_count, 0};
+    return csr_build(queue, &recipe, ainv_pattern_kernel(recipe.dtype, &job), &job.out, out);
 }
 
 /* Gives the pattern, and for an unsymmetric matrix the weights of its diagonal. */
@@ -46,7 +45,7 @@ static gsh_status plan(stream *queue, const csr *matrix, bool symmetric, csr *pa
     TRY(vector_allocate(queue, GSH_FLOAT64, matrix->row_count, label, weights));
     const ainv_weigh_arguments job = {matrix->rows, pattern->rows, inverse.data,
                                       (double *)weights->data};
-    return sparse_launch(queue, "ainv", "ainv_weigh", matrix->dtype, matrix->row_count, &job);
+    return sparse_launch(queue, matrix->row_count, ainv_weigh_kernel(matrix->dtype, &job));
 }
 
 static gsh_status measure_width(stream *queue, const csr *pattern, int64_t *width) {
@@ -54,7 +53,7 @@ static gsh_status measure_width(stream *queue, const csr *pattern, int64_t *widt
     int32_t found = 0;
     TRY(vector_zeros(queue, GSH_INT32, 1, label, &widest));
     const ainv_width_arguments job = {pattern->rows, (int32_t *)widest.data};
-    TRY(sparse_launch(queue, "ainv", "ainv_measure_width", 0, pattern->row_count, &job));
+    TRY(sparse_launch(queue, pattern->row_count, ainv_measure_width_kernel(&job)));
     TRY(vector_read(queue, &widest, 0, 1, &found));
     *width = found;
     return GSH_OK;
@@ -81,7 +80,7 @@ static gsh_status factor(stream *queue, const csr *matrix, const span *weights, 
     TRY(faults_allocate(queue, 1, &fault));
     job.scratch = (double *)scratch.data;
     job.indefinite = (int32_t *)fault.data;
-    TRY(sparse_launch(queue, "ainv", "ainv_factor", matrix->dtype, threads, &job));
+    TRY(sparse_launch(queue, threads, ainv_factor_kernel(matrix->dtype, &job)));
     int32_t row = NO_FAULT;
     TRY(vector_read(queue, &fault, 0, 1, &row));
     if (row != NO_FAULT)

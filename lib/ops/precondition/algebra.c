@@ -41,26 +41,25 @@ static csr_target expose(csr *self) {
     return target;
 }
 
-static gsh_status write_rows(stream *queue, const csr_recipe *recipe, csr_target *arguments,
-                             int64_t nbytes, csr *out) {
-    *arguments = expose(out);
-    return sparse_launch_sized(queue, recipe->file, recipe->kernel, recipe->dtype,
-                               recipe->row_count, arguments, nbytes);
+static gsh_status write_rows(stream *queue, const csr_recipe *recipe, builtin_work work,
+                             csr_target *target, csr *out) {
+    *target = expose(out);
+    return sparse_launch(queue, recipe->row_count, work);
 }
 
-gsh_status csr_build_sized(stream *queue, const csr_recipe *recipe, csr_target *arguments,
-                           int64_t nbytes, csr *out) {
+gsh_status csr_build(stream *queue, const csr_recipe *recipe, builtin_work work, csr_target *target,
+                     csr *out) {
     int64_t count = 0;
     TRY(csr_allocate_rows(queue, recipe->dtype, recipe->row_count, recipe->column_count,
                           recipe->label, out));
-    TRY(write_rows(queue, recipe, arguments, nbytes, out));
+    TRY(write_rows(queue, recipe, work, target, out));
     TRY(counts_to_offsets(queue, &out->offsets, &count));
     if (recipe->most_entries && count > recipe->most_entries)
         return fail(GSH_OUT_OF_RANGE,
                     "the %s has %" PRId64 " stored entries, but the limit is %" PRId64,
                     recipe->label, count, recipe->most_entries);
     TRY(csr_allocate_entries(queue, out, count, recipe->label));
-    return write_rows(queue, recipe, arguments, nbytes, out);
+    return write_rows(queue, recipe, work, target, out);
 }
 
 /* Cuts the rows of `left` into pieces that one thread can merge, and multiplies those by `right`.
@@ -70,23 +69,23 @@ static gsh_status multiply_pieces(stream *queue, csr_rows left, csr_rows right, 
     HELD span piece_offsets = {0};
     TRY(vector_allocate(queue, GSH_INT32, recipe.row_count + 1, recipe.label, first_pieces));
     cut_arguments cut = {.matrix = left, .first_pieces = (int32_t *)first_pieces->data};
-    TRY(sparse_launch(queue, "multigrid", "algebra_count_pieces", 0, left.count, &cut));
+    TRY(sparse_launch(queue, left.count, algebra_count_pieces_kernel(&cut)));
     TRY(counts_to_offsets(queue, first_pieces, &cut.piece_count));
     if (cut.piece_count > left.count) {
         TRY(vector_allocate(queue, GSH_INT32, cut.piece_count + 1, recipe.label, &piece_offsets));
         left.offsets = cut.piece_offsets = (int32_t *)piece_offsets.data;
-        TRY(sparse_launch(queue, "multigrid", "algebra_cut_pieces", 0, cut.piece_count, &cut));
+        TRY(sparse_launch(queue, cut.piece_count, algebra_cut_pieces_kernel(&cut)));
     }
     merge_arguments merge = {.left = left, .right = right};
     recipe.row_count = cut.piece_count;
-    return csr_build(queue, &recipe, &merge, out);
+    return csr_build(queue, &recipe, algebra_merge_kernel(recipe.dtype, &merge), &merge.out, out);
 }
 
 /* A row of n entries takes log n stages, each of which shares it out among threads. */
 gsh_status csr_times_csr(stream *queue, const csr *left, const csr *right, int64_t most_entries,
                          const char *label, csr *out) {
-    const csr_recipe recipe = {"multigrid",     "algebra_merge",     label,       left->dtype,
-                               left->row_count, right->column_count, most_entries};
+    const csr_recipe recipe = {label, left->dtype, left->row_count, right->column_count,
+                               most_entries};
     HELD span first_pieces = {0};
     TRY(multiply_pieces(queue, left->rows, right->rows, recipe, &first_pieces, out));
     while (out->row_count > left->row_count) {
@@ -112,7 +111,7 @@ gsh_status csr_transpose(stream *queue, const csr *matrix, const double *row_fac
                                .entry_count = count,
                                .keys = (int32_t *)keys.data,
                                .origins = (entry_origin *)origins.data};
-    TRY(sparse_launch(queue, "multigrid", "algebra_list_entries", 0, matrix->row_count, &job));
+    TRY(sparse_launch(queue, matrix->row_count, algebra_list_entries_kernel(&job)));
     int32_t key_bits = 1;
     while (matrix->column_count > (int64_t)1 << key_bits)
         key_bits++;
@@ -121,5 +120,5 @@ gsh_status csr_transpose(stream *queue, const csr *matrix, const double *row_fac
                           out));
     TRY(csr_allocate_entries(queue, out, count, label));
     job.out = expose(out);
-    return sparse_launch(queue, "multigrid", "algebra_transpose", matrix->dtype, count, &job);
+    return sparse_launch(queue, count, algebra_transpose_kernel(matrix->dtype, &job));
 }

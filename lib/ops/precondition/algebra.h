@@ -13,20 +13,18 @@ double rounding_noise(int32_t dtype);
  * The offsets have wrapped around if that is over INT32_MAX. */
 gsh_status counts_to_offsets(stream *queue, const span *counts, int64_t *total);
 
-/* One of SPARSE_KERNELS that calls write_rows, and the matrix that it writes. */
+/* The matrix that a kernel is to write. */
 typedef struct csr_recipe {
-    const char *file, *kernel, *label;
+    const char *label;
     int32_t dtype;
     int64_t row_count, column_count;
     int64_t most_entries; /* past this, fails with GSH_OUT_OF_RANGE before allocating; 0 for any */
 } csr_recipe;
 
-/* Runs the kernel twice: to count, and to store. Its arguments start with a csr_target, `out`. */
-#define csr_build(queue, recipe, arguments, result)                                                \
-    csr_build_sized(queue, recipe, &(arguments)->out, sizeof *(arguments), result)
-
-gsh_status csr_build_sized(stream *queue, const csr_recipe *recipe, csr_target *arguments,
-                           int64_t nbytes, csr *out);
+/* Runs a kernel that calls write_rows twice: to count, and to store. `target` is within the
+ * kernel's argument. */
+gsh_status csr_build(stream *queue, const csr_recipe *recipe, builtin_work work, csr_target *target,
+                     csr *out);
 
 /* Fails with GSH_OUT_OF_RANGE if the product, or a partial one, has over `most_entries`. */
 gsh_status csr_times_csr(stream *queue, const csr *left, const csr *right, int64_t most_entries,

@@ -49,8 +49,8 @@ static gsh_status carry_mass(stream *queue, const level *self, const survey *fac
     const csr *restriction = &self->restriction;
     TRY(vector_allocate(queue, GSH_FLOAT64, restriction->row_count, MULTIGRID_SCRATCH, mass));
     const carry_mass_arguments job = {facts->rows, restriction->rows, (double *)mass->data};
-    return sparse_launch(queue, "multigrid", "multigrid_carry_mass", restriction->dtype,
-                         restriction->row_count, &job);
+    return sparse_launch(queue, restriction->row_count,
+                         multigrid_carry_mass_kernel(restriction->dtype, &job));
 }
 
 gsh_status coarsen(stream *queue, level *self, const survey *facts, csr *coarse,

@@ -16,10 +16,10 @@ gsh_status invert_level(stream *queue, const level *self, const survey *facts, c
                             .pivot_row = cells + n * n,
                             .pivot_column = cells + (n + 1) * n,
                             .indefinite = (int32_t *)fault.data};
-    TRY(sparse_launch(queue, "multigrid", "multigrid_make_dense", matrix->dtype, n * n, &job));
+    TRY(sparse_launch(queue, n * n, multigrid_make_dense_kernel(matrix->dtype, &job)));
     for (; job.step < n; job.step++) {
-        TRY(sparse_launch(queue, "multigrid", "multigrid_take_pivot", 0, n, &job));
-        TRY(sparse_launch(queue, "multigrid", "multigrid_eliminate", 0, n * n, &job));
+        TRY(sparse_launch(queue, n, multigrid_take_pivot_kernel(&job)));
+        TRY(sparse_launch(queue, n * n, multigrid_eliminate_kernel(&job)));
     }
     int32_t step = NO_FAULT;
     TRY(vector_read(queue, &fault, 0, 1, &step));
@@ -27,8 +27,9 @@ gsh_status invert_level(stream *queue, const level *self, const survey *facts, c
         return fail(GSH_NOT_POSITIVE_DEFINITE,
                     "the coarsest multigrid level is indefinite, so the matrix is not "
                     "definite, as cg needs; use gmres or bicgstab");
-    csr_recipe recipe = multigrid_recipe("multigrid_store_inverse", matrix, n);
+    csr_recipe recipe = multigrid_recipe(matrix, n);
     recipe.label = MULTIGRID_LEVEL;
-    TRY(csr_build(queue, &recipe, &job, inverse));
+    TRY(csr_build(queue, &recipe, multigrid_store_inverse_kernel(recipe.dtype, &job), &job.out,
+                  inverse));
     return csr_prepare(queue, inverse);
 }

@@ -20,15 +20,15 @@ gsh_status csr_invert_diagonal(stream *queue, const csr *matrix, span *inverse) 
                      inverse));
     inverse->shape[0] = matrix->row_count;
     const invert_diagonal_arguments job = {matrix->rows, inverse->data};
-    return sparse_launch(queue, "traits", "traits_invert_diagonal", matrix->dtype,
-                         matrix->row_count, &job);
+    return sparse_launch(queue, matrix->row_count,
+                         traits_invert_diagonal_kernel(matrix->dtype, &job));
 }
 
 static gsh_status apply(const preconditioner *base, stream *queue, const void *r, void *z,
                         const int32_t *done) {
     const span *inverse = &((const jacobi *)base)->inverse;
     const scale_rows_arguments job = {inverse->data, r, z, inverse->shape[0], done};
-    return sparse_launch(queue, "sparse", "jacobi_apply", inverse->dtype, job.count, &job);
+    return sparse_launch(queue, job.count, jacobi_apply_kernel(inverse->dtype, &job));
 }
 
 static void destroy(void *context) {

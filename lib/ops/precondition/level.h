@@ -46,10 +46,8 @@ gsh_status coarsen(stream *queue, level *self, const survey *facts, csr *coarse,
 gsh_status invert_level(stream *queue, const level *self, const survey *facts, csr *inverse);
 
 /* For a kernel of multigrid.cu that writes a row for each of those of `like`. */
-static inline csr_recipe multigrid_recipe(const char *kernel, const csr *like, int64_t columns) {
-    return (csr_recipe){.file = "multigrid",
-                        .kernel = kernel,
-                        .label = MULTIGRID_SCRATCH,
+static inline csr_recipe multigrid_recipe(const csr *like, int64_t columns) {
+    return (csr_recipe){.label = MULTIGRID_SCRATCH,
                         .dtype = like->dtype,
                         .row_count = like->row_count,
                         .column_count = columns};

@@ -25,9 +25,10 @@ static gsh_status smooth(stream *queue, const level *self, smooth_arguments job,
     job.next = next;
     job.step = step;
     if (!x)
-        return sparse_launch(queue, "multigrid", "multigrid_begin", self->matrix->dtype,
-                             self->matrix->row_count, &job);
-    return csr_launch(queue, self->matrix, x, job.done, "multigrid", "multigrid_smooth", &job);
+        return sparse_launch(queue, self->matrix->row_count,
+                             multigrid_begin_kernel(self->matrix->dtype, &job));
+    return csr_launch(queue, self->matrix, x, job.done,
+                      multigrid_smooth_kernel(self->matrix->dtype, &job));
 }
 
 /* The smoother runs alike before and after, which keeps the cycle symmetric. */

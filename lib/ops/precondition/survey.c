@@ -54,20 +54,20 @@ gsh_status survey_level(stream *queue, level *self, int32_t sign, span *mass, su
     if (finest)
         TRY(vector_zeros(queue, GSH_UINT64, SCALINGS, MULTIGRID_SCRATCH, &faults));
     survey_arguments job = {out->rows, (unsigned long long *)faults.data, (double *)relaxed.data};
-    TRY(sparse_launch(queue, "multigrid", "multigrid_measure", dtype, n, &job));
+    TRY(sparse_launch(queue, n, multigrid_measure_kernel(dtype, &job)));
     if (finest) {
-        TRY(sparse_launch(queue, "multigrid", "multigrid_judge_scalings", dtype, n, &job));
-        TRY(sparse_launch(queue, "multigrid", "multigrid_undo_scaling", 0, n, &job));
+        TRY(sparse_launch(queue, n, multigrid_judge_scalings_kernel(dtype, &job)));
+        TRY(sparse_launch(queue, n, multigrid_undo_scaling_kernel(&job)));
     }
     _Static_assert(FINEST_SWEEPS % 2 == 0 && COARSE_SWEEPS % 2 == 0,
                    "the candidate must end where it began");
     for (int sweep = 0; sweep < (finest ? FINEST_SWEEPS : COARSE_SWEEPS); sweep++) {
-        TRY(sparse_launch(queue, "multigrid", "multigrid_relax", dtype, n, &job));
+        TRY(sparse_launch(queue, n, multigrid_relax_kernel(dtype, &job)));
         double *stale = job.level.candidate;
         job.level.candidate = job.relaxed;
         job.relaxed = stale;
     }
-    return sparse_launch(queue, "multigrid", "multigrid_weigh", dtype, n, &job);
+    return sparse_launch(queue, n, multigrid_weigh_kernel(dtype, &job));
 }
 
 gsh_status find_links(stream *queue, level *self, const survey *facts, csr *links) {
@@ -75,9 +75,8 @@ gsh_status find_links(stream *queue, level *self, const survey *facts, csr *link
     int32_t row = NO_FAULT;
     TRY(faults_allocate(queue, 1, &fault));
     connect_arguments job = {.level = facts->rows, .lopsided = (int32_t *)fault.data};
-    const csr_recipe recipe =
-        multigrid_recipe("multigrid_connect", self->matrix, self->matrix->row_count);
-    TRY(csr_build(queue, &recipe, &job, links));
+    const csr_recipe recipe = multigrid_recipe(self->matrix, self->matrix->row_count);
+    TRY(csr_build(queue, &recipe, multigrid_connect_kernel(recipe.dtype, &job), &job.out, links));
     if (!facts->rows.sign)
         TRY(vector_read(queue, &fault, 0, 1, &row));
     self->lopsided = row != NO_FAULT;

@@ -7,7 +7,6 @@
 #include <core/device/device.h>
 #include <float.h>
 #include <math.h>
-#include <stdio.h>
 
 enum { THREADS = 256, CUDA_MAX_BLOCK_Z = 64 };
 
@@ -132,20 +131,26 @@ static bool fix_steps(int32_t ndim, uint32_t spacing, interpolate_arguments *job
     return true;
 }
 
-static const char *choose_kind(const resampling *call, const launch_shape *shape,
-                               interpolate_arguments *job) {
+#define LIST_INTERPOLATION(kind, order, ndim)                                                      \
+    [INTERPOLATE_##kind][order][ndim] = interpolate_##kind##_##order##_##ndim##d_kernel,
+
+typedef builtin_work interpolate_kernel(const interpolate_arguments *job);
+static interpolate_kernel *const kernels[][4][4] = {INTERPOLATE_KERNELS(LIST_INTERPOLATION)};
+
+static int choose_kind(const resampling *call, const launch_shape *shape,
+                       interpolate_arguments *job) {
     const spline_grid *grid = &job->grid;
     const int32_t ndim = call->input.ndim;
     if (call->order == 0 || job->gaps_of || ndim == 1 || grid->stride[ndim - 1] != 1 ||
         grid->extent[0] * grid->stride[0] > INT32_MAX || grid->dtype != working_dtype(call))
-        return "general";
+        return INTERPOLATE_general;
     if (job->points && job->points_dtype != GSH_FLOAT32 && job->points_dtype != GSH_FLOAT64)
-        return "general";
+        return INTERPOLATE_general;
     if (grid->dtype == GSH_FLOAT64)
-        return "dense_float64";
+        return INTERPOLATE_dense_float64;
     if (!job->points && job->out_dtype == GSH_FLOAT32 && fix_steps(ndim, shape->block[2], job))
-        return "fixed";
-    return "dense_float32";
+        return INTERPOLATE_fixed;
+    return INTERPOLATE_dense_float32;
 }
 
 static gsh_status launch(stream *queue, const resampling *call, int32_t part,
@@ -172,10 +177,8 @@ static gsh_status launch(stream *queue, const resampling *call, int32_t part,
     order_axes(on_host, ndim, job.axes);
     launch_shape shape;
     TRY(plan_launch(on_host ? CPU_TILE : GPU_TILE, &job, &shape));
-    char name[48];
-    snprintf(name, sizeof name, "interpolate_%s_%d_%dd", choose_kind(call, &shape, &job),
-             call->order, ndim);
-    return builtin_launch(queue, "interpolate", name, &shape, &job);
+    interpolate_kernel *kernel = kernels[choose_kind(call, &shape, &job)][call->order][ndim];
+    return builtin_launch(queue, &shape, kernel(&job));
 }
 
 gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,

@@ -57,12 +57,14 @@ gsh_status prefilter_allocate(stream *queue, const resampling *call, span *scrat
     return span_allocate(queue, GSH_UINT8, 1, &nbytes, "spline coefficients", scratch);
 }
 
+typedef builtin_work pass_kernel(const prefilter_arguments *job);
+
 static gsh_status launch_pass(stream *queue, int32_t dtype, bool mends, prefilter_arguments *job) {
-    static const char *const kernels[2][2][2] = {
-        {{"prefilter_short_float32", "mend_short_float32"},
-         {"prefilter_short_float64", "mend_short_float64"}},
-        {{"prefilter_long_float32", "mend_long_float32"},
-         {"prefilter_long_float64", "mend_long_float64"}}};
+    static pass_kernel *const kernels[2][2][2] = {
+        {{prefilter_short_float32_kernel, mend_short_float32_kernel},
+         {prefilter_short_float64_kernel, mend_short_float64_kernel}},
+        {{prefilter_long_float32_kernel, mend_long_float32_kernel},
+         {prefilter_long_float64_kernel, mend_long_float64_kernel}}};
     const int64_t extent = job->length + (int64_t)2 * job->margin;
     job->pitch = pitch_of(extent);
     job->chunks = divide_up(extent, is_long(extent) ? PREFILTER_LONG_CHUNK : PREFILTER_SHORT_CHUNK);
@@ -70,9 +72,9 @@ static gsh_status launch_pass(stream *queue, int32_t dtype, bool mends, prefilte
     const uint32_t along = THREADS / across;
     const int64_t blocks = divide_up(divide_up(job->lines, across) * job->chunks, along);
     const launch_shape shape = {.grid = {(uint32_t)blocks, 1, 1}, .block = {across, along, 1}};
-    const char *const *pair = kernels[is_long(extent)][dtype == GSH_FLOAT64];
-    TRY(builtin_launch(queue, "prefilter", pair[0], &shape, job));
-    return mends ? builtin_launch(queue, "prefilter", pair[1], &shape, job) : GSH_OK;
+    pass_kernel *const *pair = kernels[is_long(extent)][dtype == GSH_FLOAT64];
+    TRY(builtin_launch(queue, &shape, pair[0](job)));
+    return mends ? builtin_launch(queue, &shape, pair[1](job)) : GSH_OK;
 }
 
 static gsh_status find_level(stream *queue, const prefilter_arguments *job) {
@@ -81,8 +83,8 @@ static gsh_status find_level(stream *queue, const prefilter_arguments *job) {
     const int64_t blocks = divide_up(job->length * job->lines, LEAST_STRETCH);
     const launch_shape shape = {.grid = {blocks < MAX_BLOCKS ? (uint32_t)blocks : MAX_BLOCKS, 1, 1},
                                 .block = {queue->device->backend->is_host ? 1 : THREADS, 1, 1}};
-    TRY(builtin_launch(queue, "prefilter", "prefilter_guess_level", &one_thread, job));
-    return builtin_launch(queue, "prefilter", "prefilter_lower_level", &shape, job);
+    TRY(builtin_launch(queue, &one_thread, prefilter_guess_level_kernel(job)));
+    return builtin_launch(queue, &shape, prefilter_lower_level_kernel(job));
 }
 
 gsh_status prefilter_run(stream *queue, const resampling *call, int32_t part, const span *scratch,

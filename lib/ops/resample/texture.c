@@ -12,23 +12,27 @@
 
 enum { THREADS = 256, MAX_BLOCKS = 1 << 20, MAX_GRID_SIDE = 65535 };
 
+typedef builtin_work sample_kernel(const sample_arguments *job);
+typedef builtin_work resample_kernel(const resample_arguments *job);
+
 /* The kernels of one way to filter. Those for one channel go by the number of axes. */
 typedef struct method {
-    const char *sample, *resample, *resample_scalars[3];
+    sample_kernel *sample;
+    resample_kernel *resample, *resample_scalars[3];
 } method;
 
-static const method IN_HARDWARE = {
-    "sample_in_hardware",
-    "resample_in_hardware",
-    {"resample_1d_in_hardware", "resample_2d_in_hardware", "resample_3d_in_hardware"}};
+static const method IN_HARDWARE = {sample_in_hardware_kernel,
+                                   resample_in_hardware_kernel,
+                                   {resample_1d_in_hardware_kernel, resample_2d_in_hardware_kernel,
+                                    resample_3d_in_hardware_kernel}};
 static const method IN_FLOATS = {
-    "sample_in_floats",
-    "resample_in_floats",
-    {"resample_1d_in_floats", "resample_2d_in_floats", "resample_3d_in_floats"}};
+    sample_in_floats_kernel,
+    resample_in_floats_kernel,
+    {resample_1d_in_floats_kernel, resample_2d_in_floats_kernel, resample_3d_in_floats_kernel}};
 static const method IN_DOUBLES = {
-    "sample_in_doubles",
-    "resample_in_doubles",
-    {"resample_in_doubles", "resample_in_doubles", "resample_in_doubles"}};
+    sample_in_doubles_kernel,
+    resample_in_doubles_kernel,
+    {resample_in_doubles_kernel, resample_in_doubles_kernel, resample_in_doubles_kernel}};
 
 /* The hardware has no filter for wide types, and takes no coordinates for linear memory. */
 static const method *method_of(const texture *self) {
@@ -93,7 +97,7 @@ static gsh_status sample(stream *queue, const texture *self, const span *points,
     const int64_t blocks = divide_up(job.count, THREADS);
     const launch_shape shape = {.grid = {blocks < MAX_BLOCKS ? (uint32_t)blocks : MAX_BLOCKS, 1, 1},
                                 .block = {THREADS, 1, 1}};
-    TRY(builtin_launch(queue, "texture", method_of(self)->sample, &shape, &job));
+    TRY(builtin_launch(queue, &shape, method_of(self)->sample(&job)));
     return operand_finish(queue, out, &output);
 }
 
@@ -187,7 +191,8 @@ static gsh_status launch_resample(stream *queue, const texture *self, resample_a
     static const uint32_t blocks[3][3] = {{THREADS, 1, 1}, {32, 1, 8}, {32, 4, 2}};
     const int32_t ndim = self->info.ndim;
     const method *how = method_of(self);
-    const char *kernel = self->info.channels > 1 ? how->resample : how->resample_scalars[ndim - 1];
+    resample_kernel *kernel =
+        self->info.channels > 1 ? how->resample : how->resample_scalars[ndim - 1];
     const uint32_t *block = blocks[ndim - 1];
     const int64_t warp_rows = ndim == 3 ? RESAMPLE_WARP_ROWS : 1;
     const int64_t width = block[0] / warp_rows, height = block[1] * warp_rows;
@@ -203,7 +208,7 @@ static gsh_status launch_resample(stream *queue, const texture *self, resample_a
                              blocks_for(job->rows - job->first_row, height),
                              blocks_for(job->planes - job->first_plane, depth)},
                     .block = {block[0], block[1], block[2]}};
-                TRY(builtin_launch(queue, "texture", kernel, &shape, job));
+                TRY(builtin_launch(queue, &shape, kernel(job)));
             }
     return GSH_OK;
 }

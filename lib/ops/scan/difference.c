@@ -11,18 +11,20 @@
 
 static const char ACTION[] = "take differences of";
 
+typedef builtin_work difference_kernel(const difference_arguments *job);
+
 static gsh_status subtract(stream *queue, int32_t dtype, const difference_arguments *job) {
-    static const char *const integers[] = {"difference_8", "difference_16", "difference_32",
-                                           "difference_64"};
+    static difference_kernel *const integers[] = {difference_8_kernel, difference_16_kernel,
+                                                  difference_32_kernel, difference_64_kernel};
     const int32_t size = dtype_of(dtype)->size;
-    const char *kernel = dtype == GSH_FLOAT32   ? "difference_float32"
-                         : dtype == GSH_FLOAT64 ? "difference_float64"
-                                                : integers[__builtin_ctz(size)];
+    difference_kernel *kernel = dtype == GSH_FLOAT32   ? difference_float32_kernel
+                                : dtype == GSH_FLOAT64 ? difference_float64_kernel
+                                                       : integers[__builtin_ctz(size)];
     /* The most blocks that a grid can have cover 16 TiB. */
     const int64_t tile = DIFFERENCE_THREADS * DIFFERENCE_PACKS * DIFFERENCE_PACK_BYTES / size;
     const launch_shape shape = {.grid = {(uint32_t)divide_up(job->count, tile), 1, 1},
                                 .block = {DIFFERENCE_THREADS, 1, 1}};
-    return builtin_launch(queue, "scan", kernel, &shape, job);
+    return builtin_launch(queue, &shape, kernel(job));
 }
 
 /* Each pass but the last writes to one of two scratch arrays in turn. */

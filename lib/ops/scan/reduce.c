@@ -16,14 +16,17 @@ enum { MIN_DEPTH = 8, MAX_THREADS = 1 << 17, PARTIAL_BYTES = 8 };
 
 enum { REDUCE_DOT = GSH_REDUCE_NORM + 1 };
 
+typedef builtin_work fold_kernel(const fold_arguments *job);
+
 static const struct {
-    const char *action, *fold, *finish;
+    const char *action;
+    fold_kernel *fold, *finish;
 } reductions[] = {
-    [GSH_REDUCE_SUM] = {"take the sum of", "fold_sum", "fold_sum_finish"},
-    [GSH_REDUCE_MIN] = {"take the minimum of", "fold_min", "fold_min_finish"},
-    [GSH_REDUCE_MAX] = {"take the maximum of", "fold_max", "fold_max_finish"},
-    [GSH_REDUCE_NORM] = {"take the norm of", "fold_norm", "fold_norm_finish"},
-    [REDUCE_DOT] = {"take the dot product of", "fold_dot", "fold_dot_finish"},
+    [GSH_REDUCE_SUM] = {"take the sum of", fold_sum_kernel, fold_sum_finish_kernel},
+    [GSH_REDUCE_MIN] = {"take the minimum of", fold_min_kernel, fold_min_finish_kernel},
+    [GSH_REDUCE_MAX] = {"take the maximum of", fold_max_kernel, fold_max_finish_kernel},
+    [GSH_REDUCE_NORM] = {"take the norm of", fold_norm_kernel, fold_norm_finish_kernel},
+    [REDUCE_DOT] = {"take the dot product of", fold_dot_kernel, fold_dot_finish_kernel},
 };
 
 static bool is_extreme(int32_t reduction) {
@@ -79,15 +82,15 @@ static gsh_status reduce(stream *queue, const span *source, const span *other, i
     const launch_shape all = {.grid = {(uint32_t)(job.plane_step / FOLD_THREADS), 1, 1},
                               .block = {FOLD_THREADS, 1, 1}};
     const launch_shape one = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
-    const char *fold = job.dtype == GSH_BOOL ? "fold_count" : reductions[reduction].fold;
-    TRY(builtin_launch(queue, "scan", fold, &all, &job));
+    fold_kernel *fold = job.dtype == GSH_BOOL ? fold_count_kernel : reductions[reduction].fold;
+    TRY(builtin_launch(queue, &all, fold(&job)));
     for (int64_t plane = 0; plane < planes; plane++) {
         join.source = partials + plane * plane_bytes;
         join.target = scratch.data + plane * PARTIAL_BYTES;
         TRY(CALL(queue->device, reduce, queue->native, &join, partials + planes * plane_bytes,
                  &join_bytes));
     }
-    return builtin_launch(queue, "scan", reductions[reduction].finish, &one, &job);
+    return builtin_launch(queue, &one, reductions[reduction].finish(&job));
 }
 
 gsh_status reduce_elements(stream *queue, const span *source, int32_t reduction,

@@ -25,16 +25,16 @@ static krylov_system system_for(const engine *self, cycle_kind kind) {
     return system;
 }
 
-static gsh_status run_on_rows(const engine *self, stream *queue, const char *name,
+static gsh_status run_on_rows(const engine *self, stream *queue, krylov_kernel *kernel,
                               const krylov_arguments *job) {
-    return sparse_launch(queue, "krylov", name, self->matrix.dtype, self->matrix.row_count, job);
+    return sparse_launch(queue, self->matrix.row_count, kernel(self->matrix.dtype, job));
 }
 
 static gsh_status assess(const engine *self, stream *queue, krylov_arguments job, void *vector,
                          krylov_state *state) {
     job.z = vector;
     TRY(regions_sum(queue, &self->matrix, &job.regions, vector, NULL));
-    TRY(run_on_rows(self, queue, "krylov_assess", &job));
+    TRY(run_on_rows(self, queue, krylov_assess_kernel, &job));
     return workspace_read_state(self->memory, queue, state);
 }
 
@@ -42,7 +42,8 @@ gsh_status engine_measure(const engine *self, stream *queue, cycle_kind kind, re
     krylov_arguments whole = self->job;
     krylov_state state;
     whole.skips_empty_rows = 0;
-    TRY(csr_launch(queue, &self->matrix, whole.x, NULL, "krylov", "krylov_residual", &whole));
+    TRY(csr_launch(queue, &self->matrix, whole.x, NULL,
+                   krylov_residual_kernel(self->matrix.dtype, &whole)));
     TRY(whole.weights ? assess(self, queue, whole, whole.r, &state)
                       : workspace_read_state(self->memory, queue, &state));
     memcpy(out->whole, state.norms, sizeof out->whole);
@@ -60,8 +61,8 @@ gsh_status engine_find_backward_error(const engine *self, stream *queue, cycle_k
                                             negligible[NORM_SCALED]};
     krylov_state state;
     TRY(assess(self, queue, given.job, given.job.r, &state));
-    TRY(sparse_launch(queue, "krylov", "krylov_backward_error", self->matrix.dtype,
-                      self->matrix.row_count, &given));
+    TRY(sparse_launch(queue, self->matrix.row_count,
+                      krylov_backward_error_kernel(self->matrix.dtype, &given)));
     TRY(workspace_read_state(self->memory, queue, &state));
     *error = state.backward_error;
     return GSH_OK;
@@ -75,7 +76,7 @@ gsh_status engine_find_unreachable(const engine *self, stream *queue, double *no
 }
 
 gsh_status engine_fix_rows(const engine *self, stream *queue) {
-    return run_on_rows(self, queue, "cg_fix_rows", &self->job);
+    return run_on_rows(self, queue, cg_fix_rows_kernel, &self->job);
 }
 
 gsh_status engine_open(const engine *self, stream *queue, cycle_kind kind,
@@ -83,8 +84,8 @@ gsh_status engine_open(const engine *self, stream *queue, cycle_kind kind,
     const krylov_system system = system_for(self, kind);
     const krylov_open_arguments given = {system.job, *cycle};
     const method *used = method_of(self->method);
-    TRY(sparse_launch(queue, "krylov", "krylov_open", self->matrix.dtype, self->matrix.row_count,
-                      &given));
+    TRY(sparse_launch(queue, self->matrix.row_count,
+                      krylov_open_kernel(self->matrix.dtype, &given)));
     return used->open ? used->open(&system, queue) : GSH_OK;
 }
 

@@ -4,14 +4,15 @@
 
 #include <base/error.h>
 
-static gsh_status run_on_vectors(const krylov_system *system, stream *queue, const char *name,
+static gsh_status run_on_vectors(const krylov_system *system, stream *queue, krylov_kernel *kernel,
                                  const krylov_arguments *job) {
-    return sparse_launch(queue, "krylov", name, system->matrix->dtype, job->packs, job);
+    return sparse_launch(queue, job->packs, kernel(system->matrix->dtype, job));
 }
 
-static gsh_status run_product(const krylov_system *system, stream *queue, const char *name,
+static gsh_status run_product(const krylov_system *system, stream *queue, krylov_kernel *kernel,
                               const void *x, const krylov_arguments *job) {
-    return csr_launch(queue, system->matrix, x, &job->state->done, "krylov", name, job);
+    return csr_launch(queue, system->matrix, x, &job->state->done,
+                      kernel(system->matrix->dtype, job));
 }
 
 /* Queues M times `vector`, and gives the arguments in which z is the result. */
@@ -23,7 +24,7 @@ static gsh_status precondition(const krylov_system *system, stream *queue, void 
         return GSH_OK;
     if (job->scales_rows) {
         job->q = scratch;
-        TRY(run_on_vectors(system, queue, "krylov_unscale", job));
+        TRY(run_on_vectors(system, queue, krylov_unscale_kernel, job));
         vector = scratch;
     }
     *job = system->job;
@@ -43,12 +44,12 @@ static gsh_status multiply(const krylov_system *system, stream *queue, krylov_ar
         return GSH_OK;
     job.q = out;
     TRY(regions_sum(queue, system->matrix, &job.regions, out, product.done));
-    return run_on_vectors(system, queue, "krylov_adjust_product", &job);
+    return run_on_vectors(system, queue, krylov_adjust_product_kernel, &job);
 }
 
 static gsh_status weigh_cg(const krylov_system *system, stream *queue, krylov_arguments *job) {
     TRY(precondition(system, queue, system->job.r, NULL, &system->job.state->done, job));
-    return run_on_vectors(system, queue, "cg_weigh", job);
+    return run_on_vectors(system, queue, cg_weigh_kernel, job);
 }
 
 /* Where z is not stored, each update weighs the next residual, which leaves only the first. */
@@ -63,21 +64,22 @@ static gsh_status iterate_cg(const krylov_system *system, stream *queue) {
         TRY(weigh_cg(system, queue, &job));
     else
         job.z = job.r;
-    TRY(run_on_vectors(system, queue, "cg_turn", &job));
-    TRY(run_product(system, queue, "cg_multiply", job.p, &job));
+    TRY(run_on_vectors(system, queue, cg_turn_kernel, &job));
+    TRY(run_product(system, queue, cg_multiply_kernel, job.p, &job));
     return run_on_vectors(
-        system, queue, job.weights || job.unsymmetric ? "cg_update_watching" : "cg_update", &job);
+        system, queue,
+        job.weights || job.unsymmetric ? cg_update_watching_kernel : cg_update_kernel, &job);
 }
 
 static gsh_status close_cg(const krylov_system *system, stream *queue) {
     krylov_arguments job = system->job;
     job.z = job.p;
-    return run_on_vectors(system, queue, "krylov_correct", &job);
+    return run_on_vectors(system, queue, krylov_correct_kernel, &job);
 }
 
 /* Half an iteration: finds how far to step along M times `direction`, and steps. */
 static gsh_status step_bicgstab(const krylov_system *system, stream *queue, void *direction,
-                                void *product, const char *find, const char *step) {
+                                void *product, krylov_kernel *find, krylov_kernel *step) {
     krylov_arguments job;
     TRY(precondition(system, queue, direction, product, &system->job.state->done, &job));
     if (adjusts_products(&job)) {
@@ -91,30 +93,31 @@ static gsh_status step_bicgstab(const krylov_system *system, stream *queue, void
 
 static gsh_status iterate_bicgstab(const krylov_system *system, stream *queue) {
     const krylov_arguments *job = &system->job;
-    TRY(run_on_vectors(system, queue, "bicgstab_turn", job));
-    TRY(step_bicgstab(system, queue, job->p, job->q, "bicgstab_find_alpha", "bicgstab_step_alpha"));
-    return step_bicgstab(system, queue, job->r, job->t, "bicgstab_find_omega",
-                         "bicgstab_step_omega");
+    TRY(run_on_vectors(system, queue, bicgstab_turn_kernel, job));
+    TRY(step_bicgstab(system, queue, job->p, job->q, bicgstab_find_alpha_kernel,
+                      bicgstab_step_alpha_kernel));
+    return step_bicgstab(system, queue, job->r, job->t, bicgstab_find_omega_kernel,
+                         bicgstab_step_omega_kernel);
 }
 
 static gsh_status iterate_gmres(const krylov_system *system, stream *queue) {
     krylov_arguments job = system->job;
-    TRY(run_on_vectors(system, queue, "gmres_extend", &job));
+    TRY(run_on_vectors(system, queue, gmres_extend_kernel, &job));
     TRY(precondition(system, queue, job.p, job.q, &job.state->done, &job));
     TRY(multiply(system, queue, job, job.q));
     for (job.again = 0; job.again <= 1; job.again++) {
-        TRY(run_on_vectors(system, queue, "gmres_project", &job));
-        TRY(run_on_vectors(system, queue, "gmres_subtract", &job));
+        TRY(run_on_vectors(system, queue, gmres_project_kernel, &job));
+        TRY(run_on_vectors(system, queue, gmres_subtract_kernel, &job));
     }
     return GSH_OK;
 }
 
 static gsh_status close_gmres(const krylov_system *system, stream *queue) {
     krylov_arguments job = system->job;
-    TRY(sparse_launch(queue, "krylov", "gmres_solve_triangle", 0, 1, &job));
-    TRY(run_on_vectors(system, queue, "gmres_combine", &job));
+    TRY(sparse_launch(queue, 1, gmres_solve_triangle_kernel(&job)));
+    TRY(run_on_vectors(system, queue, gmres_combine_kernel, &job));
     TRY(precondition(system, queue, job.p, job.q, &job.state->never, &job));
-    return run_on_vectors(system, queue, "krylov_correct", &job);
+    return run_on_vectors(system, queue, krylov_correct_kernel, &job);
 }
 
 const method *method_of(int32_t constant) {

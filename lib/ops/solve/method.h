@@ -6,6 +6,8 @@
 
 #include <kernels/solve/krylov.h>
 
+typedef builtin_work krylov_kernel(int32_t dtype, const krylov_arguments *job);
+
 /* What a method works on. */
 typedef struct krylov_system {
     const csr *matrix;

@@ -22,11 +22,11 @@ gsh_status regions_find(stream *queue, const csr *matrix, regions *out) {
     const find_regions_arguments job = {matrix->rows, (int32_t *)parents.data,
                                         (int32_t *)out->of_row.data, (int32_t *)counter.data,
                                         (int32_t *)fault.data};
-    TRY(sparse_launch(queue, "regions", "regions_plant", 0, n, &job));
-    TRY(sparse_launch(queue, "regions", "regions_connect", matrix->dtype, n, &job));
-    TRY(sparse_launch(queue, "regions", "regions_mark", matrix->dtype, n, &job));
-    TRY(sparse_launch(queue, "regions", "regions_number_roots", 0, n, &job));
-    TRY(sparse_launch(queue, "regions", "regions_number_rows", matrix->dtype, n, &job));
+    TRY(sparse_launch(queue, n, regions_plant_kernel(&job)));
+    TRY(sparse_launch(queue, n, regions_connect_kernel(matrix->dtype, &job)));
+    TRY(sparse_launch(queue, n, regions_mark_kernel(matrix->dtype, &job)));
+    TRY(sparse_launch(queue, n, regions_number_roots_kernel(&job)));
+    TRY(sparse_launch(queue, n, regions_number_rows_kernel(matrix->dtype, &job)));
     int32_t count = 0, outsider = NO_FAULT;
     TRY(vector_read(queue, &counter, 0, 1, &count));
     TRY(vector_read(queue, &fault, 0, 1, &outsider));
@@ -49,7 +49,7 @@ gsh_status regions_sum(stream *queue, const csr *matrix, const region_map *map, 
     if (map->count == 0)
         return GSH_OK;
     const sum_regions_arguments job = {matrix->rows, *map, vector, done};
-    TRY(sparse_launch(queue, "regions", "regions_clear_sums", 0, map->count, &job));
-    TRY(sparse_launch(queue, "regions", "regions_bound", matrix->dtype, matrix->row_count, &job));
-    return sparse_launch(queue, "regions", "regions_add", matrix->dtype, matrix->row_count, &job);
+    TRY(sparse_launch(queue, map->count, regions_clear_sums_kernel(&job)));
+    TRY(sparse_launch(queue, matrix->row_count, regions_bound_kernel(matrix->dtype, &job)));
+    return sparse_launch(queue, matrix->row_count, regions_add_kernel(matrix->dtype, &job));
 }

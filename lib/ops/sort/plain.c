@@ -80,7 +80,7 @@ static gsh_status sort_positions(stream *queue, const span *keys, int32_t order,
                                              .key_bytes = item_bytes(keys),
                                              .position_bytes = item_bytes(positions)};
     const launch_shape shape = shape_for(count);
-    TRY(builtin_launch(queue, "sort", "sort_number", &shape, &numbering));
+    TRY(builtin_launch(queue, &shape, sort_number_kernel(&numbering)));
     return submit(queue, &job, &scratch);
 }
 
@@ -97,7 +97,7 @@ gsh_status plain_argsort(stream *queue, const span *keys, int32_t order, int32_t
     const sort_widen_arguments widening = {(const uint32_t *)positions.data, (int64_t *)out->data,
                                            count, base};
     const launch_shape shape = shape_for(count);
-    return builtin_launch(queue, "sort", "sort_widen", &shape, &widening);
+    return builtin_launch(queue, &shape, sort_widen_kernel(&widening));
 }
 
 static gsh_status gather(stream *queue, column items, const span *positions) {
@@ -108,7 +108,7 @@ static gsh_status gather(stream *queue, column items, const span *positions) {
                                        .item_bytes = item_bytes(items.from),
                                        .position_bytes = item_bytes(positions)};
     const launch_shape shape = shape_for(job.count);
-    return builtin_launch(queue, "sort", "sort_gather", &shape, &job);
+    return builtin_launch(queue, &shape, sort_gather_kernel(&job));
 }
 
 static bool is_word(const span *self) {

@@ -12,16 +12,18 @@
  * nearest cache, or far outnumber the queries. */
 enum { MIN_TREE_KEYS = 4096, MAX_KEYS_PER_QUERY = 128 };
 
-static gsh_status launch(stream *queue, const char *const names[4], const span *keys,
+typedef builtin_work search_kernel(const search_arguments *job);
+
+static gsh_status launch(stream *queue, search_kernel *const by_width[4], const span *keys,
                          int64_t threads, const search_arguments *job) {
     const launch_shape shape = shape_for_threads(threads);
     const int width = __builtin_ctz((unsigned)dtype_of(keys->dtype)->size);
-    return builtin_launch(queue, "search", names[width], &shape, job);
+    return builtin_launch(queue, &shape, by_width[width](job));
 }
 
 static gsh_status build_tree(stream *queue, const span *keys, search_arguments *job, span *tree) {
-    static const char *const kernels[] = {"search_build_8", "search_build_16", "search_build_32",
-                                          "search_build_64"};
+    static search_kernel *const kernels[] = {search_build_8_kernel, search_build_16_kernel,
+                                             search_build_32_kernel, search_build_64_kernel};
     job->skew = (int64_t)((uintptr_t)keys->data / dtype_of(keys->dtype)->size % SEARCH_LEAF);
     job->leaves = divide_up(job->skew + job->key_count, SEARCH_LEAF);
     for (int64_t nodes = job->leaves; nodes > 1; job->levels++) {
@@ -36,8 +38,8 @@ static gsh_status build_tree(stream *queue, const span *keys, search_arguments *
 
 static gsh_status search(stream *queue, const span *keys, const span *queries, const span *out,
                          search_arguments job) {
-    static const char *const kernels[] = {"search_find_8", "search_find_16", "search_find_32",
-                                          "search_find_64"};
+    static search_kernel *const kernels[] = {search_find_8_kernel, search_find_16_kernel,
+                                             search_find_32_kernel, search_find_64_kernel};
     HELD span haystack = {0};
     HELD span needles = {0};
     HELD span indices = {0};

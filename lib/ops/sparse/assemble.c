@@ -104,8 +104,8 @@ static gsh_status import(stream *queue, sparse_matrix *self, const span *given_o
         .entry_count = stored->entry_count,
         .faults = (int32_t *)faults.data};
     int32_t found[STRUCTURE_FAULTS];
-    TRY(sparse_launch(queue, "sparse", "csr_import_offsets", 0, job.row_count, &job));
-    TRY(sparse_launch(queue, "sparse", "csr_import_columns", 0, job.entry_count, &job));
+    TRY(sparse_launch(queue, job.row_count, csr_import_offsets_kernel(&job)));
+    TRY(sparse_launch(queue, job.entry_count, csr_import_columns_kernel(&job)));
     TRY(vector_read(queue, &faults, 0, STRUCTURE_FAULTS, found));
     TRY(check_offsets(queue, self, &offsets, found[FAULT_FALLING_OFFSETS]));
     if (found[FAULT_COLUMN_OUTSIDE] != NO_FAULT)
@@ -133,7 +133,7 @@ static gsh_status merge(stream *queue, sparse_matrix *self) {
                            .row_count = stored->row_count,
                            .entry_count = count,
                            .column_bits = count_bits(stored->column_count)};
-    TRY(sparse_launch(queue, "sparse", "csr_make_keys", 0, count, &job));
+    TRY(sparse_launch(queue, count, csr_make_keys_kernel(&job)));
     object_drop(stored->columns.buffer);
     object_drop(stored->values.buffer);
     stored->columns = stored->values = (span){0};
@@ -142,7 +142,7 @@ static gsh_status merge(stream *queue, sparse_matrix *self) {
     int32_t run_count = 0;
     TRY(vector_allocate(queue, GSH_INT32, count + 1, label, &runs));
     job.runs = (int32_t *)runs.data;
-    TRY(sparse_launch(queue, "sparse", "csr_mark_runs", 0, count, &job));
+    TRY(sparse_launch(queue, count, csr_mark_runs_kernel(&job)));
     TRY(scan_sums(queue, &runs, GSH_SCAN_EXCLUSIVE, &runs));
     TRY(vector_read(queue, &runs, count, 1, &run_count));
 
@@ -150,7 +150,7 @@ static gsh_status merge(stream *queue, sparse_matrix *self) {
     TRY(vector_allocate(queue, GSH_INT32, (int64_t)run_count + 1, label, &self->run_starts));
     job.columns = (int32_t *)stored->columns.data;
     job.run_starts = (int32_t *)self->run_starts.data;
-    return sparse_launch(queue, "sparse", "csr_merge_runs", 0, count + job.row_count, &job);
+    return sparse_launch(queue, count + job.row_count, csr_merge_runs_kernel(&job));
 }
 
 gsh_status matrix_take_structure(stream *queue, sparse_matrix *self, const span *offsets,
@@ -167,7 +167,7 @@ gsh_status vector_find_nonfinite(stream *queue, const span *vector, int32_t *ind
     HELD span fault = {0};
     TRY(faults_allocate(queue, 1, &fault));
     const check_finite_arguments job = {vector->data, vector->shape[0], (int32_t *)fault.data};
-    TRY(sparse_launch(queue, "sparse", "sparse_check_finite", vector->dtype, job.count, &job));
+    TRY(sparse_launch(queue, job.count, sparse_check_finite_kernel(vector->dtype, &job)));
     return vector_read(queue, &fault, 0, 1, index);
 }
 
@@ -179,7 +179,7 @@ static gsh_status sum_runs(stream *queue, const sparse_matrix *self, const span 
     const sum_runs_arguments job = {given.data, (const int32_t *)self->order.data,
                                     (const int32_t *)self->run_starts.data,
                                     self->stored.values.data, self->stored.entry_count};
-    return sparse_launch(queue, "sparse", "csr_sum_runs", given.dtype, job.count, &job);
+    return sparse_launch(queue, job.count, csr_sum_runs_kernel(given.dtype, &job));
 }
 
 gsh_status matrix_take_values(stream *queue, sparse_matrix *self, const span *values,

@@ -59,7 +59,7 @@ static gsh_status list_segments(stream *queue, const csr *self, int32_t *count) 
     TRY(vector_zeros(queue, GSH_INT32, 1, "long rows", &counter));
     const list_segments_arguments job = {self->rows, (csr_segment *)self->segments.data,
                                          (int32_t *)counter.data};
-    TRY(sparse_launch(queue, "sparse", "csr_list_segments", 0, self->row_count, &job));
+    TRY(sparse_launch(queue, self->row_count, csr_list_segments_kernel(&job)));
     return vector_read(queue, &counter, 0, 1, count);
 }
 
@@ -92,19 +92,17 @@ gsh_status csr_share(stream *queue, const csr *from, csr *out) {
     return allocate_sums(queue, out);
 }
 
-gsh_status csr_launch_sized(stream *queue, const csr *self, const void *x, const int32_t *done,
-                            const char *file, const char *name, const void *arguments,
-                            int64_t nbytes) {
+gsh_status csr_launch(stream *queue, const csr *self, const void *x, const int32_t *done,
+                      builtin_work work) {
     const sum_segments_arguments job = {self->rows, (const csr_segment *)self->segments.data,
                                         csr_count_segments(self), x, done};
     if (job.count > 0)
-        TRY(sparse_launch(queue, "sparse", "csr_sum_segments", self->dtype, job.count * WARP,
-                          &job));
-    return sparse_launch_sized(queue, file, name, self->dtype,
-                               self->row_count << self->rows.lane_bits, arguments, nbytes);
+        TRY(sparse_launch(queue, job.count * WARP, csr_sum_segments_kernel(self->dtype, &job)));
+    return sparse_launch(queue, self->row_count << self->rows.lane_bits, work);
 }
 
 gsh_status csr_multiply(stream *queue, const csr *self, const csr_product *product) {
     const multiply_arguments job = {self->rows, *product};
-    return csr_launch(queue, self, product->x, product->done, "sparse", "csr_multiply", &job);
+    return csr_launch(queue, self, product->x, product->done,
+                      csr_multiply_kernel(self->dtype, &job));
 }

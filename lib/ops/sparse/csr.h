@@ -57,11 +57,7 @@ gsh_status csr_multiply(stream *queue, const csr *self, const csr_product *produ
 
 /* Launches one of SPARSE_KERNELS that calls for_each_product, of kernels/sparse/csr.cuh, with `x`.
  * `done` is null, or a flag on the device that makes the kernel return at once. */
-#define csr_launch(queue, self, x, done, file, name, arguments)                                    \
-    csr_launch_sized(queue, self, x, done, file, name, arguments, sizeof *(arguments))
-
-gsh_status csr_launch_sized(stream *queue, const csr *self, const void *x, const int32_t *done,
-                            const char *file, const char *name, const void *arguments,
-                            int64_t nbytes);
+gsh_status csr_launch(stream *queue, const csr *self, const void *x, const int32_t *done,
+                      builtin_work work);
 
 #endif

@@ -4,7 +4,6 @@
 #include <base/integers.h>
 #include <core/copy/copy.h>
 #include <kernels/sparse/csr.h>
-#include <stdio.h>
 
 /* On the CPU a block is one loop, which should be long enough to be worth starting. The bound does
  * not depend on the number of cores, so neither do the sums. */
@@ -21,15 +20,11 @@ int64_t sparse_count_blocks(device *owner, int64_t threads) {
     return wanted < most ? wanted : most > 0 ? most : 1;
 }
 
-gsh_status sparse_launch_sized(stream *queue, const char *file, const char *name, int32_t dtype,
-                               int64_t threads, const void *arguments, int64_t nbytes) {
-    char typed[64];
-    if (dtype)
-        snprintf(typed, sizeof typed, "%s_%s", name, dtype_of(dtype)->name);
+gsh_status sparse_launch(stream *queue, int64_t threads, builtin_work work) {
     const launch_shape shape = {
         .grid = {(uint32_t)sparse_count_blocks(queue->device, threads), 1, 1},
         .block = {SPARSE_THREADS, 1, 1}};
-    return builtin_launch_sized(queue, file, dtype ? typed : name, &shape, arguments, nbytes);
+    return builtin_launch(queue, &shape, work);
 }
 
 gsh_status vector_allocate(stream *queue, int32_t dtype, int64_t count, const char *label,

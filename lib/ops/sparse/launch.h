@@ -9,12 +9,8 @@
 /* The blocks of a launch with work for `threads` threads: at least 1, and bounded. */
 int64_t sparse_count_blocks(device *owner, int64_t threads);
 
-/* Launches a SPARSE_KERNEL if `dtype` is 0, and else the one of SPARSE_KERNELS for that type. */
-#define sparse_launch(queue, file, name, dtype, threads, arguments)                                \
-    sparse_launch_sized(queue, file, name, dtype, threads, arguments, sizeof *(arguments))
-
-gsh_status sparse_launch_sized(stream *queue, const char *file, const char *name, int32_t dtype,
-                               int64_t threads, const void *arguments, int64_t nbytes);
+/* Launches a SPARSE_KERNEL, or one of SPARSE_KERNELS. */
+gsh_status sparse_launch(stream *queue, int64_t threads, builtin_work work);
 
 /* A vector from the tracked pool. The second is filled with zeros. */
 gsh_status vector_allocate(stream *queue, int32_t dtype, int64_t count, const char *label,

@@ -15,14 +15,14 @@ static gsh_status examine(stream *queue, const csr *matrix, matrix_traits *out) 
     TRY(span_copy(queue, &found, &start));
     const traits_arguments job = {matrix->rows, (const csr_segment *)matrix->segments.data,
                                   csr_count_segments(matrix), (matrix_traits *)found.data};
-    TRY(sparse_launch(queue, "traits", "traits_of_rows", matrix->dtype, matrix->row_count, &job));
+    TRY(sparse_launch(queue, matrix->row_count, traits_of_rows_kernel(matrix->dtype, &job)));
     if (job.segment_count > 0)
-        TRY(sparse_launch(queue, "traits", "traits_of_long_rows", matrix->dtype,
-                          job.segment_count * WARP, &job));
+        TRY(sparse_launch(queue, job.segment_count * WARP,
+                          traits_of_long_rows_kernel(matrix->dtype, &job)));
     TRY(vector_read(queue, &found, 0, WORDS, out));
     if (traits_symmetric(out))
         return GSH_OK;
-    TRY(sparse_launch(queue, "traits", "traits_quote_unlike", matrix->dtype, 1, &job));
+    TRY(sparse_launch(queue, 1, traits_quote_unlike_kernel(matrix->dtype, &job)));
     return vector_read(queue, &found, 0, WORDS, out);
 }
 
@@ -73,6 +73,5 @@ gsh_status csr_weigh_rows(stream *queue, const csr *matrix, int32_t size_kind, s
     TRY(vector_zeros(queue, matrix->dtype, pad_to_packs(matrix->row_count), "solver's vectors",
                      weights));
     const row_weights_arguments job = {matrix->rows, weights->data, size_kind};
-    return sparse_launch(queue, "traits", "traits_weigh_rows", matrix->dtype, matrix->row_count,
-                         &job);
+    return sparse_launch(queue, matrix->row_count, traits_weigh_rows_kernel(matrix->dtype, &job));
 }

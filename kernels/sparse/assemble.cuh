@@ -44,7 +44,7 @@ __device__ __forceinline__ void sparse_check_finite(const check_finite_arguments
     });
 }
 
-__device__ __forceinline__ void make_keys(const merge_arguments &job) {
+__device__ __forceinline__ void make_keys(const merge_runs_arguments &job) {
     for_each_index(job.entry_count, [&](int64_t i) {
         const uint64_t row = lower_bound(job.offsets, 1, job.row_count, i + 1) - 1;
         job.keys[i] = row << job.column_bits | uint64_t(job.columns[i]);
@@ -52,16 +52,16 @@ __device__ __forceinline__ void make_keys(const merge_arguments &job) {
     });
 }
 
-__device__ __forceinline__ bool starts_run(const merge_arguments &job, int64_t i) {
+__device__ __forceinline__ bool starts_run(const merge_runs_arguments &job, int64_t i) {
     return i == 0 || i == job.entry_count || job.keys[i] != job.keys[i - 1];
 }
 
-__device__ __forceinline__ void mark_runs(const merge_arguments &job) {
+__device__ __forceinline__ void mark_runs(const merge_runs_arguments &job) {
     for_each_index(job.entry_count + 1, [&](int64_t i) { job.runs[i] = starts_run(job, i); });
 }
 
 /* The sort has left each row's entries within the row's range. */
-__device__ __forceinline__ void merge_runs(const merge_arguments &job) {
+__device__ __forceinline__ void merge_runs(const merge_runs_arguments &job) {
     for_each_index(job.row_count + 1,
                    [&](int64_t row) { job.offsets[row] = job.runs[job.offsets[row]]; });
     for_each_index(job.entry_count + 1, [&](int64_t i) {

@@ -32,7 +32,7 @@ typedef struct check_finite_arguments {
 DECLARE_SPARSE_KERNELS(sparse_check_finite, check_finite_arguments)
 
 /* Sorted by key, the entries of one row and column make a run, which becomes one entry. */
-typedef struct merge_arguments {
+typedef struct merge_runs_arguments {
     int32_t *offsets, *columns;
     uint64_t *keys;      /* the row, above column_bits of the column */
     int32_t *order;      /* the given entry that each key came from */
@@ -40,11 +40,11 @@ typedef struct merge_arguments {
     int32_t *run_starts; /* and the last one's end */
     int64_t row_count, entry_count;
     int32_t column_bits;
-} merge_arguments;
+} merge_runs_arguments;
 
-DECLARE_KERNEL(csr_make_keys, merge_arguments)
-DECLARE_KERNEL(csr_mark_runs, merge_arguments)
-DECLARE_KERNEL(csr_merge_runs, merge_arguments)
+DECLARE_KERNEL(csr_make_keys, merge_runs_arguments)
+DECLARE_KERNEL(csr_mark_runs, merge_runs_arguments)
+DECLARE_KERNEL(csr_merge_runs, merge_runs_arguments)
 
 typedef struct sum_runs_arguments {
     const void *given;

@@ -126,13 +126,13 @@ static gsh_status merge(stream *queue, sparse_matrix *self) {
     HELD span runs = {0};
     TRY(vector_allocate(queue, GSH_UINT64, count, label, &keys));
     TRY(vector_allocate(queue, GSH_INT32, count, label, &self->order));
-    merge_arguments job = {.offsets = (int32_t *)stored->offsets.data,
-                           .columns = (int32_t *)stored->columns.data,
-                           .keys = (uint64_t *)keys.data,
-                           .order = (int32_t *)self->order.data,
-                           .row_count = stored->row_count,
-                           .entry_count = count,
-                           .column_bits = count_bits(stored->column_count)};
+    merge_runs_arguments job = {.offsets = (int32_t *)stored->offsets.data,
+                                .columns = (int32_t *)stored->columns.data,
+                                .keys = (uint64_t *)keys.data,
+                                .order = (int32_t *)self->order.data,
+                                .row_count = stored->row_count,
+                                .entry_count = count,
+                                .column_bits = count_bits(stored->column_count)};
     TRY(sparse_launch(queue, count, csr_make_keys_kernel(&job)));
     object_drop(stored->columns.buffer);
     object_drop(stored->values.buffer);

@@ -1,4 +1,6 @@
-"""Generates the raw layer of each binding, and the C reference, from the public headers."""
+"""Generates each binding's raw layer and the C reference from the public headers, and the Python
+reference from the docstrings.
+"""
 
 import argparse
 import sys
@@ -7,11 +9,18 @@ from pathlib import Path
 import emit_fortran
 import emit_julia
 import emit_python
+import emit_python_reference
 import emit_reference
 from headers import HeaderError, read_api
 
 ROOT = Path(__file__).resolve().parents[2]
-EMITTERS = {**emit_python.FILES, **emit_fortran.FILES, **emit_julia.FILES, **emit_reference.FILES}
+EMITTERS = {
+    **emit_python.FILES,
+    **emit_fortran.FILES,
+    **emit_julia.FILES,
+    **emit_reference.FILES,
+    **emit_python_reference.FILES,
+}
 
 
 def main() -> int:

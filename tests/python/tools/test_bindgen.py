@@ -47,6 +47,19 @@ def test_a_new_function_makes_the_raw_layer_stale_until_it_is_generated(tree):
     assert expected in (tree / RAW).read_text()
 
 
+def test_a_new_python_module_gets_a_page_that_goes_stale_with_its_docstrings(tree):
+    module = tree / "bindings/python/gpushim/waves.py"
+    source = '__all__ = ["hum"]\ndef hum(a: int, *, key: str = "c") -> int:\n    "Gives |a|."\n'
+    module.write_text(source)
+    assert bindgen(tree).returncode == 0
+    page = (tree / "docs/reference/gpushim.waves.md").read_text()
+    assert 'gpushim.waves.hum(a, *, key="c")\n```\n\nGives \\|a\\|.' in page
+    assert "(gpushim.waves.md)" in (tree / "docs/reference/gpushim.md").read_text()
+    module.write_text(source.replace("Gives", "Finds"))
+    done = bindgen(tree, "--check")
+    assert done.returncode == 1 and "gpushim.waves.md is stale" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("declaration", "cause"),
     [

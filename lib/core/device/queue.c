@@ -44,9 +44,6 @@ static gsh_status meet_capture(stream *self, native_stream native, bool capturab
         return GSH_OK;
     if (!capturable)
         return queue_refuse_capture();
-    /* A graph cannot wait for work outside it. */
-    if (self->partner_count > 0)
-        TRY(CALL(self->device, drain));
     timeline *line = NULL;
     TRY(timeline_of_capture(self->device, native, id, &line));
     self->timeline = line;
@@ -105,16 +102,23 @@ static bool is_new_to(stream *self, const sharer *other) {
 }
 
 gsh_status queue_follow(stream *self, const sharer *first, bool capturable) {
-    for (const sharer *each = first; each && self->in_call && queue_is_default(self);
-         each = each->next) {
+    const bool names_none = queue_is_default(self) || (self->captured && !self->named);
+    if (!self->in_call || !names_none)
+        return GSH_OK;
+    for (const sharer *each = first; each; each = each->next) {
         if (!is_new_to(self, each))
             continue;
         native_stream native = NULL;
         TRY(sharer_get_stream(each, &native));
-        if (native)
+        if (native && !self->captured)
             TRY(meet_foreign(self, native, capturable));
+        self->has_outside_work |= !self->captured || native != self->native;
     }
-    return GSH_OK;
+    if (!self->captured || !self->has_outside_work || self->drained)
+        return GSH_OK;
+    /* A graph cannot wait for work outside it, so the caller does. */
+    self->drained = true;
+    return CALL(self->device, drain);
 }
 
 gsh_status queue_wait_for_sharers(stream *self, const sharer *first) {

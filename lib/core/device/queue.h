@@ -21,7 +21,8 @@ bool queue_is_default(const stream *self);
 
 /* Makes the current streams of a list of sharers the default stream's partners. If one is being
  * captured, this fails with GSH_CAPTURING, or if `capturable` moves the call onto that stream,
- * which must happen before it notes or queues anything. No lock may be held. */
+ * which must happen before it notes or queues anything. The caller then waits for the work of
+ * the sharers on other streams. No lock may be held. */
 gsh_status queue_follow(stream *self, const sharer *first, bool capturable);
 
 /* Makes a named stream wait for the sharers' current streams. No lock may be held. */

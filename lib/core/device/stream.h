@@ -25,6 +25,7 @@ typedef struct stream {
     bool waits;      /* the call returns only when its work is done */
     bool hands_over; /* it queues no work, and only puts the stream after the memory's users */
     bool drained;    /* it has waited for the whole device */
+    bool has_outside_work; /* a sharer's current stream is not the one that captures the call */
     struct named_stream *named;
     native_event bridge;     /* between this stream and its partners */
     native_stream *partners; /* its work comes after theirs so far, and before their later work */

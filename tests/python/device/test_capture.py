@@ -15,8 +15,10 @@ from foreign import (
     Delay,
     PyTorch,
     Shared,
+    copy_unseen,
     host_array,
     require_gpu,
+    wait_unseen,
 )
 from operations import (
     CAPTURABLE_WRITERS,
@@ -326,6 +328,60 @@ def test_captured_work_comes_after_earlier_work_on_its_operands(dev, bench, thei
             bench.launch(y, x, stream=theirs)
         capture.run_once()
         return values_of(y)
+
+    assert delay.run(scenario) == NEW.tolist()
+
+
+@pytest.mark.parametrize("busy_end", ["source", "target"])
+@pytest.mark.parametrize("busy_on", ["a named stream", "the default stream"])
+@pytest.mark.parametrize("how", ["copy", "launch"])
+def test_work_that_joins_a_capture_comes_after_another_librarys_work_on_its_operands(
+    dev, bench, monkeypatch, how, busy_on, busy_end
+):
+    theirs = dev.stream(non_blocking=True)
+    side = dev.stream(non_blocking=True) if busy_on == "a named stream" else dev.default_stream
+    capturing = Shared(dev, ("like-cupy", "wrapped"), monkeypatch, OLD)
+    busy = Shared(dev, ("like-torch-elsewhere", "wrapped"), monkeypatch, OLD)
+    y, x = (capturing, busy) if busy_end == "source" else (busy, capturing)
+    assign = gs.Buffer.copy_from if how == "copy" else bench.launch
+    delay, new = Delay(dev), bench.new.ptr
+
+    def scenario():
+        busy.operand.copy_from(OLD)
+        dev.synchronize()
+        delay(side.ptr)
+        copy_unseen(dev, side.ptr, busy.address, new, NEW.nbytes)
+        with (
+            busy.library.using(side),
+            capturing.library.using(theirs),
+            Capture(dev, theirs.ptr) as capture,
+        ):
+            assign(y.operand, x.operand)
+        capture.run_once()
+        dev.synchronize()
+        return values_of(y.operand)
+
+    assert delay.run(scenario) == (NEW if busy_end == "source" else OLD).tolist()
+
+
+def test_an_export_comes_after_what_a_library_queued_before_its_capture(dev, bench, monkeypatch):
+    theirs, side = dev.stream(non_blocking=True), dev.stream(non_blocking=True)
+    shared, delay = Shared(dev, ("like-cupy", "wrapped"), monkeypatch, OLD), Delay(dev)
+    new, seen = bench.new.ptr, dev.empty(N, np.float32, "pinned")
+    host = host_array(seen)
+
+    def scenario():
+        shared.operand.copy_from(OLD)
+        dev.synchronize()
+        delay(theirs.ptr)
+        copy_unseen(dev, theirs.ptr, shared.address, new, NEW.nbytes)
+        with shared.library.using(theirs), Capture(dev, theirs.ptr) as capture:
+            shared.operand.__dlpack__(stream=side.ptr)
+        copy_unseen(dev, side.ptr, host.ctypes.data, shared.address, NEW.nbytes)
+        wait_unseen(dev, side.ptr)
+        values = host.tolist()
+        capture.run_once()
+        return values
 
     assert delay.run(scenario) == NEW.tolist()
 

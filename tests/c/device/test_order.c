@@ -71,6 +71,65 @@ TEST(the_default_stream_waits_for_work_on_the_same_bytes_under_another_handle) {
         OK(gsh_buffer_release(aliases[i].buffer));
 }
 
+TEST(the_default_streams_upload_comes_after_a_use_on_another) {
+    gsh_stream writer = new_stream(FREE);
+    gsh_view target = new_line(GSH_MEMORY_POOLED);
+    stall(writer);
+    fill(writer, target, -5);
+    OK(copy(target, line_at(new_host(LINE_BYTES))));
+    OK(gsh_stream_synchronize(stream));
+    ck_assert_int_eq(value_of(writer, target), 0);
+}
+
+/* The default stream of a second GPU, or null. */
+static gsh_stream other_gpus_stream(void) {
+    gsh_stream other = other_stream();
+    return is_gpu(device) && other.id != cpu_stream.id ? other : (gsh_stream){0};
+}
+
+TEST_EACH(a_copy_from_another_gpu_waits_for_every_use_of_both_ends, BUFFER_MEMORIES * 2) {
+    gsh_stream far = other_gpus_stream(), user = new_stream(FREE);
+    if (!far.id)
+        return;
+    const bool leaves = _i % 2;
+    gsh_view here = new_line(GSH_MEMORY_POOLED);
+    gsh_view there = line_in(new_buffer_on(far, _i / 2, LINE_BYTES));
+    fill(far, there, 8);
+    stall(user);
+    fill(user, here, 7);
+    OK(leaves ? gsh_view_copy(far, &there, &here) : gsh_view_copy(far, &here, &there));
+    ck_assert_int_eq(value_of(user, here), leaves ? 7 : 8);
+    ck_assert_int_eq(value_of(far, there), leaves ? 7 : 8);
+}
+
+TEST_EACH(a_copy_to_another_gpu_has_arrived_once_its_own_stream_is_done, BUFFER_MEMORIES) {
+    gsh_stream far = other_gpus_stream(), reader = new_stream(FREE);
+    if (!far.id)
+        return;
+    gsh_view source = line_in(new_buffer_on(far, _i, LINE_BYTES));
+    gsh_view target = line_in(new_buffer_on(reader, GSH_MEMORY_POOLED, LINE_BYTES));
+    gsh_view seen = line_in(new_buffer_on(reader, GSH_MEMORY_POOLED, LINE_BYTES));
+    fill(far, source, 7);
+    stall(stream);
+    OK(gsh_view_copy(far, &target, &source));
+    OK(gsh_stream_synchronize(far));
+    OK(gsh_view_copy(reader, &seen, &target));
+    ck_assert_int_eq(value_of(reader, seen), 7);
+}
+
+TEST(an_arrays_copy_is_done_with_page_locked_host_memory_when_it_returns) {
+    gsh_stream busy = new_stream(FREE);
+    gsh_array array = new_array(new_line(GSH_MEMORY_POOLED));
+    gsh_view host = line_at(pointer_of(new_line(GSH_MEMORY_PINNED).buffer));
+    fill(cpu_stream, host, 7);
+    stall(busy);
+    OK(gsh_array_write(busy, array, NULL, &host));
+    fill(cpu_stream, host, -5);
+    stall(busy);
+    OK(gsh_array_read(busy, array, NULL, &host));
+    ck_assert_int_eq(value_at(host.host), 7);
+}
+
 static gsh_status refuse_to_tell(void *calls, void **native) {
     *native = NULL;
     ++*(int *)calls;
@@ -154,4 +213,17 @@ TEST(trimming_and_synchronizing_wait_for_non_blocking_streams) {
         OK(round == 1 ? gsh_device_trim(device) : gsh_device_synchronize(device));
         ck_assert_int_eq(value_at(host), round);
     }
+}
+
+TEST(memory_runs_out_only_after_the_work_that_holds_released_memory_is_done) {
+    gsh_stream reader = new_stream(FREE);
+    gsh_view target = new_line(GSH_MEMORY_PINNED), gone = allocate_line(stream, GSH_MEMORY_PLAIN);
+    void *host = pointer_of(target.buffer);
+    stall(reader);
+    fill(reader, gone, 7);
+    OK(gsh_view_copy(reader, &target, &gone));
+    OK(gsh_buffer_release(gone.buffer));
+    REFUSED_MAKING(GSH_OUT_OF_MEMORY, gsh_buffer,
+                   gsh_buffer_allocate(stream, MIB << 30, NULL, &out));
+    ck_assert_int_eq(value_at(host), 7);
 }

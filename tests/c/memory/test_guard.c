@@ -12,11 +12,11 @@ static gsh_buffer guarded(int32_t memory, int64_t nbytes, int64_t alignment) {
 }
 
 /* Queues a write of one byte, at any distance from the buffer's start, as a faulty kernel would. */
-static void write_at(gsh_buffer buffer, int64_t offset) {
+static void write_at(gsh_stream on, gsh_buffer buffer, int64_t offset) {
     gsh_view stray = {.struct_size = sizeof stray};
-    OK(gsh_view_import(stream, AT(HOST((char *)pointer_of(buffer) + offset, GSH_UINT8, 1)), NULL,
+    OK(gsh_view_import(on, AT(HOST((char *)pointer_of(buffer) + offset, GSH_UINT8, 1)), NULL,
                        &stray));
-    OK(gsh_view_fill(stream, &stray, &(uint8_t){7}));
+    OK(gsh_view_fill(on, &stray, &(uint8_t){7}));
     OK(gsh_buffer_release(stray.buffer));
 }
 
@@ -61,8 +61,8 @@ TEST_EACH(guards_change_no_size_or_alignment_and_allow_the_first_and_last_byte,
     ck_assert_int_eq(misalignment, 0);
     ck_assert_int_eq(info_of(buffer).nbytes, 1001);
     ck_assert_int_eq(stats_of(device).live_bytes, live + 1001);
-    write_at(buffer, 0);
-    write_at(buffer, 1000);
+    write_at(stream, buffer, 0);
+    write_at(stream, buffer, 1000);
     OK(gsh_stream_synchronize(stream));
     ck_assert_str_eq(release_and_listen(buffer), "");
 }
@@ -76,13 +76,22 @@ static gsh_status look(int way, gsh_buffer buffer) {
 
 TEST_EACH(a_byte_past_either_end_is_reported_once_with_the_label_and_site, BUFFER_MEMORIES * 6) {
     gsh_buffer buffer = guarded(_i / 6, 1001, 0);
-    write_at(buffer, _i % 2 ? -1 : 1001);
+    write_at(stream, buffer, _i % 2 ? -1 : 1001);
     REFUSED(GSH_OVERRUN, look(_i % 3, buffer));
     MESSAGE_HAS("rho");
     MESSAGE_HAS("solver.c:88");
     for (int way = 0; way < 3; way++)
         OK(look(way, buffer));
     ck_assert_str_eq(release_and_listen(buffer), "");
+}
+
+TEST_EACH(an_overrun_that_is_still_queued_on_another_stream_is_reported, BUFFER_MEMORIES) {
+    gsh_stream writer = new_stream(GSH_STREAM_NON_BLOCKING);
+    gsh_buffer buffer = guarded(_i, 1001, 0);
+    stall(writer);
+    write_at(writer, buffer, 1001);
+    REFUSED(GSH_OVERRUN, gsh_stream_synchronize(stream));
+    OK(gsh_buffer_release(buffer));
 }
 
 TEST(an_overrun_by_the_host_is_reported_too) {
@@ -94,7 +103,7 @@ TEST(an_overrun_by_the_host_is_reported_too) {
 
 TEST_EACH(an_overrun_that_no_call_reported_goes_to_standard_error_at_release, BUFFER_MEMORIES) {
     gsh_buffer buffer = guarded(_i, 1001, 0);
-    write_at(buffer, 1001);
+    write_at(stream, buffer, 1001);
     const char *text = release_and_listen(buffer);
     CONTAINS(text, "rho");
     CONTAINS(text, "solver.c:88");

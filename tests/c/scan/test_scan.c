@@ -76,6 +76,14 @@ TEST(a_dot_product_pairs_elements_by_index_and_wraps) {
     ck_assert_int_eq(result, -8);
 }
 
+TEST(a_dot_product_of_two_types_is_refused) {
+    int32_t result = 0;
+    REFUSED(GSH_TYPE_MISMATCH,
+            gsh_view_dot(stream, AT(HOST(digits, GSH_INT32, 5)), AT(HOST(digits, GSH_FLOAT32, 5)),
+                         AT(HOST(&result, GSH_INT32, 1))));
+    MESSAGE_HAS("float32");
+}
+
 TEST(views_of_no_elements_need_no_memory) {
     const gsh_view none = DENSE(GSH_FLOAT32, 0);
     float result = NAN;
@@ -112,6 +120,9 @@ TEST(a_buffer_of_another_device_is_refused) {
     const gsh_view many = HOST(result, GSH_INT32, 5), one = HOST(result, GSH_INT32, 1);
     REFUSED(GSH_WRONG_DEVICE, gsh_view_scan(other, &line, GSH_SCAN_INCLUSIVE, &many));
     REFUSED(GSH_WRONG_DEVICE, gsh_view_diff(other, &line, 0, &many));
+    REFUSED(GSH_WRONG_DEVICE, gsh_view_diff(other, &many, 0, &line));
+    REFUSED(GSH_WRONG_DEVICE,
+            gsh_view_diff(other, &many, 5, AT(BUFFER(line.buffer, GSH_INT32, 0))));
     REFUSED(GSH_WRONG_DEVICE, gsh_view_diff_adjacent(other, &many, &line));
     REFUSED(GSH_WRONG_DEVICE, gsh_view_reduce(other, &line, GSH_REDUCE_MAX, &one));
     REFUSED(GSH_WRONG_DEVICE, gsh_view_dot(other, &many, &line, &one));

@@ -42,7 +42,8 @@ TEST_EACH(a_solve_in_steps_on_two_streams_gives_the_bits_of_one_call, METHODS) {
     const gsh_stream streams[] = {stream, new_stream(GSH_STREAM_NON_BLOCKING)};
     gsh_solve_report *whole = SIZED(gsh_solve_report), *report = SIZED(gsh_solve_report);
     double expected[ROWS] = {0}, x[ROWS] = {0};
-    OK(gsh_solver_solve(stream, solver, VECTOR(b), NULL, NULL, VECTOR(expected), whole));
+    /* On the second stream, which would otherwise wait for the first by being new to the solver. */
+    OK(gsh_solver_solve(streams[1], solver, VECTOR(b), NULL, NULL, VECTOR(expected), whole));
     OK(gsh_solver_begin(stream, solver, VECTOR(b), NULL, NULL));
     int steps = 0;
     while (!report->finished) {

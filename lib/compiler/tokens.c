@@ -97,6 +97,8 @@ token token_next_listed(const char **words) {
 }
 
 bool token_is_among(token self, const char *words) {
+    if (self.length == 0 || !strchr(words, *self.chars))
+        return false;
     for (token word; (word = token_next_listed(&words)).length;)
         if (word.length == self.length && memcmp(word.chars, self.chars, (size_t)self.length) == 0)
             return true;

@@ -15,6 +15,9 @@ void inject_begin(int64_t number, bool lasting);
 /* Gives the name of the first point that failed, or null. */
 const char *inject_end(void);
 
+/* For slow calls on one thread: only the first turn of a loop has points. */
+void inject_thin(bool on);
+
 /* While this is on, a GPU that is asked says that its work is not done. */
 void inject_busy(bool on);
 

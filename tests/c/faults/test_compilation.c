@@ -61,5 +61,7 @@ static void compile_and_launch(int value) {
 
 TEST(source_is_compiled_and_cached_and_an_instance_is_added) {
     run_unharmed(compile_and_launch, 100);
+    inject_thin(true);
     sweep(compile_and_launch, 100);
+    inject_thin(false);
 }

@@ -66,8 +66,11 @@ def test_the_pins_catch_a_change_and_allow_an_addition(tmp_path, edit):
 
 def build_empty_library(include, path):
     """Builds a library with the headers' functions, which do nothing."""
-    lines = ["#include <gpushim.h>"]
-    for name, function in c_surface.read_api(include / "gpushim.h").functions.items():
+    functions = c_surface.read_api(include / "gpushim.h").functions
+    # The prototypes get other names, since a callback is spelled as a bare address here.
+    lines = [*(f"#define {name} declared_{name}" for name in functions), "#include <gpushim.h>"]
+    for name, function in functions.items():
+        lines.append(f"#undef {name}")
         parameters = ", ".join(f"{c_surface.spell(p.type)} {p.name}" for p in function.parameters)
         lines.append(f"{c_surface.spell(function.result)} {name}({parameters or 'void'}) {{}}")
     command = [program("cc"), "-g", "-w", "-shared", "-fPIC", f"-I{include}", "-o", path]

@@ -67,7 +67,7 @@ def bare(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory, bare):
-    """`build` makes the sdist, and then the wheel from that."""
+    """`build` makes the sdist, of the files that git has, and then the wheel from that."""
     folder = tmp_path_factory.mktemp("dist")
     log = output_of(sys.executable, "-m", "build", "-o", folder, *QUICK, ROOT, env=bare)
     assert "site-packages/nvidia/cu13/bin/nvcc" in log
@@ -101,11 +101,6 @@ def test_the_wheel_runs_the_main_job_and_its_extra_brings_nvrtc(wheel, bare, tmp
     install(home, bare, f"{wheel}[jit]")
     check_installed(home, bare)
     assert list(home.glob("lib/*/site-packages/nvidia/cu13/lib/libnvrtc.so.13"))
-
-
-def test_a_git_url_gives_cuda_support_with_no_toolkit(bare, tmp_path):
-    install(tmp_path.resolve(), bare, *QUICK, f"git+{ROOT.as_uri()}")
-    check_installed(tmp_path.resolve(), bare)
 
 
 def test_pip_and_tools_dev_pin_the_same_compiler():

@@ -1,9 +1,9 @@
 """Usage: tools/dev COMMAND [ARGUMENT]...
 
   demo [VOLUME]         rotate a .npy or .npz volume, or a phantom, through a 3D texture
-  test [--all]          run the C suites, again under ASan and UBSan, bindgen --check, pytest,
-                        and the Julia tests where julia is on PATH;
-                        --all also fetches Julia and abidiff, and builds and installs packages
+  test [--all]          run the C suites, again under ASan and UBSan, pytest, and the Julia tests
+                        where julia is on PATH; --all also fetches Julia and abidiff, runs `races`,
+                        and builds and installs packages
   build [-DNAME=VALUE]  only build, into build/; Meson options such as -Dcuda=disabled are kept
   run CMD...            run CMD with the library, gpuinfo, the Python package and SciPy in reach
   lint [PATH]...        run clang-format, clang-tidy, ruff and mypy, on everything by default
@@ -30,6 +30,7 @@ import shutil
 import signal
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import NoReturn
 
 from . import debian, fuzzing, julia, meson, python, suites
@@ -40,22 +41,25 @@ from .shell import (
     PREBUILT,
     PYTHON,
     ROOT,
-    SANITIZED_BUILD,
     SetupError,
     exclusive,
     prepend,
     say,
 )
+from .tally import Suite, Tally, report, run_side_by_side
 
 LIBRARY = BUILD / "libgpushim.so.1"
 
 WITH_TESTS = {"tests": "enabled"}
 WITH_SANITIZERS = WITH_TESTS | {
     "cuda": "disabled",
-    "b_sanitize": "address,undefined",
     "b_lundef": "false",
     "debug": "true",
-    "optimization": "1",
+}
+SANITIZERS = {
+    "build-asan": {"b_sanitize": "address,undefined", "optimization": "1"},
+    # GCC warns at each of the kernels' fences that ThreadSanitizer does not follow it.
+    "build-tsan": {"b_sanitize": "thread", "optimization": "0", "cpp_args": "-w"},
 }
 
 
@@ -98,26 +102,30 @@ def test(arguments: list[str]) -> int:
         raise UsageError("test --all installs and builds, which GPUSHIM_DEV_PREBUILT forbids")
     try:
         _prepare(WITH_TESTS)
-        if everything:
-            with exclusive():
-                python.install("packages")
-                julia.provide()
-                debian.provide("abidiff", "abigail-tools")
+        chosen = _provide_slow_suites(everything)
     except SetupError as error:
         # Binaries left from an earlier build would pass for code that no longer compiles.
         say(str(error))
-        return suites.report([suites.Tally(f"building {BUILD.name}/", failed=1)])
-    tallies = suites.run_c_suites(BUILD, {})
+        return report([Tally("building", failed=1)])
+    chosen += suites.list_python_suites(BUILD) + suites.list_c_suites(BUILD, {})
+    return report(run_side_by_side(chosen))
+
+
+def _provide_slow_suites(everything: bool) -> list[Suite]:
+    """Those that need builds or programs of their own."""
     if PREBUILT:
-        say("GPUSHIM_DEV_PREBUILT is set, so the sanitizers and bindgen --check are not run")
-    else:
-        tallies += [*_test_sanitized(), suites.run_bindgen_check()]
-    tallies += [suites.run_pytest(), suites.run_simulated_pytest(BUILD)]
-    if not PREBUILT and shutil.which("julia"):
-        tallies.append(suites.run_julia_tests())
+        say("GPUSHIM_DEV_PREBUILT is set, so the sanitizers are not run")
+        return []
+    chosen: list[Suite] = []
     if everything:
-        tallies.append(suites.run_package_tests())
-    return suites.report(tallies)
+        with exclusive():
+            python.install("packages")
+            julia.provide()
+            debian.provide("abidiff", "abigail-tools")
+        chosen += [suites.run_package_tests, *suites.list_races(_build_sanitized("build-tsan"))]
+    if shutil.which("julia"):
+        chosen.append(suites.run_julia_tests)
+    return chosen + suites.list_c_suites(_build_sanitized("build-asan"), suites.SANITIZED)
 
 
 def toolkits(arguments: list[str]) -> int:
@@ -136,12 +144,7 @@ def toolkits(arguments: list[str]) -> int:
 def races(arguments: list[str]) -> int:
     if arguments:
         raise UsageError("races takes no arguments")
-    folder = ROOT / "build-tsan"
-    # GCC warns at each of the kernels' fences that ThreadSanitizer does not follow it.
-    options = {"b_sanitize": "thread", "cpp_args": "-w"}
-    with exclusive():
-        meson.build(folder, WITH_SANITIZERS | options)
-    return suites.report(suites.run_races(folder))
+    return report(run_side_by_side(suites.list_races(_build_sanitized("build-tsan"))))
 
 
 def fuzz(arguments: list[str]) -> int:
@@ -152,15 +155,11 @@ def fuzz(arguments: list[str]) -> int:
     return int(not fuzzing.run(parsers or known, int(seconds)))
 
 
-def _test_sanitized() -> list[suites.Tally]:
-    werror = meson.configured_options(BUILD)["werror"]
-    try:
-        with exclusive():
-            meson.build(SANITIZED_BUILD, WITH_SANITIZERS | {"werror": werror})
-    except SetupError as error:
-        say(str(error))
-        return [suites.Tally(f"building {SANITIZED_BUILD.name}/", failed=1)]
-    return suites.run_c_suites(SANITIZED_BUILD, suites.SANITIZED)
+def _build_sanitized(name: str) -> Path:
+    werror = meson.configured_options(BUILD).get("werror", "false")
+    with exclusive():
+        meson.build(ROOT / name, WITH_SANITIZERS | SANITIZERS[name] | {"werror": werror})
+    return ROOT / name
 
 
 def _prepare(options: Mapping[str, str]) -> None:

@@ -11,7 +11,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
-SANITIZED_BUILD = ROOT / "build-asan"
 VENV = ROOT / ".venv"
 
 PREBUILT = os.environ.get("GPUSHIM_DEV_PREBUILT", "") not in ("", "0")

@@ -1,18 +1,16 @@
-"""Runs the test suites and counts what they report."""
+"""The test suites: how each is run, and how its output is read."""
 
 import os
 import re
-import subprocess
-import sys
 import tempfile
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
 from . import julia
 from .shell import PYTHON, ROOT, Command, capture
+from .tally import Suite, Tally, conclude
 
 # Each with the environment that tests/c/meson.build gives it, and then again with GUARDED added.
 C_SUITES = {"test_gpushim": {}, "test_gpushim_simulated": {"GPUSHIM_DEVICE": "cuda"}}
@@ -37,65 +35,19 @@ SANITIZED = {
 }
 
 
-@dataclass(frozen=True)
-class Tally:
-    name: str
-    passed: int = 0
-    failed: int = 0
-    skipped: int = 0
-
-
-def conclude(name: str, status: int, passed: int, failed: int, skipped: int = 0) -> Tally:
-    """A suite that crashed, or that ran nothing, has failed whatever it reported."""
-    if failed == 0 and (status != 0 or passed == 0):
-        print(f"{name}: exit status {status} after {passed} passed tests; counted as a failure")
-        failed = 1
-    return Tally(name, passed, failed, skipped)
-
-
-def run_check(name: str, command: Command, env: Mapping[str, str]) -> Tally:
-    _announce(name)
-    return _count_check(name, _capture_check(command, env))
-
-
-def _capture_check(command: Command, env: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
-    return capture(command, {**os.environ, **env, "CK_VERBOSITY": "normal"})
-
-
-def _count_check(name: str, result: subprocess.CompletedProcess[str]) -> Tally:
-    sys.stdout.write(result.stdout)
-    summaries = [[int(count) for count in row] for row in CHECK_SUMMARY.findall(result.stdout)]
-    failed = sum(failures + errors for _, failures, errors in summaries)
-    passed = sum(checks for checks, _, _ in summaries) - failed
-    return conclude(name, result.returncode, passed, failed)
-
-
-def run_c_suites(folder: Path, env: Mapping[str, str]) -> list[Tally]:
-    """The faults are slow and need little memory, so the CPU's run beside all the rest."""
-    faults = folder / "tests" / "c" / "test_faults_simulated"
-    name = str(faults.relative_to(ROOT))
-    with ThreadPoolExecutor(1) as pool:
-        on_cpu = pool.submit(_capture_check, [faults], {**env, "GPUSHIM_DEVICE": "cpu"})
-        tallies = _run_main_suites(folder, env)
-        tallies.append(run_check(f"{name}, cuda", [faults], {**env, "GPUSHIM_DEVICE": "cuda"}))
-        _announce(f"{name}, cpu")
-        return [*tallies, _count_check(f"{name}, cpu", on_cpu.result())]
-
-
-def _run_main_suites(folder: Path, env: Mapping[str, str]) -> list[Tally]:
+def list_c_suites(folder: Path, env: Mapping[str, str]) -> list[Suite]:
     # LD_LIBRARY_PATH beats a program's run path, so build/ on it would hide a sanitized library.
-    search = os.pathsep.join([str(folder), os.environ["LD_LIBRARY_PATH"]])
-    tallies = []
-    for suite, own in C_SUITES.items():
-        program = folder / "tests" / "c" / suite
-        name = str(program.relative_to(ROOT))
-        variables = {**env, **own, "LD_LIBRARY_PATH": search}
-        tallies.append(run_check(name, [program], variables))
-        tallies.append(run_check(f"{name}, guarded", [program], variables | GUARDED))
-    return tallies
+    env = {**env, "LD_LIBRARY_PATH": os.pathsep.join([str(folder), os.environ["LD_LIBRARY_PATH"]])}
+    runs = [("test_faults_simulated", f", {on}", {"GPUSHIM_DEVICE": on}) for on in ("cpu", "cuda")]
+    for program, own in C_SUITES.items():
+        runs += [(program, "", own), (program, ", guarded", own | GUARDED)]
+    return [
+        partial(_run_check, folder / "tests/c" / program, suffix, {**env, **own})
+        for program, suffix, own in runs
+    ]
 
 
-def run_races(folder: Path) -> list[Tally]:
+def list_races(folder: Path) -> list[Suite]:
     """ThreadSanitizer gives a program that raced a status of its own, which counts as a failure."""
     env = {
         "GPUSHIM_DEVICE": "cpu",
@@ -103,68 +55,65 @@ def run_races(folder: Path) -> list[Tally]:
         "LD_LIBRARY_PATH": "",
     }
     return [
-        run_check(suite, [folder / "tests" / "c" / suite], env | own)
-        for suite, own in C_SUITES.items()
+        partial(_run_check, folder / "tests/c" / program, "", env | own)
+        for program, own in C_SUITES.items()
     ]
 
 
-def run_bindgen_check() -> Tally:
-    name = "bindgen --check"
-    _announce(name)
-    status = subprocess.call([PYTHON, "tools/bindgen", "--check"], cwd=ROOT)
-    return Tally(name, passed=int(status == 0), failed=int(status != 0))
-
-
-def run_pytest() -> Tally:
-    return _run_pytest("pytest", [], {})
-
-
-def run_simulated_pytest(folder: Path) -> Tally:
-    library = folder / "tests" / "c" / "simulated" / "libgpushim.so.1"
+def list_python_suites(build: Path) -> list[Suite]:
+    """One for each folder. The huge tests take turns in one, as together they would not fit."""
+    groups: dict[str, list[Path]] = {}
+    for path in sorted([*ROOT.glob("tests/abi/test_*.py"), *ROOT.glob("tests/python/*/test_*.py")]):
+        groups.setdefault("huge" if path.stem.endswith("huge") else path.parent.name, []).append(
+            path
+        )
+    library = build / "tests/c/simulated/libgpushim.so.1"
     env = {"GPUSHIM_LIBRARY": str(library), "GPUSHIM_DEVICE": "cuda"}
-    return _run_pytest("pytest, simulated GPUs", ["-m", "not gpu", *SIMULATED_TESTS], env)
+    return [
+        partial(_run_pytest, "simulated GPUs", ["-m", "not gpu", *SIMULATED_TESTS], env),
+        *(partial(_run_pytest, name, files, {}) for name, files in groups.items()),
+    ]
 
 
 def run_package_tests() -> Tally:
-    return _run_pytest("pytest, packages", ["tests/packages"], {})
+    return _run_pytest("packages", ["tests/packages"], {})
 
 
 def run_julia_tests() -> Tally:
-    name = "Julia, Pkg.test"
-    _announce(name)
     with tempfile.TemporaryDirectory(prefix="gpushim-test-") as scratch:
         command, env = julia.test_command(Path(scratch))
         result = capture(command, {**os.environ, **env})
-    sys.stdout.write(result.stdout)
     summary = JULIA_SUMMARY.search(result.stdout)
     passed, failed = map(int, summary.groups()) if summary else (0, 0)
-    return conclude(name, result.returncode, passed, failed)
+    return conclude(Tally("Julia", passed, failed, output=result.stdout), result.returncode)
+
+
+def _run_check(program: Path, suffix: str, env: Mapping[str, str]) -> Tally:
+    result = capture([program], {**os.environ, **env, "CK_VERBOSITY": "normal"})
+    summaries = [[int(count) for count in row] for row in CHECK_SUMMARY.findall(result.stdout)]
+    failed = sum(failures + errors for _, failures, errors in summaries)
+    passed = sum(checks for checks, _, _ in summaries) - failed
+    name = f"{program.relative_to(ROOT)}{suffix}"
+    return conclude(Tally(name, passed, failed, output=result.stdout), result.returncode)
 
 
 def _run_pytest(name: str, arguments: Command, env: Mapping[str, str]) -> Tally:
-    _announce(name)
     with tempfile.TemporaryDirectory(prefix="gpushim-test-") as scratch:
         report = Path(scratch, "junit.xml")
-        command: Command = [PYTHON, "-m", "pytest", "-q", "-rfEs", f"--junit-xml={report}"]
-        status = subprocess.call([*command, *arguments], cwd=ROOT, env={**os.environ, **env})
+        options = ["-q", "-rfEs", f"--junit-xml={report}", f"--basetemp={scratch}/files"]
+        # Idle BLAS threads spin, on cores that the other suites need.
+        variables = {"OPENBLAS_NUM_THREADS": "1", **os.environ, **env}
+        result = capture([PYTHON, "-m", "pytest", *options, *arguments], variables)
         cases = list(ElementTree.parse(report).iter("testcase")) if report.exists() else []
     # A test that pytest was interrupted in is recorded without a name.
-    outcomes = [{child.tag for child in case} for case in cases if case.get("name")]
-    failed = sum(bool(tags & {"failure", "error"}) for tags in outcomes)
-    skipped = sum("skipped" in tags and "error" not in tags for tags in outcomes)
-    return conclude(name, status, len(outcomes) - failed - skipped, failed, skipped)
-
-
-def report(tallies: list[Tally]) -> int:
-    """Prints a row for each suite, then the total as the last line, and gives the exit status."""
-    width = max(len(tally.name) for tally in tallies)
-    print(f"\n{'suite':{width}}  passed  failed  skipped")
-    for tally in tallies:
-        print(f"{tally.name:{width}}  {tally.passed:6}  {tally.failed:6}  {tally.skipped:7}")
-    failed = sum(tally.failed for tally in tallies)
-    print(f"{sum(tally.passed for tally in tallies)} passed, {failed} failed")
-    return int(failed > 0)
-
-
-def _announce(name: str) -> None:
-    print(f"\n== {name}", flush=True)
+    outcomes = [
+        {child.tag: child.get("message", "") for child in case}
+        for case in cases
+        if case.get("name")
+    ]
+    failed = sum("failure" in tags or "error" in tags for tags in outcomes)
+    skips = [tags["skipped"] for tags in outcomes if "skipped" in tags and "error" not in tags]
+    lacking = sum("GPUSHIM_TEST_DATA" in reason for reason in skips)
+    passed = len(outcomes) - failed - len(skips)
+    tally = Tally(f"pytest, {name}", passed, failed, len(skips), lacking, result.stdout)
+    return conclude(tally, result.returncode)

@@ -37,6 +37,13 @@ def write_suite(tree, name, script):
     path.chmod(0o755)
 
 
+def write_tests(tree, text):
+    """The second file runs on the simulated GPUs too."""
+    for name, tests in ("sample/test_sample", text), ("memory/test_buffer", "def test_one(): pass"):
+        (tree / "tests/python" / name).parent.mkdir(parents=True)
+        (tree / f"tests/python/{name}.py").write_text(tests)
+
+
 def test_help_names_every_command(tree):
     result = tools_dev(tree, "--help")
     assert result.returncode == 0
@@ -94,16 +101,16 @@ def test_a_prebuilt_tree_without_its_library_says_so(tree):
 @pytest.mark.parametrize(
     ("suite", "tests", "passed", "failed"),
     [
-        (PASSING_SUITE, PASSING_TESTS, 32, 0),
-        ("echo '50%: Checks: 6, Failures: 2, Errors: 1'; exit 1", PASSING_TESTS, 28, 6),
-        ("kill -KILL $$", PASSING_TESTS, 22, 2),
-        (f"{PASSING_SUITE}; exit 23", PASSING_TESTS, 32, 2),
-        ("echo '100%: Checks: 0, Failures: 0, Errors: 0'", PASSING_TESTS, 22, 2),
-        (None, PASSING_TESTS, 22, 2),
-        (PASSING_SUITE, PASSING_TESTS + "def test_three(): assert False\n", 32, 1),
-        (PASSING_SUITE, "import os\ndef test_one(): os._exit(0)\n", 31, 1),
-        (PASSING_SUITE, "import no_such_module\n", 31, 1),
-        (PASSING_SUITE, "", 31, 1),
+        (PASSING_SUITE, PASSING_TESTS, 33, 0),
+        ("echo '50%: Checks: 6, Failures: 2, Errors: 1'; exit 1", PASSING_TESTS, 29, 6),
+        ("kill -KILL $$", PASSING_TESTS, 23, 2),
+        (f"{PASSING_SUITE}; exit 23", PASSING_TESTS, 33, 2),
+        ("echo '100%: Checks: 0, Failures: 0, Errors: 0'", PASSING_TESTS, 23, 2),
+        (None, PASSING_TESTS, 23, 2),
+        (PASSING_SUITE, PASSING_TESTS + "def test_three(): assert False\n", 33, 1),
+        (PASSING_SUITE, "import os\ndef test_one(): os._exit(0)\n", 32, 1),
+        (PASSING_SUITE, "import no_such_module\n", 32, 1),
+        (PASSING_SUITE, "", 32, 1),
     ],
     ids=[
         "all pass",
@@ -123,11 +130,12 @@ def test_the_last_line_counts_what_really_happened(tree, suite, tests, passed, f
     write_suite(tree, "test_faults_simulated", PASSING_SUITE)
     if suite:
         write_suite(tree, "test_gpushim_simulated", suite)
-    (tree / "test_sample.py").write_text(tests)
-    # The run on the simulated GPUs names its files, and finds one test in them.
-    (tree / "tests/python/memory").mkdir(parents=True)
-    (tree / "tests/python/memory/test_buffer.py").write_text("def test_one(): pass\n")
-    (tree / "pytest.ini").write_text("[pytest]\ntestpaths = test_sample.py\n")
+    write_tests(tree, tests)
     result = tools_dev(tree, "test")
     assert result.stdout.splitlines()[-1] == f"{passed} passed, {failed} failed"
     assert result.returncode == (1 if failed else 0)
+
+
+def test_tests_that_lack_the_shared_data_are_counted_before_the_last_line(tree):
+    write_tests(tree, f"{PASSING_TESTS}def test_scan(): pytest.skip('set GPUSHIM_TEST_DATA')")
+    assert tools_dev(tree, "test").stdout.splitlines()[-2].startswith("1 skipped for want of")

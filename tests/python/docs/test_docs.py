@@ -15,7 +15,7 @@ import pytest
 from manual import FENCE, assert_runs_cleanly, find_blocks, join_blocks
 from native import INCLUDE, LIBRARY, ROOT, output_of, program
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def read_prose(page):

@@ -40,4 +40,5 @@ kernel_args += '-DGSH_CPU_BUILTIN'
 if get_option('debug') and get_option('optimization') != '0'
   kernel_args += '-g1'
 endif
+kernel_args += '-Werror=switch' # for covers.h
 kernel_args += cxx.get_supported_arguments('-fno-extern-tls-init')

@@ -24,6 +24,7 @@ core_sources += custom_target(output: 'embedded.c', depfile: 'embedded.d',
 library_args = ['-Wno-unused-parameter', '-Wmissing-prototypes', '-Wvla']
 # These make a launch that does not match its kernel an error in every build.
 library_args += ['-Werror=implicit-function-declaration', '-Werror=incompatible-pointer-types']
+library_args += '-Werror=switch' # for kernels/covers.h
 library_args += cc.get_supported_arguments('-fvect-cost-model=dynamic')
 gpushim_core_deps = [dependency('threads'), dependency('dl'), cc.find_library('m'),
                      cxx.find_library('stdc++', static: true)]

@@ -7,7 +7,7 @@
 
 /* How an axis that holds a b c d goes on past its ends. These are SciPy's modes, where k is `cval`,
  * and its "grid-mirror" is another name for REFLECT. */
-enum {
+enum gsh_extend_constant {
     GSH_EXTEND_CONSTANT = 0,      /* k k | a b c d | k k, with a jump at the first and last index */
     GSH_EXTEND_GRID_CONSTANT = 1, /* k k | a b c d | k k, interpolated */
     GSH_EXTEND_NEAREST = 2,       /* a a | a b c d | d d */

@@ -12,13 +12,13 @@
 /* With no method given, a symmetric matrix whose diagonal has one sign gets CG, and any other gets
  * BiCGStab. If CG then finds the matrix indefinite, BiCGStab goes on from its best iterate, and if
  * that fails, GMRES does. A solver keeps the method it has reached until its matrix changes. */
-enum {
+enum gsh_method_constant {
     GSH_METHOD_CG = 1,       /* conjugate gradients, for symmetric matrices that are definite */
     GSH_METHOD_BICGSTAB = 2, /* for any matrix; it starts again after a breakdown */
     GSH_METHOD_GMRES = 3     /* for any matrix; restarted, and preconditioned on the right */
 };
 
-enum {
+enum gsh_preconditioner_constant {
     GSH_PRECONDITIONER_NONE = 1,
     GSH_PRECONDITIONER_JACOBI = 2, /* the inverse of the diagonal */
     GSH_PRECONDITIONER_AINV = 3,   /* a factored sparse approximate inverse */

@@ -14,7 +14,7 @@ enum { GSH_FILTER_POINT = 0, GSH_FILTER_LINEAR = 1 };
 
 /* What lies outside the array: the nearest texel, the border colour, the array repeated, or its
  * mirror image. CUDA has the last two for normalized coordinates only. */
-enum {
+enum gsh_address_constant {
     GSH_ADDRESS_CLAMP = 0,
     GSH_ADDRESS_BORDER = 1,
     GSH_ADDRESS_WRAP = 2,

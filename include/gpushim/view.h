@@ -21,7 +21,7 @@
     X(GSH_COMPLEX64, 13, "complex64", 'c', 8)                                                      \
     X(GSH_COMPLEX128, 14, "complex128", 'c', 16)
 
-enum { GSH_DTYPE_TABLE(GSH_TABLE_CONSTANT) };
+enum gsh_dtype_constant { GSH_DTYPE_TABLE(GSH_TABLE_CONSTANT) };
 
 /* Gives an element type's name, as in the table above. The types are numbered from 1 with no gaps.
  * Fails with GSH_INVALID_ARGUMENT for a number that is no type. */

@@ -10,6 +10,7 @@
 #include "spline_gaps.cuh"
 
 #include <cfloat>
+#include <kernels/covers.h>
 
 namespace {
 
@@ -31,6 +32,8 @@ struct alignas(16) packet {
     static constexpr int size = 16 / sizeof(Real);
     Real values[size];
 };
+
+COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
 
 /* The sample of the source at `index` of a line with its margins. As in SciPy, NEAREST and
  * GRID_CONSTANT hold only within the margins, which are then reflected or mirrored. */

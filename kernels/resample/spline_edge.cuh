@@ -4,11 +4,14 @@
 
 #include <gpushim/kernel.cuh>
 #include <gpushim/resample.h>
+#include <kernels/covers.h>
 
 namespace {
 
 /* The index of a sample whose value is cval. */
 constexpr int64_t OUTSIDE = -1;
+
+COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
 
 /* The sample that stands at `index` of an axis of n, where `index` is not far outside. CONSTANT and
  * WRAP act on positions alone, and mirror the samples. */

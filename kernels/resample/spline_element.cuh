@@ -5,6 +5,7 @@
 #include <cfloat>
 #include <gpushim/kernel.cuh>
 #include <gpushim/view.h>
+#include <kernels/covers.h>
 
 #ifdef GSH_CPU
 #include <gpushim/cpu/half.hpp>
@@ -19,6 +20,8 @@
 #endif
 
 namespace {
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 /* Calls `function` with `data` as a pointer to its own type. */
 template <class Function>

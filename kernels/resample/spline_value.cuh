@@ -6,6 +6,7 @@
 #include "spline_gaps.cuh"
 #include "spline_interior.cuh"
 
+#include <kernels/covers.h>
 #include <type_traits>
 
 namespace {
@@ -32,6 +33,8 @@ __device__ __forceinline__ void with_element(const spline_grid &grid, Function f
     else
         function(static_cast<const Element *>(grid.data));
 }
+
+COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
 
 /* Brings a finite position outside an axis of n to within a sample of it, in a mode that repeats.
  * The side on which each seam falls decides ties of order 0, and is SciPy's. */

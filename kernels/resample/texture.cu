@@ -4,8 +4,12 @@
 
 #include <gpushim/kernel.cuh>
 #include <gpushim/texture.h>
+#include <kernels/covers.h>
 
 using namespace gsh::detail;
+
+/* For the typed texture's address_mode and filter.cuh, which cannot include texture.h. */
+COVERS(gsh_address_constant, GSH_ADDRESS_CLAMP, GSH_ADDRESS_MIRROR)
 
 static_assert(+gsh::layered == GSH_ARRAY_LAYERED && +gsh::cubemap == GSH_ARRAY_CUBEMAP &&
               +gsh::layered_cubemap == GSH_ARRAY_LAYERED_CUBEMAP);
@@ -30,6 +34,8 @@ GSH_INLINE four widen(Words words) {
     constexpr int count = sizeof words / sizeof(Part);
     return convert<double, 4>(unpack<Part, count>(words));
 }
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 GSH_INLINE four read_texel(const gsh_image_argument &image, int ndim, const site &at) {
     const int dtype = image.dtype;

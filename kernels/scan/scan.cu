@@ -5,6 +5,7 @@
 #include "scan_pack.cuh"
 
 #include <gpushim/view.h>
+#include <kernels/covers.h>
 
 /* For loops over a few leftover elements, whose unrolling would only slow the build. */
 #ifdef GSH_CPU
@@ -92,6 +93,8 @@ __device__ __forceinline__ void fold_share(const fold_arguments &job, int64_t th
         fold::add(states[0], source[i], other[i]);
     fold::put(states[0], job.partials, thread, job.plane_step);
 }
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 /* Calls `work` with a number of that type. A bool is a byte. */
 template <class Work>

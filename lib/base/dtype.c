@@ -7,6 +7,15 @@
 #define DTYPE_ROW(constant, value, name, kind, size) [value] = {name, kind, size},
 static const dtype_row rows[] = {GSH_DTYPE_TABLE(DTYPE_ROW)};
 
+/* Copies and fills serve any row that passes these. */
+#define DTYPE_PLACE(constant, ...) PLACE_OF_##constant,
+#define DTYPE_CHECK(constant, value, name, kind, size)                                             \
+    _Static_assert((value) == PLACE_OF_##constant, name " must have the next number");             \
+    _Static_assert((size) <= MAX_ITEM_BYTES && ((size) & ((size)-1)) == 0,                         \
+                   name "'s size must be a power of two, up to MAX_ITEM_BYTES");
+enum { PLACE_OF_NONE, GSH_DTYPE_TABLE(DTYPE_PLACE) };
+GSH_DTYPE_TABLE(DTYPE_CHECK)
+
 int32_t dtype_count(void) {
     return (int32_t)(sizeof rows / sizeof *rows) - 1;
 }

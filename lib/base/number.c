@@ -4,6 +4,7 @@
 #include "error.h"
 
 #include <inttypes.h>
+#include <kernels/covers.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -37,6 +38,9 @@ number number_from_signed(int64_t value) {
 number number_from_unsigned(uint64_t value) {
     return (number){'i', false, value, (double)value, 0};
 }
+
+/* A type's class and size tell its format. */
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 static double load_real(int32_t size, const void *element) {
     uint16_t half;

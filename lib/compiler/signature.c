@@ -5,11 +5,14 @@
 #include <base/error.h>
 #include <base/host.h>
 #include <base/text.h>
+#include <kernels/covers.h>
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 static const struct {
     const char *name;

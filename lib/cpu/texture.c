@@ -4,6 +4,7 @@
 #include <base/error.h>
 #include <base/number.h>
 #include <gpushim/cpu/abi.h>
+#include <kernels/covers.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,8 @@ typedef struct sampler {
     int64_t strides[3];
     int64_t word_bytes;
 } sampler;
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 static inline int32_t load_integer(int32_t dtype, const void *word) {
     switch (dtype) {
@@ -56,6 +59,8 @@ static inline int64_t floor_to_index(double value) {
     const int64_t truncated = (int64_t)value;
     return truncated - (value < (double)truncated);
 }
+
+COVERS(gsh_address_constant, GSH_ADDRESS_CLAMP, GSH_ADDRESS_MIRROR)
 
 /* A coordinate in texels, small enough to be an index. */
 static inline double to_texels(const sampler *self, int axis, float coordinate) {

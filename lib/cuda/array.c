@@ -3,7 +3,10 @@
 
 #include <base/dtype.h>
 #include <inttypes.h>
+#include <kernels/covers.h>
 #include <string.h>
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 static struct cudaChannelFormatDesc describe_words(const array_format *format) {
     const dtype_row *word = dtype_of(format->word_dtype);
@@ -103,6 +106,8 @@ static gsh_status explain_refusal(backend_device *device, const struct cudaResou
     }
     return gpu_result(device, code, "create a texture");
 }
+
+COVERS(gsh_address_constant, GSH_ADDRESS_CLAMP, GSH_ADDRESS_MIRROR)
 
 gsh_status gpu_texture_create(backend_device *device, const texture_source *source,
                               const array_format *format, const texture_format *sampling,

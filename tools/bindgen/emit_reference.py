@@ -57,7 +57,7 @@ def emit(header: str, api: Api) -> str:
     ]
     for comment, body in ENTRY.findall(re.sub(r"\*/\n\n+", "*/\n\n\n", text, count=1)):
         code = re.sub(r" +\\$", r" \\", body.strip(), flags=re.MULTILINE)
-        if code.startswith("enum { GSH_") and "GSH_TABLE_CONSTANT" in code:
+        if code.startswith("enum ") and "GSH_TABLE_CONSTANT" in code:
             continue
         # Continued lines of a declaration are aligned past the macro that is left out.
         if "GSH_API " in code:

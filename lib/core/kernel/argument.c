@@ -5,6 +5,7 @@
 #include <base/number.h>
 #include <core/copy/copy.h>
 #include <core/memory/span.h>
+#include <kernels/covers.h>
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,6 +21,8 @@ static gsh_status copy_bytes(const parameter *slot, const char *what, const void
     memcpy(value, data, (size_t)nbytes);
     return GSH_OK;
 }
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 /* A pair of floats, such as float2, is how CUDA spells a complex number. */
 static int32_t complex_form(const c_type *type) {

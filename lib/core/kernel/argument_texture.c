@@ -3,6 +3,7 @@
 
 #include <base/error.h>
 #include <core/texture/texture.h>
+#include <kernels/covers.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,8 @@ static gsh_status read_image_type(const char *arguments, image_type *out) {
     out->kind = read_kind(rest);
     return GSH_OK;
 }
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 /* A fetch widens float16 by itself, but a surface moves bytes. */
 static bool holds(const c_type *texel, const gsh_image_argument *image, bool is_texture) {

@@ -5,10 +5,13 @@
 #include <base/error.h>
 #include <core/device/ordering.h>
 #include <core/device/wait.h>
+#include <kernels/covers.h>
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 static uint8_t type_code_of(char kind) {
     enum { INT = 0, UINT = 1, FLOAT = 2, COMPLEX = 5, BOOL = 6 };

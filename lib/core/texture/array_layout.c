@@ -4,6 +4,7 @@
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/integers.h>
+#include <kernels/covers.h>
 
 #include <inttypes.h>
 
@@ -25,6 +26,8 @@ const char *array_kind_name(int32_t kind) {
 int32_t array_leading_axes(int32_t kind) {
     return kinds[kind].leading;
 }
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 static gsh_status describe_texel(int32_t dtype, int32_t channels, array_format *format) {
     TRY(dtype_check(dtype));

@@ -5,6 +5,7 @@
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <base/number.h>
+#include <kernels/covers.h>
 
 #include <math.h>
 #include <string.h>
@@ -21,6 +22,8 @@ gsh_image_argument image_describe(const array_format *format, int32_t channels) 
                                 .ndim = format->ndim,
                                 .scale = 1};
 }
+
+COVERS(gsh_address_constant, GSH_ADDRESS_CLAMP, GSH_ADDRESS_MIRROR)
 
 /* One mode throughout suits any image. Anything else in a spare entry was meant for another axis.
  */
@@ -64,6 +67,8 @@ static gsh_status check_addressing(const gsh_texture_desc *settings, const array
         return fail(GSH_INVALID_ARGUMENT, "a border colour needs the address mode border");
     return GSH_OK;
 }
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 static gsh_status check_reading(const gsh_texture_desc *settings, const dtype_row *type,
                                 bool narrow_integer) {

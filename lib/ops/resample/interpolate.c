@@ -6,6 +6,7 @@
 #include <core/device/builtin.h>
 #include <core/device/device.h>
 #include <float.h>
+#include <kernels/covers.h>
 #include <math.h>
 
 enum { THREADS = 256, CUDA_MAX_BLOCK_Z = 64 };
@@ -20,6 +21,10 @@ typedef struct tile {
  * rows, and a block's outputs are a compact box. The CPU's threads run along rows. */
 static const tile GPU_TILE = {16, 8, 16};
 static const tile CPU_TILE = {16, 16, INTERPOLATE_MAX_RUN};
+
+/* For spline.h's parts of a type too. */
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
+COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
 
 static bool is_byte(int32_t dtype) {
     return dtype == GSH_INT8 || dtype == GSH_UINT8;

@@ -5,6 +5,7 @@
 #include <base/integers.h>
 #include <core/device/builtin.h>
 #include <core/device/device.h>
+#include <kernels/covers.h>
 
 enum { THREADS = 128, WARP = 32 };
 
@@ -13,6 +14,8 @@ enum { MARGIN = 12 };
 
 /* The scratch holds the survey, and then two halves that the passes write in turn. */
 enum { ALIGNMENT = 256 };
+
+COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
 
 static int32_t margin_of(int32_t mode) {
     return mode == GSH_EXTEND_NEAREST || mode == GSH_EXTEND_GRID_CONSTANT ? MARGIN : 0;

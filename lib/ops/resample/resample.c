@@ -5,6 +5,7 @@
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <base/text.h>
+#include <kernels/covers.h>
 #include <math.h>
 #include <ops/operand.h>
 
@@ -24,6 +25,8 @@ static gsh_status check_axes(const span *given, const char *name) {
                 "%s has %d dimensions, with shape %s, but resampling supports 1 to %d", name,
                 given->ndim, text_shape(given->ndim, given->shape).chars, SPLINE_MAX_NDIM);
 }
+
+COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
 
 static gsh_status check_data(const span *input, const span *out, const gsh_resample_desc *desc) {
     const char *type = dtype_of(input->dtype)->name;

@@ -6,12 +6,15 @@
 #include <core/copy/copy.h>
 #include <core/device/builtin.h>
 #include <inttypes.h>
+#include <kernels/covers.h>
 #include <kernels/scan/scan.h>
 #include <ops/operand.h>
 
 static const char ACTION[] = "take differences of";
 
 typedef builtin_work difference_kernel(const difference_arguments *job);
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 static gsh_status subtract(stream *queue, int32_t dtype, const difference_arguments *job) {
     static difference_kernel *const integers[] = {difference_8_kernel, difference_16_kernel,

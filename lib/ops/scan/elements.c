@@ -2,6 +2,9 @@
 
 #include <base/error.h>
 #include <base/text.h>
+#include <kernels/covers.h>
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 gsh_status elements_check_dtype(int32_t dtype, const char *action) {
     const dtype_row *type = dtype_of(dtype);

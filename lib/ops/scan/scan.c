@@ -5,9 +5,12 @@
 
 #include <base/descriptor.h>
 #include <base/error.h>
+#include <kernels/covers.h>
 #include <ops/operand.h>
 
 static const char ACTION[] = "take running sums of";
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 static scan_types types_of(const span *source, const span *target) {
     const dtype_row *type = dtype_of(source->dtype);

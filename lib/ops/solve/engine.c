@@ -4,6 +4,7 @@
 #include <base/float_modes.h>
 #include <core/device/wait.h>
 #include <core/kernel/replay.h>
+#include <kernels/covers.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -119,6 +120,9 @@ gsh_status engine_seek_regions(engine *self, stream *queue) {
     self->regions_sought = true;
     return GSH_OK;
 }
+
+COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_GMRES)
+COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_AMG)
 
 static gsh_status make_preconditioner(engine *self, stream *queue, int32_t kind) {
     static const struct {

@@ -3,6 +3,7 @@
 #include "regions.h"
 
 #include <base/error.h>
+#include <kernels/covers.h>
 
 static gsh_status run_on_vectors(const krylov_system *system, stream *queue, krylov_kernel *kernel,
                                  const krylov_arguments *job) {
@@ -119,6 +120,8 @@ static gsh_status close_gmres(const krylov_system *system, stream *queue) {
     TRY(precondition(system, queue, job.p, job.q, &job.state->never, &job));
     return run_on_vectors(system, queue, krylov_correct_kernel, &job);
 }
+
+COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_GMRES)
 
 const method *method_of(int32_t constant) {
     static const method methods[] = {

@@ -5,6 +5,7 @@
 #include <base/float_modes.h>
 #include <base/host.h>
 #include <base/text.h>
+#include <kernels/covers.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
@@ -17,6 +18,9 @@ typedef struct word {
     const char *text;
     int32_t value;
 } word;
+
+COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_GMRES)
+COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_AMG)
 
 static const word methods[] = {{"cg", GSH_METHOD_CG},
                                {"bicgstab", GSH_METHOD_BICGSTAB},

@@ -3,6 +3,7 @@
 #include <base/error.h>
 #include <base/integers.h>
 #include <core/copy/copy.h>
+#include <kernels/covers.h>
 #include <stdlib.h>
 
 enum { PACK_BYTES = 16, LINE_ELEMENTS = 64, SMALL_VECTORS = 4 };
@@ -15,6 +16,9 @@ static void destroy(void *context) {
     object_drop(self->state.buffer);
     free(self);
 }
+
+COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_GMRES)
+COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_AMG)
 
 static gsh_status allocate_vectors(stream *queue, const gsh_solver_info *settings,
                                    workspace *self) {

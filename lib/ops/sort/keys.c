@@ -3,6 +3,7 @@
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/integers.h>
+#include <kernels/covers.h>
 
 enum { BLOCK_THREADS = 256 };
 
@@ -19,6 +20,9 @@ gsh_status keys_resolve(const gsh_view *view, int32_t order, span *out) {
                     text_shape(out->ndim, out->shape).chars);
     return GSH_OK;
 }
+
+/* key_order_of tells a type's format by its class and size. */
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
 key_order keys_order(const span *keys, int32_t order) {
     const dtype_row *type = dtype_of(keys->dtype);

@@ -27,6 +27,7 @@
 #include "gpushim/launch.h"
 #include "gpushim/mapping.h"
 #include "gpushim/module.h"
+#include "gpushim/number.h"
 #include "gpushim/python.h"
 #include "gpushim/resample.h"
 #include "gpushim/scan.h"

@@ -16,6 +16,7 @@ subdir('ops/sort')
 subdir('ops/sparse')
 subdir('ops/precondition')
 subdir('ops/solve')
+subdir('ops/place')
 core_sources += custom_target(output: 'embedded.c', depfile: 'embedded.d',
                               command: [python, '-B', embed_headers, '@OUTPUT@', '@DEPFILE@',
                                         meson.project_source_root() / 'include'])

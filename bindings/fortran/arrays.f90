@@ -68,7 +68,7 @@ contains
         desc = describe_array(o, kind, channels, writable)
         call to_c(o, 'label', label, c_label)
         desc%label = c_loc(c_label)
-        queue = queue_for(o, [source], device, stream)
+        queue = queue_for(o, [source], device, stream, copy=.true.)
         if (ok(o)) call check(o, gsh_array_create(queue, source, desc, array%handle))
         call report(o, stat, errmsg)
     end function
@@ -115,7 +115,7 @@ contains
         type(gsh_array_info) :: info
         call check(o, gsh_array_get_info(array%handle, info))
         call match_sign(view, info%dtype)
-        queue = queue_on(o, info%device, stream)
+        queue = queue_on(o, array, stream)
         if (.not. present(origin)) return
         call read_integers(o, 'origin', origin, start)
         if (info%channels > 1 .and. size(start) == info%ndim - 1) start = [1_int64, start]

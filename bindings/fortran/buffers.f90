@@ -115,11 +115,9 @@ contains
         type(gsh_stream) :: queue
         source = view_of(o, 'a', a)
         call make_unsigned(o, source, unsigned)
-        queue = queue_for(o, [source], device, stream)
+        queue = queue_for(o, [source], device, stream, copy=.true.)
         buffer = new_buffer(o, queue, source%dtype, shape_of(source), memory, label)
-        ! A copy from a GPU to the CPU device is the GPU's work.
-        if (source%buffer%id /= 0 .and. .not. present(stream)) &
-            queue = queue_for(o, [buffer%view, source])
+        queue = queue_for(o, [buffer%view, source], stream=stream, copy=.true.)
         if (ok(o)) call check(o, gsh_view_copy(queue, buffer%view, source))
         call drop_on_failure(o, buffer)
         call report(o, stat, errmsg)
@@ -163,7 +161,7 @@ contains
         type(gsh_stream) :: queue
         call match_sign(target, source%dtype)
         call match_sign(source, target%dtype)
-        queue = queue_for(o, [target, source], stream=stream)
+        queue = queue_for(o, [target, source], stream=stream, copy=.true.)
         if (ok(o)) call check(o, gsh_view_copy(queue, target, source))
     end subroutine
 
@@ -195,7 +193,7 @@ contains
         call report(o, stat, errmsg)
     end subroutine
 
-    ! `value` is a scalar of the buffer's type, or for a buffer of reals any integer or real.
+    ! `value` is any number that the buffer's type can hold. Reals may be rounded.
     subroutine gs_fill(buffer, value, stream, stat, errmsg)
         type(gs_buffer), intent(in) :: buffer
         type(*), intent(in), target :: value(..)

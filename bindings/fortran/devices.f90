@@ -51,7 +51,7 @@ contains
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
-        device%handle = home_of(o, object)
+        call check(o, gsh_stream_choose([id_of(object)], 1_int64, 0_int32, device%handle))
         call report(o, stat, errmsg)
     end function
 

@@ -57,6 +57,8 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_VIEW_READ_ONLY = 1
     integer(c_int32_t), parameter, public :: GSH_VIEW_BYTE_SWAPPED = 2
     integer(c_int32_t), parameter, public :: GSH_VIEW_STRIDED = 4
+    integer(c_int32_t), parameter, public :: GSH_AXES_C = 0
+    integer(c_int32_t), parameter, public :: GSH_AXES_FORTRAN = 1
     integer(c_int32_t), parameter, public :: GSH_ARRAY_PLAIN = 0
     integer(c_int32_t), parameter, public :: GSH_ARRAY_LAYERED = 1
     integer(c_int32_t), parameter, public :: GSH_ARRAY_CUBEMAP = 2
@@ -132,6 +134,7 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_SIDE_LEFT = 0
     integer(c_int32_t), parameter, public :: GSH_SIDE_RIGHT = 1
     integer(c_int32_t), parameter, public :: GSH_STREAM_NON_BLOCKING = 1
+    integer(c_int32_t), parameter, public :: GSH_CHOOSE_FOR_COPY = 1
     integer(c_int32_t), parameter, public :: GSH_FILTER_POINT = 0
     integer(c_int32_t), parameter, public :: GSH_FILTER_LINEAR = 1
     integer(c_int32_t), parameter, public :: GSH_ADDRESS_CLAMP = 0
@@ -319,6 +322,12 @@ module gpushim_raw
         integer(c_int64_t) :: threads(3) = 0
         integer(c_int64_t) :: thread_ndim = 0
         integer(c_int64_t) :: shared_bytes = 0
+    end type
+
+    type, bind(c), public :: gsh_number
+        real(c_double) :: real = 0
+        real(c_double) :: imaginary = 0
+        real(c_double) :: rest = 0
     end type
 
     type, bind(c), public :: gsh_python_api
@@ -538,11 +547,15 @@ module gpushim_raw
     public :: gsh_mapping_unmap
     public :: gsh_mapping_get_device
     public :: gsh_mapping_release
+    public :: gsh_number_convert
+    public :: gsh_view_get_numbers
     public :: gsh_python_connect
     public :: gsh_python_get_stream
     public :: gsh_python_raise
     public :: gsh_python_release
+    public :: gsh_resample_set_cval
     public :: gsh_view_affine_transform
+    public :: gsh_view_transform
     public :: gsh_view_map_coordinates
     public :: gsh_affine_check_last_row
     public :: gsh_view_scan
@@ -573,7 +586,9 @@ module gpushim_raw
     public :: gsh_view_argsort
     public :: gsh_view_sort_by_key
     public :: gsh_view_searchsorted
+    public :: gsh_view_search_numbers
     public :: gsh_device_get_stream
+    public :: gsh_stream_choose
     public :: gsh_stream_create
     public :: gsh_stream_adopt
     public :: gsh_stream_get_device
@@ -595,6 +610,7 @@ module gpushim_raw
     public :: gsh_surface_get_native
     public :: gsh_surface_get_device
     public :: gsh_surface_release
+    public :: gsh_texture_set_border
     public :: gsh_texture_create
     public :: gsh_texture_wrap
     public :: gsh_view_allocate_pitched
@@ -604,6 +620,7 @@ module gpushim_raw
     public :: gsh_texture_get_native
     public :: gsh_texture_sample
     public :: gsh_texture_resample
+    public :: gsh_texture_transform
     public :: gsh_texture_release
     public :: gsh_device_get_memory_stats
     public :: gsh_device_trim
@@ -1161,6 +1178,20 @@ module gpushim_raw
             type(gsh_mapping), value :: mapping
             integer(c_int32_t) :: gsh_mapping_release
         end function
+        function gsh_number_convert(value, dtype, element) bind(c)
+            import
+            type(gsh_number), intent(in), optional :: value
+            integer(c_int32_t), value :: dtype
+            type(c_ptr), value :: element
+            integer(c_int32_t) :: gsh_number_convert
+        end function
+        function gsh_view_get_numbers(view, count, numbers) bind(c)
+            import
+            type(gsh_view), intent(in), optional :: view
+            integer(c_int64_t), value :: count
+            type(gsh_number), intent(inout), optional :: numbers(*)
+            integer(c_int32_t) :: gsh_view_get_numbers
+        end function
         function gsh_python_connect(api, object_deleter, capsule_destructor) bind(c)
             import
             type(gsh_python_api), intent(in), optional :: api
@@ -1181,6 +1212,12 @@ module gpushim_raw
             import
             integer(c_int64_t), value :: id
         end subroutine
+        function gsh_resample_set_cval(desc, value) bind(c)
+            import
+            type(gsh_resample_desc), intent(inout), optional :: desc
+            type(gsh_number), intent(in), optional :: value
+            integer(c_int32_t) :: gsh_resample_set_cval
+        end function
         function gsh_view_affine_transform(stream, input, matrix, offset, order, desc, out) &
                 bind(c)
             import
@@ -1192,6 +1229,18 @@ module gpushim_raw
             type(gsh_resample_desc), intent(in), optional :: desc
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_view_affine_transform
+        end function
+        function gsh_view_transform(stream, input, matrix, offset, axes, order, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: input
+            type(gsh_view), intent(in), optional :: matrix
+            type(gsh_view), intent(in), optional :: offset
+            integer(c_int32_t), value :: axes
+            integer(c_int32_t), value :: order
+            type(gsh_resample_desc), intent(in), optional :: desc
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_transform
         end function
         function gsh_view_map_coordinates(stream, input, coordinates, order, desc, out) bind(c)
             import
@@ -1436,11 +1485,34 @@ module gpushim_raw
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_view_searchsorted
         end function
+        function gsh_view_search_numbers(stream, keys, queries, ndim, shape, order, side, base, &
+                out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: keys
+            type(gsh_number), intent(in), optional :: queries(*)
+            integer(c_int32_t), value :: ndim
+            integer(c_int64_t), intent(in), optional :: shape(*)
+            integer(c_int32_t), value :: order
+            integer(c_int32_t), value :: side
+            integer(c_int32_t), value :: base
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_search_numbers
+        end function
         function gsh_device_get_stream(device, out) bind(c)
             import
             type(gsh_device), value :: device
             type(gsh_stream), intent(inout), optional :: out
             integer(c_int32_t) :: gsh_device_get_stream
+        end function
+        function gsh_stream_choose(handles, count, flags, device, stream) bind(c)
+            import
+            integer(c_int64_t), intent(in), optional :: handles(*)
+            integer(c_int64_t), value :: count
+            integer(c_int32_t), value :: flags
+            type(gsh_device), intent(inout), optional :: device
+            type(gsh_stream), intent(inout), optional :: stream
+            integer(c_int32_t) :: gsh_stream_choose
         end function
         function gsh_stream_create(device, desc, out) bind(c)
             import
@@ -1568,6 +1640,15 @@ module gpushim_raw
             type(gsh_surface), value :: surface
             integer(c_int32_t) :: gsh_surface_release
         end function
+        function gsh_texture_set_border(desc, dtype, channels, values, count) bind(c)
+            import
+            type(gsh_texture_desc), intent(inout), optional :: desc
+            integer(c_int32_t), value :: dtype
+            integer(c_int32_t), value :: channels
+            type(gsh_number), intent(in), optional :: values(*)
+            integer(c_int64_t), value :: count
+            integer(c_int32_t) :: gsh_texture_set_border
+        end function
         function gsh_texture_create(array, desc, out) bind(c)
             import
             type(gsh_array), value :: array
@@ -1636,6 +1717,16 @@ module gpushim_raw
             real(c_double), intent(in), optional :: offset(*)
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_texture_resample
+        end function
+        function gsh_texture_transform(stream, texture, matrix, offset, axes, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_texture), value :: texture
+            type(gsh_view), intent(in), optional :: matrix
+            type(gsh_view), intent(in), optional :: offset
+            integer(c_int32_t), value :: axes
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_texture_transform
         end function
         function gsh_texture_release(texture) bind(c)
             import

@@ -42,18 +42,13 @@ contains
         if (present(count)) count = size(values)
     end subroutine
 
-    subroutine prepare(o, kernel, args, threads, grid, block, shared, home, arguments, desc)
+    subroutine prepare(o, args, threads, grid, block, shared, arguments, desc)
         type(outcome), intent(inout) :: o
-        type(gs_kernel), intent(in) :: kernel
         type(gs_arg), intent(in), target :: args(:)
         type(*), intent(in), target, optional :: threads(..), grid(..), block(..), shared(..)
-        type(gsh_device), intent(out) :: home
         type(gsh_argument), intent(out) :: arguments(:)
         type(gsh_launch_desc), intent(out) :: desc
-        type(gsh_kernel_info) :: info
         integer(int64) :: i
-        call check(o, gsh_kernel_get_info(kernel%handle, info))
-        home = info%device
         do i = 1, size(args)
             arguments(i) = argument_to_c(o, args(i), i)
         end do
@@ -75,10 +70,9 @@ contains
         type(outcome) :: o
         type(gsh_argument) :: arguments(size(args))
         type(gsh_launch_desc) :: desc
-        type(gsh_device) :: home
         type(gsh_stream) :: queue
-        call prepare(o, kernel, args, threads, grid, block, shared, home, arguments, desc)
-        queue = queue_on(o, home, stream)
+        call prepare(o, args, threads, grid, block, shared, arguments, desc)
+        queue = queue_on(o, kernel, stream)
         if (ok(o)) call check(o, &
             gsh_kernel_launch(queue, kernel%handle, desc, arguments, size(args, kind=int64)))
         call report(o, stat, errmsg)
@@ -95,9 +89,8 @@ contains
         type(outcome) :: o
         type(gsh_argument) :: arguments(size(args))
         type(gsh_launch_desc) :: desc
-        type(gsh_device) :: home
         launch%handle = gsh_launch()
-        call prepare(o, kernel, args, threads, grid, block, shared, home, arguments, desc)
+        call prepare(o, args, threads, grid, block, shared, arguments, desc)
         if (ok(o)) call check(o, gsh_launch_create(kernel%handle, desc, arguments, &
                                                    size(args, kind=int64), launch%handle))
         call report(o, stat, errmsg)
@@ -127,9 +120,7 @@ contains
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_stream) :: queue
-        type(gsh_device) :: home
-        home = home_of(o, launch)
-        queue = queue_on(o, home, stream)
+        queue = queue_on(o, launch, stream)
         if (ok(o)) call check(o, gsh_launch_run(queue, launch%handle))
         call report(o, stat, errmsg)
     end subroutine
@@ -193,9 +184,7 @@ contains
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_stream) :: queue
-        type(gsh_device) :: home
-        home = home_of(o, graph)
-        queue = queue_on(o, home, stream)
+        queue = queue_on(o, graph, stream)
         if (ok(o)) call check(o, gsh_graph_run(queue, graph%handle))
         call report(o, stat, errmsg)
     end subroutine

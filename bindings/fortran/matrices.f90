@@ -61,18 +61,16 @@ contains
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
-        type(gsh_csr_info) :: info
         type(gsh_view) :: source, target
         type(gsh_stream) :: queue
         real(real64) :: a, b
-        call check(o, gsh_csr_get_info(matrix%handle, info))
         source = view_of(o, 'x', x)
         target = view_of(o, 'y', y)
         a = 1
         b = 0
         if (present(alpha)) a = real_of(o, 'alpha', alpha)
         if (present(beta)) b = real_of(o, 'beta', beta)
-        queue = queue_on(o, info%device, stream)
+        queue = queue_on(o, matrix, stream)
         if (ok(o)) call check(o, gsh_csr_multiply(queue, matrix%handle, a, source, b, target))
         call report(o, stat, errmsg)
     end subroutine

@@ -37,13 +37,11 @@ contains
     ! It waits for the copy, so any stream will do.
     subroutine write_back(o, mapping)
         type(outcome), intent(inout) :: o
-        type(gsh_mapping), intent(in) :: mapping
-        type(gsh_device) :: home
+        type(gs_mapping), intent(in) :: mapping
         type(gsh_stream) :: queue
-        if (mapping%id == 0) return
-        call check(o, gsh_mapping_get_device(mapping, home))
-        queue = queue_on(o, home)
-        if (ok(o)) call check(o, gsh_mapping_unmap(queue, mapping))
+        if (mapping%handle%id == 0) return
+        queue = queue_on(o, mapping)
+        if (ok(o)) call check(o, gsh_mapping_unmap(queue, mapping%handle))
     end subroutine
 
     subroutine release_object(object, stat, errmsg)
@@ -59,7 +57,7 @@ contains
             call check_release(o, gsh_event_release(object%handle))
             object%handle%id = 0
         type is (gs_mapping)
-            call write_back(o, object%handle)
+            call write_back(o, object)
             call check_release(o, gsh_mapping_release(object%handle))
             object%handle%id = 0
         type is (gs_array)

@@ -53,10 +53,8 @@ contains
         character(:), allocatable, target :: c_options, c_label
         type(gsh_stopping_desc), target :: stopping
         type(gsh_solver_desc) :: desc
-        type(gsh_csr_info) :: info
         type(gsh_stream) :: queue
         solver%handle = gsh_solver()
-        call check(o, gsh_csr_get_info(matrix%handle, info))
         stopping = describe_stopping(o, rtol, atol, maxiter)
         desc%stopping = c_loc(stopping)
         call to_c(o, 'options', options, c_options)
@@ -72,7 +70,7 @@ contains
                 call refuse(o, GSH_INVALID_ARGUMENT, 'restart is 0, but must be at least 1')
         end if
         if (is_set(monitor)) desc%monitor = 1
-        queue = queue_on(o, info%device, stream)
+        queue = queue_on(o, matrix, stream)
         if (ok(o)) call check(o, gsh_solver_create(queue, matrix%handle, desc, solver%handle))
         call finish(o, stat, errmsg)
     end function
@@ -102,7 +100,7 @@ contains
         unknown = view_of(o, 'x', x)
         if (present(x0)) guess = view_of(o, 'x0', x0)
         stopping = describe_stopping(o, rtol, atol, maxiter)
-        queue = queue_on(o, info%device, stream)
+        queue = queue_on(o, solver, stream)
         ! C prints through a buffer of its own, which would overtake Fortran's.
         if (info%monitor /= 0) flush (output_unit)
         if (ok(o)) call check(o, &
@@ -126,14 +124,12 @@ contains
         character(*), intent(inout), optional :: errmsg
         character(*), intent(in), optional :: order
         type(outcome) :: o
-        type(gsh_solver_info) :: info
         type(gsh_view) :: values
         type(gsh_stream) :: queue
         integer(kind(GSH_ENTRY_ORDER_GIVEN)) :: code
         code = choose(o, 'order', order, orders)
-        call check(o, gsh_solver_get_info(solver%handle, info))
         values = view_of(o, 'data', data)
-        queue = queue_on(o, info%device, stream)
+        queue = queue_on(o, solver, stream)
         if (ok(o)) call check(o, gsh_solver_set_values_ordered(queue, solver%handle, values, code))
         call finish(o, stat, errmsg)
     end subroutine
@@ -146,10 +142,8 @@ contains
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
-        type(gsh_device) :: home
         type(gsh_stream) :: queue
-        home = home_of(o, solver)
-        queue = queue_on(o, home, stream)
+        queue = queue_on(o, solver, stream)
         if (ok(o)) call check(o, gsh_solver_set_matrix(queue, solver%handle, matrix%handle))
         call finish(o, stat, errmsg)
     end subroutine

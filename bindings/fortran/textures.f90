@@ -65,21 +65,10 @@ contains
         type(*), intent(in), target :: border(..)
         type(gsh_array_info), intent(in) :: info
         type(gsh_texture_desc), intent(inout) :: desc
-        real(real64), allocatable :: values(:)
-        integer :: parts, channels, i
-        parts = merge(2, 1, info%dtype >= GSH_COMPLEX64)
-        channels = max(info%channels, 1_int32)
-        ! C refuses so many channels.
-        if (channels > size(desc%border)/parts) return
-        call read_reals(o, 'border', border, values, parts=parts == 2)
-        if (size(values) == parts) values = [(values, i=1, channels)]
-        if (size(values) /= parts*channels) call refuse(o, GSH_SHAPE_MISMATCH, 'border needs '// &
-            'one number, or one for each of '//spelled([int(channels, int64)])//' channels')
-        if (info%dtype < GSH_FLOAT16) then
-            if (is_rounded(o, 'border', border)) call refuse(o, GSH_OUT_OF_RANGE, &
-                'border has more than the 53 significant bits that a border keeps')
-        end if
-        if (ok(o)) desc%border(:size(values)) = values
+        type(gsh_number), allocatable :: values(:)
+        call read_numbers(o, 'border', border, values)
+        if (ok(o)) call check(o, gsh_texture_set_border(desc, info%dtype, info%channels, values, &
+                                                        size(values, kind=int64)))
     end subroutine
 
     type(gsh_texture_desc) function describe(o, info, filter, address, coords, read, border) &
@@ -164,7 +153,7 @@ contains
         info = gsh_array_info(dtype=source%dtype, ndim=source%ndim, kind=storage%kind, &
                               channels=storage%channels)
         desc = describe(o, info, filter, address, coords, read, border)
-        queue = queue_for(o, [source], device, stream)
+        queue = queue_for(o, [source], device, stream, copy=.true.)
         if (ok(o)) call check(o, gsh_texture_upload(queue, source, storage, desc, texture%handle))
         call report(o, stat, errmsg)
     end function
@@ -189,7 +178,7 @@ contains
             xyz%ndim = 2
             xyz%shape(2) = 1
         end if
-        queue = queue_on(o, info%device, stream)
+        queue = queue_on(o, texture, stream)
         if (ok(o)) call check(o, gsh_texture_sample(queue, texture%handle, xyz, target))
         call report(o, stat, errmsg)
     end subroutine

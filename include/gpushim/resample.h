@@ -3,7 +3,7 @@
 #ifndef GPUSHIM_RESAMPLE_H
 #define GPUSHIM_RESAMPLE_H
 
-#include "view.h"
+#include "number.h"
 
 /* How an axis that holds a b c d goes on past its ends. These are SciPy's modes, where k is `cval`,
  * and its "grid-mirror" is another name for REFLECT. */
@@ -32,6 +32,9 @@ typedef struct gsh_resample_desc {
     uint64_t cval_magnitude;
 } gsh_resample_desc;
 
+/* Sets `cval` and `cval_magnitude`. Fails with GSH_OUT_OF_RANGE beyond the range of a double. */
+GSH_API gsh_status gsh_resample_set_cval(gsh_resample_desc *desc, const gsh_number *value);
+
 /* Computes out[i] = input[matrix * i + offset]. `matrix` has a row for each axis of `input` and a
  * column for each of `out`, row by row, and may be singular. `offset` has a value for each row, or
  * is null for none. `order` is 0 for the nearest element, 1 for linear interpolation, or 3 for a
@@ -57,6 +60,16 @@ GSH_API gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *
                                              const double *matrix, const double *offset,
                                              int32_t order, const gsh_resample_desc *desc,
                                              const gsh_view *out);
+
+/* The same, with the map in any of SciPy's forms, as views of real numbers on the host. For an
+ * input of m axes and an output of n, `matrix` is m by n, or homogeneous: m + 1 by n + 1, with a
+ * last row that gsh_affine_check_last_row takes. If m equals n, it may also lack that row, or be a
+ * diagonal of n values. `offset` is null, one number with no axes, or m values, and must be zero
+ * beside a homogeneous matrix. `axes` is a GSH_AXES_ constant, for the indices on both sides. */
+GSH_API gsh_status gsh_view_transform(gsh_stream stream, const gsh_view *input,
+                                      const gsh_view *matrix, const gsh_view *offset, int32_t axes,
+                                      int32_t order, const gsh_resample_desc *desc,
+                                      const gsh_view *out);
 
 /* Computes out[i] = input[coordinates[0, i], coordinates[1, i], ...], and is otherwise as above.
  * `coordinates` has any real type. Its first axis has a row for each axis of `input`, and the rest,

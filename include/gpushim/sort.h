@@ -1,6 +1,6 @@
 /* Sorting and searching.
  *
- * Keys are bool, integers or real floats; complex ones fail with GSH_TYPE_MISMATCH. All four calls
+ * Keys are bool, integers or real floats; complex ones fail with GSH_TYPE_MISMATCH. All the calls
  * share one order, in which -0.0 equals 0.0, and every NaN is equal and comes last, also when
  * descending. A sort is stable in both directions, and changes no element's bits.
  *
@@ -12,7 +12,7 @@
 #ifndef GPUSHIM_SORT_H
 #define GPUSHIM_SORT_H
 
-#include "view.h"
+#include "number.h"
 
 enum { GSH_ORDER_ASCENDING = 0, GSH_ORDER_DESCENDING = 1 };
 
@@ -38,10 +38,17 @@ GSH_API gsh_status gsh_view_sort_by_key(gsh_stream stream, const gsh_view *keys,
 
 /* Writes, for each query, the index that it would have if put among `keys`: `base`, which is 0 or
  * 1, plus the number of keys before it. `side` is a GSH_SIDE_ constant. `keys` has one axis and is
- * sorted in `order`; if it is not, the indices are in range but mean nothing. `queries` has the
- * keys' type and any shape. `out` is int64, of that shape. */
+ * sorted in `order`; if it is not, the indices are in range but mean nothing. `queries` has any
+ * shape, and `out` is int64, of that shape. Queries in a buffer have the keys' type. Those in host
+ * memory may have any, and are compared with the keys exactly. */
 GSH_API gsh_status gsh_view_searchsorted(gsh_stream stream, const gsh_view *keys,
                                          const gsh_view *queries, int32_t order, int32_t side,
                                          int32_t base, const gsh_view *out);
+
+/* The same, for queries that no one type holds. They are real, and in the C order of `shape`. */
+GSH_API gsh_status gsh_view_search_numbers(gsh_stream stream, const gsh_view *keys,
+                                           const gsh_number *queries, int32_t ndim,
+                                           const int64_t *shape, int32_t order, int32_t side,
+                                           int32_t base, const gsh_view *out);
 
 #endif

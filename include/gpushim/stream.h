@@ -27,6 +27,19 @@ typedef struct gsh_stream_desc {
  * long as the process; releasing it does nothing. */
 GSH_API gsh_status gsh_device_get_stream(gsh_device device, gsh_stream *out);
 
+/* For a copy, whose buffers may be on any devices. */
+enum { GSH_CHOOSE_FOR_COPY = 1 };
+
+/* Decides where work runs, for a binding whose user need not say. `handles` has the ids of the
+ * work's buffers and other objects, and of the device and the stream that the user named, if any.
+ * It runs on the device that they all share, or with no handles on the default device. A copy for
+ * which only buffers are given runs on the first GPU among theirs, or else on the CPU.
+ *
+ * `stream` gets the first stream of `handles`, or else the device's default stream, and is no new
+ * handle. Either output may be null. Fails with GSH_WRONG_DEVICE, and names the two that differ. */
+GSH_API gsh_status gsh_stream_choose(const uint64_t *handles, int64_t count, int32_t flags,
+                                     gsh_device *device, gsh_stream *stream);
+
 GSH_API gsh_status gsh_stream_create(gsh_device device, const gsh_stream_desc *desc,
                                      gsh_stream *out);
 

@@ -4,6 +4,7 @@
 
 #include "array.h"
 #include "buffer.h"
+#include "number.h"
 
 /* For float32 the linear filter has the hardware's precision, weights in steps of 1/256, on both
  * devices. gsh_texture_sample, gsh_texture_resample and kernel.cuh's typed texture filter the other
@@ -42,6 +43,12 @@ typedef struct gsh_texture_desc {
     int32_t address[3]; /* a GSH_ADDRESS_ constant for each of the image's axes, slowest first */
     double border[4];   /* for each channel, or real and imaginary part, in the data's own units */
 } gsh_texture_desc;
+
+/* Sets `border`, for data of that type, from one number or from one for each channel. Fails with
+ * GSH_SHAPE_MISMATCH, with GSH_TYPE_MISMATCH for an imaginary part that real data would lose, and
+ * with GSH_OUT_OF_RANGE for integer data and a number that a double would round. */
+GSH_API gsh_status gsh_texture_set_border(gsh_texture_desc *desc, int32_t dtype, int32_t channels,
+                                          const gsh_number *values, int64_t count);
 
 typedef struct gsh_texture_info {
     int64_t struct_size;
@@ -117,6 +124,11 @@ GSH_API gsh_status gsh_texture_sample(gsh_stream stream, gsh_texture texture,
 GSH_API gsh_status gsh_texture_resample(gsh_stream stream, gsh_texture texture,
                                         const double *matrix, const double *offset,
                                         const gsh_view *out);
+
+/* The same, with the map in any of the forms that gsh_view_transform takes. */
+GSH_API gsh_status gsh_texture_transform(gsh_stream stream, gsh_texture texture,
+                                         const gsh_view *matrix, const gsh_view *offset,
+                                         int32_t axes, const gsh_view *out);
 
 GSH_API gsh_status gsh_texture_release(gsh_texture texture);
 

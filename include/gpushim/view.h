@@ -38,6 +38,10 @@ enum {
     GSH_VIEW_STRIDED = 4       /* `strides` is used; otherwise the data is dense, in C order */
 };
 
+/* How a caller numbers axes and indices. In Fortran and Julia the fastest axis comes first, and
+ * indices count from 1. Their arrays are described by views with the axes reversed. */
+enum { GSH_AXES_C = 0, GSH_AXES_FORTRAN = 1 };
+
 /* An n-dimensional array in a buffer or in host memory. Set `buffer` or `host`, not both; a view of
  * no elements needs neither. A view of a buffer is checked against the buffer's bounds.
  * Two slips are refused: a first extent above 1 with an `ndim` of 0, and strides that are neither 0

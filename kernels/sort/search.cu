@@ -71,7 +71,7 @@ __device__ __forceinline__ void find(const search_arguments &job) {
          i += step) {
         const Key rank = key_rank(job.order, __ldcs(static_cast<const Key *>(job.queries) + i));
         /* The right of one rank is the left of the next. */
-        const Key bound = Key(rank + Key(job.right));
+        const Key bound = Key(rank + Key(job.rights ? job.rights[i] : job.right));
         const int64_t before = bound < rank     ? job.key_count
                                : job.levels > 0 ? descend(job, bound)
                                                 : bisect(job, bound, 0, job.key_count);

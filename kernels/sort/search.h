@@ -25,6 +25,7 @@ typedef struct search_arguments {
     int64_t key_count, query_count, base;
     key_order order;
     int32_t right;
+    const uint8_t *rights; /* null, or one for each query, in place of `right` */
 
     int32_t levels; /* 0 for no tree */
     void *tree;

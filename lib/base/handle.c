@@ -153,20 +153,24 @@ bool handle_is_fixed(handle_kind kind, uint64_t id, int32_t *index) {
     return id == handle_fixed(kind, *index);
 }
 
-gsh_status handle_refuse(handle_kind kind, uint64_t id) {
+const char *handle_kind_name(handle_kind kind) {
 #define KIND_NAME(kind, name) name,
     static const char *const names[KIND_COUNT] = {KIND_TABLE(KIND_NAME)};
+    return names[kind];
+}
+
+gsh_status handle_refuse(handle_kind kind, uint64_t id) {
     const unsigned given = (unsigned)kind_of(id);
     if (id == 0)
-        return fail(GSH_INVALID_HANDLE, "the %s handle is null", names[kind]);
+        return fail(GSH_INVALID_HANDLE, "the %s handle is null", handle_kind_name(kind));
     if (given != kind && given < KIND_COUNT)
         return fail(GSH_INVALID_HANDLE, "handle 0x%" PRIx64 " is of kind %s; expected kind %s", id,
-                    names[given], names[kind]);
+                    handle_kind_name(given), handle_kind_name(kind));
     lock(LOCK_HANDLES);
     const bool stale = given == kind && generation_of(id) != 0 && index_of(id) < table.used &&
                        generation_of(id) <= generation_of(table.slots[index_of(id)].id);
     unlock(LOCK_HANDLES);
-    return fail(GSH_INVALID_HANDLE, "%s handle 0x%" PRIx64 " %s", names[kind], id,
+    return fail(GSH_INVALID_HANDLE, "%s handle 0x%" PRIx64 " %s", handle_kind_name(kind), id,
                 stale ? "was already released" : "was never given out by gpushim");
 }
 

@@ -74,6 +74,8 @@ void *handle_take(handle_kind kind, uint64_t id);
 /* The kind that `id` is of if it is a handle at all. */
 handle_kind handle_get_kind(uint64_t id);
 
+const char *handle_kind_name(handle_kind kind);
+
 /* Devices and their default streams have fixed handles outside the table. */
 uint64_t handle_fixed(handle_kind kind, int32_t index);
 bool handle_is_fixed(handle_kind kind, uint64_t id, int32_t *index);

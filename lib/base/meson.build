@@ -3,6 +3,7 @@ core_sources += files(
   'descriptor.c',
   'dtype.c',
   'error.c',
+  'exact.c',
   'file.c',
   'handle.c',
   'host.c',

@@ -94,6 +94,10 @@ static bool store_real(double value, int32_t size, void *element) {
     return size == 8 || !isfinite(value) || isfinite(load_real(size, element));
 }
 
+void number_round(double value, int32_t dtype, void *element) {
+    store_real(value, dtype_of(dtype)->size, element);
+}
+
 static bool store_integer(const number *value, const dtype_row *type, void *element) {
     const uint64_t most =
         type->kind == 'b' ? 1 : UINT64_MAX >> (64 - 8 * type->size + (type->kind == 'i'));

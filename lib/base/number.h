@@ -20,6 +20,9 @@ number number_load(int32_t dtype, const void *element);
  */
 gsh_status number_store(const number *value, int32_t dtype, void *element);
 
+/* Rounds to a real floating type, where too large a value becomes infinite. */
+void number_round(double value, int32_t dtype, void *element);
+
 phrase number_text(const number *value);
 
 float half_to_float(uint16_t half);

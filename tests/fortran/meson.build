@@ -25,11 +25,13 @@ binding = static_library('gpushim_fortran', fortran_sources, fortran_describe, d
 suite = executable('test_fortran',
                    'checks.f90',
                    'main.f90',
+                   'table.f90',
                    'test_algorithms.f90',
                    'test_buffers.f90',
                    'test_devices.f90',
                    'test_exchange.f90',
                    'test_kernels.f90',
+                   'test_rules.f90',
                    'test_solvers.f90',
                    'test_textures.f90',
                    fortran_args: ['-Wno-compare-reals', '-ffpe-trap=invalid,zero,overflow'],
@@ -39,4 +41,4 @@ suite = executable('test_fortran',
                    link_args: ['-static-libgfortran', '-static-libgcc',
                                '-Wl,--as-needed', '-l:libquadmath.a'],
                    dependencies: gpushim_dep)
-test('fortran', suite, depends: images, timeout: 120)
+test('fortran', suite, depends: images, timeout: 120, workdir: meson.project_source_root())

@@ -6,7 +6,7 @@ using GPUShim: Raw
 const ROOT = dirname(dirname(@__DIR__))
 const DEV = device()
 const TOPICS = ["abi", "device", "buffer", "lifetime", "texture", "kernel", "algorithm", "solver",
-                "docs"]
+                "rules", "docs"]
 const OUTCOMES = Bool[]
 
 function test(f, name::String)
@@ -36,6 +36,8 @@ macro refuses(expression, status, words="")
         $(Expr(:macrocall, Symbol("@test"), __source__, :(occursin(pattern, message))))
     end)
 end
+
+include("rules.jl")
 
 try
     @testset "GPUShim on $(DEV.id)" begin

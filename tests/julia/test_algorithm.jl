@@ -22,7 +22,8 @@ test("searching agrees with Base, and never rounds a query") do
         @test search(upload(keys), queries; rev) == [search(keys, query; rev) for query in queries]
         @test search(upload(keys), 3.0; rev) === search(keys, 3; rev)
     end
-    @refuses searchsortedfirst(upload(Float32[0.1]), 0.1) GSH_TYPE_MISMATCH "0.1"
+    @test searchsortedlast(upload(Float32[0.1]), 0.1) == searchsortedlast(Float32[0.1], 0.1) == 0
+    @refuses searchsortedfirst(upload(Float32[0.1]), upload([0.1])) GSH_TYPE_MISMATCH "float64"
 end
 
 test("running sums, differences and reductions agree with Base") do

@@ -100,7 +100,8 @@ def _is_array(parameter: Member, function: Function) -> bool:
     """C spells a pointer to many as it does a pointer to one, so this goes by the API's habits."""
     type_ = parameter.type
     is_counted = Member("count", Type("int64_t")) in function.parameters
-    if type_.base == "char" or (is_counted and parameter.name.endswith("s")):
+    is_plural = parameter.name.endswith("s")
+    if type_.base == "char" or (is_plural and (is_counted or type_.base == "gsh_number")):
         return True
     return type_.const and type_.base in NUMBERS
 

@@ -35,7 +35,7 @@ function describe_array(queue::Stream; kind=:plain, channels::Integer=1, writabl
 end
 
 function TextureArray(data::Data; device=nothing, stream=nothing, options...)
-    queue = queue_for(stream, device, data)
+    queue = queue_for(stream, device, data; copy=true)
     return new_array(gsh_array_create, queue, input(data), describe_array(queue; options...))
 end
 

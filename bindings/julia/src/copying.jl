@@ -35,7 +35,7 @@ type. Between Buffers of one device the copy is only queued.
 """
 function Base.copyto!(target::Buffer, source::Data; stream=nothing)
     check_sizes(target, source)
-    call(gsh_view_copy, copy_queue(stream, target, source), input(target),
+    call(gsh_view_copy, queue_for(stream, nothing, target, source; copy=true), input(target),
          input(source, eltype(target)))
     return target
 end
@@ -43,7 +43,7 @@ end
 function Base.copyto!(target::AbstractArray, source::Buffer; stream=nothing)
     check_sizes(target, source)
     eltype(target) === eltype(source) || return copyto!(target, Array(source; stream))
-    queue = queue_for(stream, nothing, source)
+    queue = queue_for(stream, nothing, source; copy=true)
     wait_until_done(source)
     return writing(view -> call(gsh_view_copy, queue, view, input(source)), target, queue)
 end
@@ -52,15 +52,8 @@ check_sizes(target, source) = size(target) == size(source) ||
     refuse(:GSH_SHAPE_MISMATCH,
            "the target has size $(size(target)), but the source has size $(size(source))")
 
-# A copy between a GPU and the CPU device is the GPU's work.
-function copy_queue(stream, target::Buffer, source::Data)
-    isnothing(stream) || return stream
-    from_gpu = source isa Buffer && source.device != target.device && target.device.kind === :cpu
-    return default_stream(from_gpu ? source.device : target.device)
-end
-
 function Base.fill!(buffer::Buffer{T}, value; stream=nothing) where {T}
-    call(gsh_view_fill, queue_for(stream, nothing, buffer), input(buffer), Ref{T}(value))
+    call(gsh_view_fill, queue_for(stream, nothing, buffer), input(buffer), c_element(T, value))
     return buffer
 end
 

@@ -29,6 +29,6 @@ end
 
 "Adds a step that sets every element of a Buffer."
 function add_fill!(graph::Graph, target::Buffer{T}, value) where {T}
-    call(gsh_graph_add_fill, graph, input(target), Ref{T}(value))
+    call(gsh_graph_add_fill, graph, input(target), c_element(T, value))
     return graph
 end

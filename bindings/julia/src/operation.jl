@@ -1,20 +1,13 @@
-# The rules that all operations share: where they run, and how their operands reach C.
+# What all operations share: their stream, and how their operands reach C.
 
-"""
-Gives the stream to work on. Its device is that of the operands that have one; else `device`; else
-that of `stream`; else the default device.
-"""
-function queue_for(stream::Union{Nothing,Stream}, device, operands...)
-    home = isnothing(device) ? nothing : find_device(device)
-    for operand in (operands..., stream)
-        operand isa Resource || continue
-        if !isnothing(home) && home != operand.device
-            refuse(:GSH_WRONG_DEVICE,
-                   "the work is on $(home.id), but was given $operand; use one device")
-        end
-        home = operand.device
-    end
-    return isnothing(stream) ? default_stream(find_device(home)) : stream
+"Gives the stream that C chooses for work on the operands, or for a `copy` between them."
+function queue_for(stream::Union{Nothing,Stream}, device, operands...; copy::Bool=false)
+    asked = isnothing(device) ? nothing : find_device(device)
+    named = filter(each -> each isa Union{Resource,Device}, (operands..., stream, asked))
+    handles, home = UInt64[each.handle.id for each in named], Ref(gsh_device(0))
+    GC.@preserve named call(gsh_stream_choose, handles, length(handles),
+                            copy ? GSH_CHOOSE_FOR_COPY : 0, home, C_NULL)
+    return isnothing(stream) ? default_stream(Device(home[])) : stream
 end
 
 element_type(buffer::Buffer) = eltype(buffer)

@@ -69,6 +69,8 @@ const GSH_MAX_NDIM = Int32(8)
 const GSH_VIEW_READ_ONLY = Int32(1)
 const GSH_VIEW_BYTE_SWAPPED = Int32(2)
 const GSH_VIEW_STRIDED = Int32(4)
+const GSH_AXES_C = Int32(0)
+const GSH_AXES_FORTRAN = Int32(1)
 const GSH_ARRAY_PLAIN = Int32(0)
 const GSH_ARRAY_LAYERED = Int32(1)
 const GSH_ARRAY_CUBEMAP = Int32(2)
@@ -144,6 +146,7 @@ const GSH_ORDER_DESCENDING = Int32(1)
 const GSH_SIDE_LEFT = Int32(0)
 const GSH_SIDE_RIGHT = Int32(1)
 const GSH_STREAM_NON_BLOCKING = Int32(1)
+const GSH_CHOOSE_FOR_COPY = Int32(1)
 const GSH_FILTER_POINT = Int32(0)
 const GSH_FILTER_LINEAR = Int32(1)
 const GSH_ADDRESS_CLAMP = Int32(0)
@@ -271,6 +274,12 @@ Base.@kwdef struct gsh_launch_desc
     threads::NTuple{3,Int64} = ntuple(Returns(0), Val(3))
     thread_ndim::Int64 = 0
     shared_bytes::Int64 = 0
+end
+
+Base.@kwdef struct gsh_number
+    real::Float64 = 0
+    imaginary::Float64 = 0
+    rest::Float64 = 0
 end
 
 Base.@kwdef struct gsh_python_api
@@ -490,11 +499,15 @@ end
 @declare gsh_mapping_unmap(stream::gsh_stream, mapping::gsh_mapping, done::Ptr{gsh_event})::Int32
 @declare gsh_mapping_get_device(mapping::gsh_mapping, out::Ptr{gsh_device})::Int32
 @declare gsh_mapping_release(mapping::gsh_mapping)::Int32
+@declare gsh_number_convert(value::Ptr{gsh_number}, dtype::Int32, element::Ptr{Cvoid})::Int32
+@declare gsh_view_get_numbers(view::Ptr{gsh_view}, count::Int64, numbers::Ptr{gsh_number})::Int32
 @declare gsh_python_connect(api::Ptr{gsh_python_api}, object_deleter::Ptr{Ptr{Cvoid}}, capsule_destructor::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_python_get_stream(callable::Ptr{Cvoid}, native::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_python_raise()::Cvoid
 @declare gsh_python_release(id::UInt64)::Cvoid
+@declare gsh_resample_set_cval(desc::Ptr{gsh_resample_desc}, value::Ptr{gsh_number})::Int32
 @declare gsh_view_affine_transform(stream::gsh_stream, input::Ptr{gsh_view}, matrix::Ptr{Float64}, offset::Ptr{Float64}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_view_transform(stream::gsh_stream, input::Ptr{gsh_view}, matrix::Ptr{gsh_view}, offset::Ptr{gsh_view}, axes::Int32, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_view_map_coordinates(stream::gsh_stream, input::Ptr{gsh_view}, coordinates::Ptr{gsh_view}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_affine_check_last_row(ndim::Int32, row::Ptr{Float64}, shape::Ptr{Int64})::Int32
 @declare gsh_view_scan(stream::gsh_stream, values::Ptr{gsh_view}, kind::Int32, out::Ptr{gsh_view})::Int32
@@ -525,7 +538,9 @@ end
 @declare gsh_view_argsort(stream::gsh_stream, keys::Ptr{gsh_view}, order::Int32, base::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_sort_by_key(stream::gsh_stream, keys::Ptr{gsh_view}, values::Ptr{gsh_view}, order::Int32, out_keys::Ptr{gsh_view}, out_values::Ptr{gsh_view})::Int32
 @declare gsh_view_searchsorted(stream::gsh_stream, keys::Ptr{gsh_view}, queries::Ptr{gsh_view}, order::Int32, side::Int32, base::Int32, out::Ptr{gsh_view})::Int32
+@declare gsh_view_search_numbers(stream::gsh_stream, keys::Ptr{gsh_view}, queries::Ptr{gsh_number}, ndim::Int32, shape::Ptr{Int64}, order::Int32, side::Int32, base::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_device_get_stream(device::gsh_device, out::Ptr{gsh_stream})::Int32
+@declare gsh_stream_choose(handles::Ptr{UInt64}, count::Int64, flags::Int32, device::Ptr{gsh_device}, stream::Ptr{gsh_stream})::Int32
 @declare gsh_stream_create(device::gsh_device, desc::Ptr{gsh_stream_desc}, out::Ptr{gsh_stream})::Int32
 @declare gsh_stream_adopt(device::gsh_device, native::Ptr{Cvoid}, out::Ptr{gsh_stream})::Int32
 @declare gsh_stream_get_device(stream::gsh_stream, out::Ptr{gsh_device})::Int32
@@ -547,6 +562,7 @@ end
 @declare gsh_surface_get_native(surface::gsh_surface, native::Ptr{UInt64})::Int32
 @declare gsh_surface_get_device(surface::gsh_surface, out::Ptr{gsh_device})::Int32
 @declare gsh_surface_release(surface::gsh_surface)::Int32
+@declare gsh_texture_set_border(desc::Ptr{gsh_texture_desc}, dtype::Int32, channels::Int32, values::Ptr{gsh_number}, count::Int64)::Int32
 @declare gsh_texture_create(array::gsh_array, desc::Ptr{gsh_texture_desc}, out::Ptr{gsh_texture})::Int32
 @declare gsh_texture_wrap(view::Ptr{gsh_view}, channels::Int32, desc::Ptr{gsh_texture_desc}, out::Ptr{gsh_texture})::Int32
 @declare gsh_view_allocate_pitched(stream::gsh_stream, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, desc::Ptr{gsh_buffer_desc}, out::Ptr{gsh_view})::Int32
@@ -556,6 +572,7 @@ end
 @declare gsh_texture_get_native(texture::gsh_texture, native::Ptr{UInt64})::Int32
 @declare gsh_texture_sample(stream::gsh_stream, texture::gsh_texture, points::Ptr{gsh_view}, out::Ptr{gsh_view})::Int32
 @declare gsh_texture_resample(stream::gsh_stream, texture::gsh_texture, matrix::Ptr{Float64}, offset::Ptr{Float64}, out::Ptr{gsh_view})::Int32
+@declare gsh_texture_transform(stream::gsh_stream, texture::gsh_texture, matrix::Ptr{gsh_view}, offset::Ptr{gsh_view}, axes::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_texture_release(texture::gsh_texture)::Int32
 @declare gsh_device_get_memory_stats(device::gsh_device, stats::Ptr{gsh_memory_stats})::Int32
 @declare gsh_device_trim(device::gsh_device)::Int32

@@ -3,34 +3,10 @@
 const EXTEND = Choices("mode", "GSH_EXTEND_")
 push!(EXTEND.values, :grid_mirror => GSH_EXTEND_REFLECT)
 
-"Gives C's matrix and offset for the map `i -> matrix * i + offset` from `dims` to `rows` axes."
-function c_affine(matrix, offset, rows::Int, dims::Dims)
-    columns = length(dims)
-    linear = matrix isa UniformScaling ? Matrix{Float64}(matrix, rows, columns) :
-             Float64[x for x in matrix]
-    shift = offset isa Number ? fill(Float64(offset), rows) : vec(Float64[x for x in offset])
-    length(shift) == rows ||
-        refuse(:GSH_SHAPE_MISMATCH, "offset must be one number or $rows, not $(length(shift))")
-    if size(linear) == (rows,) == (columns,)
-        linear = LinearAlgebra.diagm(linear)
-    elseif size(linear) in ((rows, columns + 1), (rows + 1, columns + 1))
-        size(linear, 1) == rows ||
-            call(gsh_affine_check_last_row, columns, linear[end, :], collect(Int64, dims))
-        iszero(shift) ||
-            refuse(:GSH_INVALID_ARGUMENT,
-                   "a homogeneous matrix holds its own offset; leave `offset` out")
-        linear, shift = linear[1:rows, 1:columns], linear[1:rows, end]
-    elseif size(linear) != (rows, columns)
-        refuse(:GSH_SHAPE_MISMATCH, "matrix has size $(size(linear)), but must be " *
-                                    "($rows, $columns), a diagonal, or homogeneous")
-    end
-    all(isfinite, linear) && all(isfinite, shift) ||
-        refuse(:GSH_INVALID_ARGUMENT,
-               "the matrix and the offset must be finite, not $linear and $shift")
-    # C's index j is Julia's i - 1, so it reads at matrix * (j + 1) + offset - 1.
-    return Float64[linear[row, column] for row in rows:-1:1 for column in columns:-1:1],
-           Float64[shift[row] + (sum(linear[row, :]) - 1) for row in rows:-1:1]
-end
+"Gives the `matrix`, `offset` and `axes` of C's calls, with `counts` of axes on both sides."
+c_affine(matrix, offset, counts...) =
+    input(Float64[x for x in matrix]), input(Float64[x for x in offset]), GSH_AXES_FORTRAN
+c_affine(matrix::UniformScaling, offset, m, n=m) = c_affine(Matrix(matrix, m, n), offset)
 
 """
     resample(texture, matrix, offset=0; output_shape, label, stream)
@@ -49,19 +25,15 @@ function resample(texture::Texture, matrix, shift=0;
 end
 
 function resample!(out::Data, texture::Texture, matrix, shift=0; offset=shift, stream=nothing)
-    n = texture.coordinates
-    dims = ntuple(axis -> size(out, axis + (texture.channels > 1)), n)
-    # C refuses any other kind by name, whatever the matrix.
-    affine = texture.kind === :plain ? c_affine(matrix, offset, n, dims) : (zeros(n, n), C_NULL)
-    return run_into(out, gsh_texture_resample, queue_for(stream, nothing, texture, out), texture,
-                    affine...)
+    return run_into(out, gsh_texture_transform, queue_for(stream, nothing, texture, out), texture,
+                    c_affine(matrix, offset, texture.coordinates)...)
 end
 
 function describe_spline(flags; order::Integer=3, mode=:constant, cval::Number=0, prefilter=true)
     flags |= prefilter ? 0 : GSH_RESAMPLE_NO_PREFILTER
-    cval_magnitude = is_rounded(cval) && abs(big(cval)) <= typemax(UInt64) ? abs(big(cval)) : 0
-    return order, Ref(gsh_resample_desc(; mode=code_of(EXTEND, mode), flags, cval=reim(cval),
-                                        cval_magnitude))
+    desc = Ref(gsh_resample_desc(; mode=code_of(EXTEND, mode), flags))
+    call(gsh_resample_set_cval, desc, Ref(c_number(cval)))
+    return order, desc
 end
 
 """
@@ -83,9 +55,9 @@ end
 function affine_transform!(out::Data, data::Data, matrix, shift=0;
                            offset=shift, device=nothing, stream=nothing, spline...)
     queue = queue_for(stream, device, data, out)
-    affine = c_affine(matrix, offset, ndims(data), size(out))
+    affine = c_affine(matrix, offset, ndims(data), ndims(out))
     settings = describe_spline(0; spline...)
-    return run_into(out, gsh_view_affine_transform, queue, input(data), affine..., settings...)
+    return run_into(out, gsh_view_transform, queue, input(data), affine..., settings...)
 end
 
 """

@@ -65,22 +65,12 @@ search(keys::Buffer, query::Number, settings...) =
     closing(getindex, search(keys, fill(query), settings...))
 
 function search(keys::Buffer, queries::Data, rev, stream, side, base)
-    queue, view = queue_for(stream, nothing, keys, queries), input(exactly(eltype(keys), queries))
+    queue = queue_for(stream, nothing, keys, queries)
+    # Promotion to a common type could round a query to the wrong side of a key.
+    f, given = haskey(DTYPES, eltype(queries)) ? (gsh_view_searchsorted, (input(queries),)) :
+               (gsh_view_search_numbers,
+                (c_numbers(queries), ndims(queries), collect(c_axes(size(queries)))))
     return new_result(Int64, size(queries), queue, keys) do out
-        run_into(out, gsh_view_searchsorted, queue, input(keys), view, c_order(rev), side, base)
+        run_into(out, f, queue, input(keys), given..., c_order(rev), side, base)
     end
-end
-
-# A rounded query could land on the wrong side of a key.
-exactly(::Type, queries::Buffer) = queries
-function exactly(::Type{T}, queries::AbstractArray) where {T}
-    eltype(queries) === T && return queries
-    for query in queries
-        fits = T <: Integer ? isinteger(query) && typemin(T) <= query <= typemax(T) :
-               isnan(query) || T(query) == query
-        fits ||
-            refuse(:GSH_TYPE_MISMATCH,
-                   "the keys are $T, which cannot hold the query $query; convert it first")
-    end
-    return readable(T, queries)
 end

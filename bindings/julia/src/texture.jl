@@ -36,9 +36,6 @@ function new_texture(f, arguments...)
                    ELEMENT_TYPES[found.sample_dtype])
 end
 
-"Whether `value` is an integer that a Float64 cannot hold."
-is_rounded(value) = value isa Integer && Float64(value) != value
-
 function describe_texture(data, kind::Symbol, channels;
                           filter=:point, address=:clamp, coords=:texel, read=:auto, border=0)
     axes = max(0, ndims(data) - (channels > 1) - (kind === :layered_cubemap ? 2 : kind !== :plain))
@@ -46,18 +43,12 @@ function describe_texture(data, kind::Symbol, channels;
     length(modes) == axes ||
         refuse(:GSH_INVALID_ARGUMENT,
                "address needs one mode, or one for each of $axes axes, not $address")
-    colour = border isa Number ? fill(border, max(1, channels)) : collect(border)
-    length(colour) == max(1, channels) ||
-        refuse(:GSH_SHAPE_MISMATCH,
-               "border needs one number, or one for each of $channels channels, not $border")
-    eltype(data) <: Integer && any(is_rounded, colour) &&
-        refuse(:GSH_OUT_OF_RANGE,
-               "border $border has more than the 53 significant bits that a border keeps")
-    parts = eltype(data) <: Complex ? [part for value in colour for part in reim(value)] : colour
     codes = reverse!([code_of(ADDRESS, mode) for mode in modes])
-    return Ref(gsh_texture_desc(filter=code_of(FILTER, filter), coords=code_of(COORDS, coords),
-                                read=code_of(READ, read), address=padded(Int32, codes, Val(3)),
-                                border=padded(Float64, parts, Val(4))))
+    desc = Ref(gsh_texture_desc(filter=code_of(FILTER, filter), coords=code_of(COORDS, coords),
+                                read=code_of(READ, read), address=padded(Int32, codes, Val(3))))
+    T = data isa TextureArray ? eltype(data) : element_type(data)
+    call(gsh_texture_set_border, desc, dtype_code(T), channels, c_numbers(border), length(border))
+    return desc
 end
 
 Texture(array::TextureArray; sampling...) =
@@ -67,7 +58,7 @@ Texture(array::TextureArray; sampling...) =
 function Texture(data::Data; share::Bool=false, kind=:plain, channels::Integer=1,
                  writable::Bool=false, label=nothing, device=nothing, stream=nothing, sampling...)
     if !share
-        queue = queue_for(stream, device, data)
+        queue = queue_for(stream, device, data; copy=true)
         storage = describe_array(queue; kind, channels, writable, label)
         settings = describe_texture(data, name_of(KIND, code_of(KIND, kind)), channels; sampling...)
         return new_texture(gsh_texture_upload, queue, input(data), storage, settings)

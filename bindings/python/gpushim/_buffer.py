@@ -15,14 +15,15 @@ from . import _export as export
 from . import _layout as layout
 from . import _raw as raw
 from ._calls import check, read_handle, read_pointer, read_struct
-from ._dtypes import as_dtype, as_element, as_stored_dtype
+from ._dtypes import as_dtype, as_stored_dtype
 from ._errors import ArgumentError, ArgumentTypeError, Error, WaitTimeoutError
 from ._host import as_host, convert_slabs, empty_host, region
 from ._layout import Shape, ShapeLike
 from ._mapping import Mapping, array_in_place
+from ._numbers import as_element
 from ._resource import Resource
 from ._sampling import Sampling
-from ._stream import StreamLike, stream_handle
+from ._stream import Stream, StreamLike, stream_handle
 from ._tracking import MEMORY
 from ._view import View, host_view, make_view
 from ._waiting import wait
@@ -153,7 +154,7 @@ class Buffer(Resource):
         # C waits for other streams by itself only where the target is not the device's own.
         if isinstance(target, Buffer) and target._device is self._device:
             check(raw.gsh_stream_wait_buffer(stream_handle(stream, self._device), self.handle))
-        _copy(target, self, self._device, stream)
+        _copy(target, self, self, stream)
         return out
 
     def copy(self, *, label: str | None = None, stream: StreamLike = None) -> Buffer:
@@ -163,13 +164,13 @@ class Buffer(Resource):
 
     def copy_from(self, source: Buffer | ArrayLike, *, stream: StreamLike = None) -> None:
         """Copies an array of the host or any device, with the same shape and element type."""
-        _copy(self, as_operand(source, stream, self._device), self._device, stream)
+        _copy(self, as_operand(source, stream, self._device), self, stream)
 
     def fill(self, value: complex | np.generic, *, stream: StreamLike = None) -> None:
         """Sets every element. A value that the element type cannot hold is refused."""
         element = as_element(value, as_dtype(self._dtype))
         queue = stream_handle(stream, self._device)
-        check(raw.gsh_view_fill(queue, self._view(), element.ctypes.data))
+        check(raw.gsh_view_fill(queue, self._view(), element))
 
     def map(self, mode: str = "rw", *, stream: StreamLike = None, wait: bool = True) -> Mapping:
         """Brings the data to the host, as in `with buf.map() as array`, after all work on it.
@@ -483,10 +484,15 @@ def _on_gpu(data: Operand) -> bool:
     return isinstance(data, Buffer) and data._device.kind != "cpu"
 
 
-def _copy(target: Operand, source: Operand, device: Device, stream: StreamLike) -> None:
-    for end in (target, source):
-        if device.kind == "cpu" and isinstance(end, Buffer):
-            device = end._device  # where a GPU takes part, the copy is its work
+def _copy(target: Operand, source: Operand, own: Buffer, stream: StreamLike) -> None:
+    """`own` is the end whose method was called."""
+    other, device = source if own is target else target, own._device
+    if (isinstance(other, Buffer) and other._device is not device) or (
+        isinstance(stream, Stream) and stream._device is not device
+    ):
+        from ._operation import place  # it imports this module
+
+        device = place([own, other], None, stream, raw.GSH_CHOOSE_FOR_COPY)
     queue = stream_handle(stream, device)
     if isinstance(source, Buffer) and _on_gpu(source) and not _on_gpu(target):
         source._wait(queue)

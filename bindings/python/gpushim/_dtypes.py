@@ -1,8 +1,7 @@
-"""Element types, and the conversion of single values to them."""
+"""Element types."""
 
 from __future__ import annotations
 
-import numbers
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +9,10 @@ import numpy as np
 
 from . import _raw as raw
 from ._calls import read_text
-from ._errors import ArgumentError, ArgumentTypeError
+from ._errors import ArgumentTypeError
 
 if TYPE_CHECKING:
-    from numpy.typing import DTypeLike, NDArray
+    from numpy.typing import DTypeLike
 
 _KIND_NAMES = {"O": "object", "S": "string", "U": "string", "T": "string", "V": "structured"}
 
@@ -64,25 +63,3 @@ def dtype_code(dtype: np.dtype[Any]) -> int:
 @cache
 def dtype_from_code(code: int) -> np.dtype[Any]:
     return np.dtype(read_text(raw.gsh_dtype_get_name, code))
-
-
-def as_element(value: object, dtype: np.dtype[Any]) -> NDArray[Any]:
-    """Converts one number. Floats may be rounded; any other change of value is refused."""
-    number: Any = value
-    if isinstance(number, (np.ndarray, np.generic)) and number.ndim == 0:
-        require_numeric(number.dtype)
-        if number.dtype == dtype:
-            return np.array(number)
-        number = number.item()
-    if not isinstance(number, numbers.Number):
-        raise ArgumentTypeError(f"expected one number, not {type(value).__name__}")
-    if isinstance(number, (complex, np.complexfloating)) and dtype.kind != "c":
-        raise ArgumentTypeError(f"cannot store the complex number {value} as {dtype}")
-    try:
-        with np.errstate(over="raise", invalid="raise"):
-            element = np.array(number, dtype)
-        if dtype.kind in "fc" or element.item() == number:
-            return element
-    except (ArithmeticError, ValueError):
-        pass
-    raise ArgumentError(f"{dtype} cannot hold the value {value}", "GSH_OUT_OF_RANGE")

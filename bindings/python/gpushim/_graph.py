@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from . import _raw as raw
 from ._buffer import Buffer, as_operand, as_output, input_view
 from ._calls import check
-from ._dtypes import as_dtype, as_element
+from ._dtypes import as_dtype
 from ._errors import ArgumentTypeError
 from ._kernel import Kernel, Launch, Replayable
 from ._layout import ShapeLike
 from ._library import declare_unconverted
+from ._numbers import as_element
 from ._view import View, host_view
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class Graph(Replayable):
         """Adds a step that sets every element of a Buffer or a GPU array."""
         to = as_output(target, None, self._device)
         element = as_element(value, as_dtype(to.dtype))
-        check(raw.gsh_graph_add_fill(self.handle, _target_view(to), element.ctypes.data))
+        check(raw.gsh_graph_add_fill(self.handle, _target_view(to), element))
 
     def __repr__(self) -> str:
         return self._describe()

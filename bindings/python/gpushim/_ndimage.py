@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import numbers
 import operator
 import warnings
 from contextlib import ExitStack
@@ -12,19 +11,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _raw as raw
-from ._affine import as_affine, as_real, lists_device_arrays
+from ._affine import describe_map, lists_device_arrays
 from ._buffer import input_view
-from ._calls import Choices, as_float, check
+from ._calls import Choices, check
 from ._dtypes import as_dtype
 from ._errors import ArgumentError, ArgumentTypeError
 from ._layout import as_shape
+from ._numbers import as_number
 from ._operation import Operation
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from ._buffer import Buffer, Operand
-    from ._layout import Shape, ShapeLike
+    from ._layout import ShapeLike
     from ._operation import DeviceLike
     from ._stream import StreamLike
 
@@ -63,11 +63,9 @@ def affine_transform(
             raise ArgumentError(
                 f"output_shape is {shape}, but output has shape {given.shape}", "GSH_SHAPE_MISMATCH"
             )
-        affine = _as_map(matrix, offset, source.ndim, shape)
+        affine = describe_map(matrix, offset)
         result, target = op.output(shape, _result_dtype(source.dtype, output))
-        check(
-            raw.gsh_view_affine_transform(op.queue, input_view(source), *affine, *settings, target)
-        )
+        check(raw.gsh_view_transform(op.queue, input_view(source), *affine, *settings, target))
     return result
 
 
@@ -159,37 +157,10 @@ def _as_order(order: Any) -> int:
 def _describe(mode: object, cval: object, prefilter: object) -> raw.gsh_resample_desc:
     if not isinstance(mode, str) or mode not in _MODES:
         raise ArgumentError(f"mode must be one of {', '.join(map(repr, _MODES))}, not {mode!r}")
-    number: Any = (
-        cval.item() if isinstance(cval, (np.ndarray, np.generic)) and not cval.ndim else cval
-    )
-    if not isinstance(number, numbers.Complex):
-        raise ArgumentTypeError(f"cval must be one number, not {cval!r}")
-    real = as_float(number.real, "cval")
-    is_rounded = isinstance(number, int) and real != number and abs(number) < 2**64
-    return raw.gsh_resample_desc(
-        struct_size=ctypes.sizeof(raw.gsh_resample_desc),
-        mode=_MODES[mode],
-        flags=0 if prefilter else raw.GSH_RESAMPLE_NO_PREFILTER,
-        cval=(real, as_float(number.imag, "cval")),
-        cval_magnitude=abs(number) if is_rounded else 0,
-    )
-
-
-def _as_map(
-    matrix: ArrayLike, offset: ArrayLike, rows: int, shape: Shape
-) -> list[ctypes.Array[ctypes.c_double]]:
-    """Gives the matrix, with a column for each axis of `shape`, and the offsets."""
-    if not (1 <= rows <= 3 and 1 <= len(shape) <= 3):  # C refuses it by name, whatever the matrix
-        linear, shift = [0.0], [0.0]
-    elif len(shape) == rows:
-        linear, shift = as_affine(matrix, offset, rows, shape)
+    flags = 0 if prefilter else raw.GSH_RESAMPLE_NO_PREFILTER
+    desc = raw.gsh_resample_desc(ctypes.sizeof(raw.gsh_resample_desc), _MODES[mode], flags)
+    if isinstance(cval, float):
+        desc.cval[0] = cval
     else:
-        given = as_real(matrix, "matrix")
-        if given.shape != (rows, len(shape)):
-            raise ArgumentError(
-                f"to take {rows} axes to shape {shape}, matrix must have shape "
-                f"{(rows, len(shape))}, not {given.shape}",
-                "GSH_SHAPE_MISMATCH",
-            )
-        linear, shift = given.ravel().tolist(), as_affine(np.eye(rows), offset, rows)[1]
-    return [(ctypes.c_double * len(values))(*values) for values in (linear, shift)]
+        check(raw.gsh_resample_set_cval(desc, as_number(cval, "cval must be one number")))
+    return desc

@@ -1,16 +1,18 @@
-"""The rule that all operations share: where they run, and what kind of array they give back."""
+"""What all operations share: their operands, their stream, and the kind of array they give back."""
 
 from __future__ import annotations
 
+import ctypes
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from . import _raw as raw
 from ._buffer import Buffer, as_operand, as_output, output_view
-from ._device import Device
+from ._calls import check
+from ._device import Device, _device_for
 from ._device import device as find_device
 from ._dtypes import as_dtype
-from ._errors import ArgumentError
 from ._host import empty_host
 from ._stream import Stream, StreamLike, as_stream
 
@@ -53,7 +55,7 @@ class Operation:
         near = _known_device((*inputs, *self._given), device)
         self.inputs: list[Operand] = [as_operand(given, stream, near) for given in inputs]
         self.outs = [None if out is None else as_output(out, stream, near) for out in self._given]
-        self.device = _place([*self.inputs, *self.outs], device, stream)
+        self.device = place([*self.inputs, *self.outs], device, stream)
         self.stream = as_stream(stream, self.device)
         self.queue = self.stream.handle
 
@@ -95,20 +97,18 @@ def _known_device(operands: tuple[object, ...], device: DeviceLike) -> Device | 
     return None if device is None else find_device(device)
 
 
-def _place(operands: list[Operand | None], device: DeviceLike, stream: StreamLike) -> Device:
-    homes = list(dict.fromkeys(data.device for data in operands if isinstance(data, Buffer)))
-    if len(homes) > 1:
-        raise ArgumentError(
-            f"the arrays are on different devices, {homes[0].id} and {homes[1].id}; "
-            "upload() them to one",
-            "GSH_WRONG_DEVICE",
-        )
-    if not homes:
-        by_stream = stream.device if isinstance(stream, Stream) else None
-        return find_device(by_stream if device is None else device)
-    if device is not None and (asked := find_device(device)) is not homes[0]:
-        raise ArgumentError(
-            f"device is {asked.id}, but the arrays are on {homes[0].id}, where the work must run",
-            "GSH_WRONG_DEVICE",
-        )
-    return homes[0]
+def place(
+    operands: list[Operand | None], device: DeviceLike, stream: StreamLike, flags: int = 0
+) -> Device:
+    """Asks C where work runs, where there is more than one device to choose from."""
+    named: list[Buffer | Stream | Device] = [data for data in operands if isinstance(data, Buffer)]
+    if isinstance(stream, Stream):
+        named.append(stream)
+    if device is not None:
+        named.append(find_device(device))
+    homes = {each if isinstance(each, Device) else each._device for each in named}
+    if len(homes) < 2:
+        return homes.pop() if homes else find_device()
+    handles, home = (ctypes.c_uint64 * len(named))(*[x.handle for x in named]), ctypes.c_uint64()
+    check(raw.gsh_stream_choose(handles, len(named), flags, home, None))
+    return _device_for(home.value)

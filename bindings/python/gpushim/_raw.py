@@ -76,6 +76,8 @@ GSH_MAX_NDIM = 8
 GSH_VIEW_READ_ONLY = 1
 GSH_VIEW_BYTE_SWAPPED = 2
 GSH_VIEW_STRIDED = 4
+GSH_AXES_C = 0
+GSH_AXES_FORTRAN = 1
 GSH_ARRAY_PLAIN = 0
 GSH_ARRAY_LAYERED = 1
 GSH_ARRAY_CUBEMAP = 2
@@ -151,6 +153,7 @@ GSH_ORDER_DESCENDING = 1
 GSH_SIDE_LEFT = 0
 GSH_SIDE_RIGHT = 1
 GSH_STREAM_NON_BLOCKING = 1
+GSH_CHOOSE_FOR_COPY = 1
 GSH_FILTER_POINT = 0
 GSH_FILTER_LINEAR = 1
 GSH_ADDRESS_CLAMP = 0
@@ -228,6 +231,10 @@ class gsh_argument(c.Structure):
 class gsh_launch_desc(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("grid", c.c_int64 * 3), ("block", c.c_int64 * 3),
         ("threads", c.c_int64 * 3), ("thread_ndim", c.c_int64), ("shared_bytes", c.c_int64)]
+
+
+class gsh_number(c.Structure):
+    _fields_ = [("real", c.c_double), ("imaginary", c.c_double), ("rest", c.c_double)]
 
 
 class gsh_python_api(c.Structure):
@@ -422,13 +429,20 @@ gsh_mapping_get_view = declare("gsh_mapping_get_view", c.c_int32, gsh_mapping, P
 gsh_mapping_unmap = declare("gsh_mapping_unmap", c.c_int32, gsh_stream, gsh_mapping, P(gsh_event))
 gsh_mapping_get_device = declare("gsh_mapping_get_device", c.c_int32, gsh_mapping, P(gsh_device))
 gsh_mapping_release = declare("gsh_mapping_release", c.c_int32, gsh_mapping)
+gsh_number_convert = declare("gsh_number_convert", c.c_int32, P(gsh_number), c.c_int32, c.c_void_p)
+gsh_view_get_numbers = declare("gsh_view_get_numbers", c.c_int32, P(gsh_view), c.c_int64,
+    P(gsh_number))
 gsh_python_connect = declare("gsh_python_connect", c.c_int32, P(gsh_python_api), P(c.c_void_p),
     P(c.c_void_p))
 gsh_python_get_stream = declare("gsh_python_get_stream", c.c_int32, c.c_void_p, P(c.c_void_p))
 gsh_python_raise = declare("gsh_python_raise", None)
 gsh_python_release = declare("gsh_python_release", None, c.c_uint64)
+gsh_resample_set_cval = declare("gsh_resample_set_cval", c.c_int32, P(gsh_resample_desc),
+    P(gsh_number))
 gsh_view_affine_transform = declare("gsh_view_affine_transform", c.c_int32, gsh_stream, P(gsh_view),
     P(c.c_double), P(c.c_double), c.c_int32, P(gsh_resample_desc), P(gsh_view))
+gsh_view_transform = declare("gsh_view_transform", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view),
+    P(gsh_view), c.c_int32, c.c_int32, P(gsh_resample_desc), P(gsh_view))
 gsh_view_map_coordinates = declare("gsh_view_map_coordinates", c.c_int32, gsh_stream, P(gsh_view),
     P(gsh_view), c.c_int32, P(gsh_resample_desc), P(gsh_view))
 gsh_affine_check_last_row = declare("gsh_affine_check_last_row", c.c_int32, c.c_int32,
@@ -479,7 +493,11 @@ gsh_view_sort_by_key = declare("gsh_view_sort_by_key", c.c_int32, gsh_stream, P(
     P(gsh_view), c.c_int32, P(gsh_view), P(gsh_view))
 gsh_view_searchsorted = declare("gsh_view_searchsorted", c.c_int32, gsh_stream, P(gsh_view),
     P(gsh_view), c.c_int32, c.c_int32, c.c_int32, P(gsh_view))
+gsh_view_search_numbers = declare("gsh_view_search_numbers", c.c_int32, gsh_stream, P(gsh_view),
+    P(gsh_number), c.c_int32, P(c.c_int64), c.c_int32, c.c_int32, c.c_int32, P(gsh_view))
 gsh_device_get_stream = declare("gsh_device_get_stream", c.c_int32, gsh_device, P(gsh_stream))
+gsh_stream_choose = declare("gsh_stream_choose", c.c_int32, P(c.c_uint64), c.c_int64, c.c_int32,
+    P(gsh_device), P(gsh_stream))
 gsh_stream_create = declare("gsh_stream_create", c.c_int32, gsh_device, P(gsh_stream_desc),
     P(gsh_stream))
 gsh_stream_adopt = declare("gsh_stream_adopt", c.c_int32, gsh_device, c.c_void_p, P(gsh_stream))
@@ -502,6 +520,8 @@ gsh_surface_get_array = declare("gsh_surface_get_array", c.c_int32, gsh_surface,
 gsh_surface_get_native = declare("gsh_surface_get_native", c.c_int32, gsh_surface, P(c.c_uint64))
 gsh_surface_get_device = declare("gsh_surface_get_device", c.c_int32, gsh_surface, P(gsh_device))
 gsh_surface_release = declare("gsh_surface_release", c.c_int32, gsh_surface)
+gsh_texture_set_border = declare("gsh_texture_set_border", c.c_int32, P(gsh_texture_desc),
+    c.c_int32, c.c_int32, P(gsh_number), c.c_int64)
 gsh_texture_create = declare("gsh_texture_create", c.c_int32, gsh_array, P(gsh_texture_desc),
     P(gsh_texture))
 gsh_texture_wrap = declare("gsh_texture_wrap", c.c_int32, P(gsh_view), c.c_int32,
@@ -517,6 +537,8 @@ gsh_texture_sample = declare("gsh_texture_sample", c.c_int32, gsh_stream, gsh_te
     P(gsh_view))
 gsh_texture_resample = declare("gsh_texture_resample", c.c_int32, gsh_stream, gsh_texture,
     P(c.c_double), P(c.c_double), P(gsh_view))
+gsh_texture_transform = declare("gsh_texture_transform", c.c_int32, gsh_stream, gsh_texture,
+    P(gsh_view), P(gsh_view), c.c_int32, P(gsh_view))
 gsh_texture_release = declare("gsh_texture_release", c.c_int32, gsh_texture)
 gsh_device_get_memory_stats = declare("gsh_device_get_memory_stats", c.c_int32, gsh_device,
     P(gsh_memory_stats))

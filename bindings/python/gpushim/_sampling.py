@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from . import _raw as raw
-from ._calls import Choices
+from ._calls import Choices, check
+from ._dtypes import dtype_code
 from ._errors import ArgumentError, ArgumentTypeError
 from ._host import as_host
 from ._layout import as_integers
+from ._numbers import as_numbers
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -43,15 +45,17 @@ class Sampling(NamedTuple):
             raise ArgumentError(
                 f"address needs one mode, or one for each of {axes} axes: {self.address!r}"
             )
-        # What does not fit the descriptor belongs to a shape or a texel that C refuses.
-        return raw.gsh_texture_desc(
+        # What does not fit the descriptor belongs to a shape that C refuses.
+        desc = raw.gsh_texture_desc(
             struct_size=ctypes.sizeof(raw.gsh_texture_desc),
             filter=FILTER.value(self.filter),
             coords=COORDS.value(self.coords),
             read=READ.value("auto" if self.read is None else self.read),
             address=tuple(map(ADDRESS.value, modes))[:3],
-            border=_border_parts(self.border, dtype, channels)[:4],
         )
+        colour = _as_colour(self.border)
+        check(raw.gsh_texture_set_border(desc, dtype_code(dtype), channels, colour, len(colour)))
+        return desc
 
 
 def as_channels(given: object) -> int:
@@ -66,24 +70,10 @@ def count_image_axes(ndim: int, kind: str, channels: int) -> int:
     return max(0, ndim - _AXES_BEFORE_THE_IMAGE[kind] - (channels > 1))
 
 
-def _border_parts(border: ArrayLike, dtype: np.dtype[Any], channels: int) -> tuple[float, ...]:
+def _as_colour(border: ArrayLike) -> ctypes.Array[raw.gsh_number]:
     try:
         given = as_host(border)
     except ArgumentTypeError as error:
         raise ArgumentTypeError(f"border cannot be {border!r}: {error}") from None
-    if given.shape not in ((), (channels,)):
-        each = f", or one for each of {channels} channels" if channels > 1 else " for one channel"
-        raise ArgumentError(
-            f"border needs one number{each}, not shape {given.shape}", "GSH_SHAPE_MISMATCH"
-        )
-    values = np.broadcast_to(given, channels).tolist()
-    if dtype.kind == "c":
-        return tuple(float(part) for value in values for part in (value.real, value.imag))
-    if given.dtype.kind == "c":
-        raise ArgumentTypeError(f"the border of {dtype.name} data must be real, not {border!r}")
-    if dtype.kind in "iu" and given.dtype.kind in "iu" and any(float(v) != v for v in values):
-        raise ArgumentError(
-            f"border {border!r} has more than the 53 significant bits that a border keeps",
-            "GSH_OUT_OF_RANGE",
-        )
-    return tuple(map(float, values))
+    values = given.tolist() if given.ndim else [given]
+    return as_numbers(values, "border needs one number for each channel")

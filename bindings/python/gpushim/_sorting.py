@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import numbers
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _raw as raw
-from ._buffer import Buffer, as_operand, input_view
+from ._array import int64s
+from ._buffer import input_view
 from ._calls import Choices, check
-from ._dtypes import as_dtype
 from ._errors import ArgumentTypeError
+from ._numbers import as_numbers
 from ._operation import DeviceLike, Operation
-from ._queries import convert_queries
 
 if TYPE_CHECKING:
-    from ._buffer import Operand
-    from ._layout import Shape
+    from numpy.typing import NDArray
+
     from ._stream import StreamLike
 
 _SIDE = Choices("side")
+
+# Below 2**53, a double holds each of their values.
+_DOUBLES = int, float, np.integer, np.float16, np.float32
 
 
 def sort(
@@ -91,34 +96,42 @@ def searchsorted(
 ) -> Any:
     """Gives, for each of `v`, the int64 index at which it would keep the sorted `a` in order.
 
-    An array `v` has any shape and the element type of `a`. A number, or a list of them, is
-    compared with the keys exactly, whatever their type.
+    `v` is a number, or has any shape. Numbers and host arrays are compared with the keys exactly,
+    whatever their type. A Buffer or a GPU array has the element type of `a`.
     """
-    order, which = _order(descending), _SIDE.value(side)
-    keys = as_operand(a, stream)
-    outside: dict[Shape, bool] = {}
-    if isinstance(v, (int, float, np.generic, list, tuple, range)) and keys.dtype.kind != "c":
-        right = which == raw.GSH_SIDE_RIGHT
-        v, outside = convert_queries(v, as_dtype(keys.dtype), right, descending)
-    with Operation(keys, v, out=out, device=device, stream=stream) as op:
-        result, target = op.output(op.inputs[1].shape, np.int64)
-        sources = map(input_view, op.inputs)
-        check(raw.gsh_view_searchsorted(op.queue, *sources, order, which, 0, target))
-        indices = result if op.outs[0] is None else op.outs[0]
-        for where, is_last in outside.items():
-            _store(indices, where, keys.size if is_last else 0, op.stream)
+    settings = _order(descending), _SIDE.value(side), 0
+    v, listed = _read_queries(v)
+    given = (a, v) if listed is None else (a,)
+    with Operation(*given, out=out, device=device, stream=stream) as op:
+        shape = (op.inputs[1] if listed is None else listed).shape
+        result, target = op.output(shape, np.int64)
+        views = map(input_view, op.inputs)
+        if listed is None:
+            check(raw.gsh_view_searchsorted(op.queue, *views, *settings, target))
+        else:
+            exact = as_numbers(listed.ravel().tolist(), "a query must be a real number")
+            queries = exact, len(shape), int64s(shape)
+            check(raw.gsh_view_search_numbers(op.queue, *views, *queries, *settings, target))
     return op.scalar(result)
+
+
+def _read_queries(v: object) -> tuple[object, NDArray[Any] | None]:
+    """Gives an operand, or else Python's own numbers, which NumPy would round to a common type."""
+    if not isinstance(v, (int, float, list, tuple, range, numbers.Number)):
+        return v, None
+    try:
+        listed = np.array(v, object)
+    except (TypeError, ValueError) as error:
+        raise ArgumentTypeError(f"cannot read the queries as an array: {error}") from None
+    # Many numbers are quicker to pass as an array.
+    if listed.size > 8 and all(issubclass(t, _DOUBLES) for t in set(map(type, listed.flat))):
+        with suppress(OverflowError):
+            if (abs(reals := listed.astype(float)) < 2**53).all():
+                return reals, None
+    return None, listed
 
 
 def _order(descending: object) -> int:
     if not isinstance(descending, (bool, np.bool_)):
         raise ArgumentTypeError(f"descending must be True or False, not {descending!r}")
     return raw.GSH_ORDER_DESCENDING if descending else raw.GSH_ORDER_ASCENDING
-
-
-def _store(indices: Operand, where: Shape, place: int, stream: StreamLike) -> None:
-    if isinstance(indices, Buffer):
-        with indices[where] as element:
-            element.fill(place, stream=stream)
-    else:
-        indices[where] = place

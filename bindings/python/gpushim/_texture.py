@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import ctypes
 from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 import numpy as np
 
 from . import _raw as raw
-from ._affine import as_affine
+from ._affine import describe_map
 from ._array import Array, Storage, allocate_array, store_converted
 from ._buffer import Buffer, OutT, as_operand, as_output, input_view, needs_conversion, output_view
 from ._calls import check, read_handle, read_struct
@@ -198,12 +197,9 @@ class Texture(Resource):
                 f"output_shape is {output_shape}, but out has shape {target.shape}",
                 "GSH_SHAPE_MISMATCH",
             )
-        if self.kind != "plain":  # C refuses it by name, whatever the matrix
-            matrix, offset = np.eye(self.ndim), 0
-        parts = as_affine(matrix, offset, self.ndim, target.shape)
-        affine = [(ctypes.c_double * len(v))(*v) for v in parts]
+        affine = describe_map(matrix, offset)
         queue = stream_handle(stream, self._device)
-        check(raw.gsh_texture_resample(queue, handle, *affine, output_view(target, queue)))
+        check(raw.gsh_texture_transform(queue, handle, *affine, output_view(target, queue)))
         return out
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:

@@ -4,6 +4,7 @@ core_sources += files(
   'dlpack.c',
   'guard.c',
   'import.c',
+  'numbers.c',
   'pins.c',
   'python.c',
   'span.c',

@@ -1,5 +1,5 @@
 core_sources += files(
-  'homogeneous.c',
+  'affine.c',
   'interpolate.c',
   'prefilter.c',
   'resample.c',

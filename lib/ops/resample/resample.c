@@ -1,8 +1,10 @@
 /* The public calls of resample.h: their checks, and the order of the steps. */
+#include "affine.h"
 #include "spline.h"
 
 #include <base/descriptor.h>
 #include <base/error.h>
+#include <base/exact.h>
 #include <base/float_modes.h>
 #include <base/text.h>
 #include <kernels/covers.h>
@@ -48,23 +50,6 @@ static gsh_status check_data(const span *input, const span *out, const gsh_resam
                     "input has shape %s, and so no elements to extend; only the constant modes "
                     "take an empty input",
                     text_shape(input->ndim, input->shape).chars);
-    return GSH_OK;
-}
-
-static gsh_status read_map(const double *matrix, const double *offset, resampling *call) {
-    for (int32_t row = 0; row < call->input.ndim; row++) {
-        call->offset[row] = offset ? offset[row] : 0;
-        if (!isfinite(call->offset[row]))
-            return fail(GSH_INVALID_ARGUMENT, "offset[%d] is %g; it must be finite, not NaN or inf",
-                        row, call->offset[row]);
-        for (int32_t column = 0; column < call->out.ndim; column++) {
-            call->matrix[row][column] = matrix[row * call->out.ndim + column];
-            if (!isfinite(call->matrix[row][column]))
-                return fail(GSH_INVALID_ARGUMENT,
-                            "matrix[%d, %d] is %g; it must be finite, not NaN or inf", row, column,
-                            call->matrix[row][column]);
-        }
-    }
     return GSH_OK;
 }
 
@@ -149,11 +134,9 @@ static gsh_status resample(stream *queue, const resampling *given, int32_t order
     return operand_finish(queue, &given->out, &out);
 }
 
-gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, const double *matrix,
-                                     const double *offset, int32_t order,
-                                     const gsh_resample_desc *desc, const gsh_view *out) {
+static gsh_status transform(gsh_stream stream, const gsh_view *input, const given_map *form,
+                            int32_t order, const gsh_resample_desc *desc, const gsh_view *out) {
     DEFAULT_FLOAT_MODES;
-    REQUIRE(matrix);
     QUEUE(queue);
     HELD span source = {0};
     HELD span target = {0};
@@ -162,9 +145,28 @@ gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, c
     TRY(span_resolve(out, SPAN_OUTPUT, "output", &target));
     TRY(check_axes(&source, "input"));
     TRY(check_axes(&target, "output"));
+    affine map = {0};
+    TRY(affine_read(form, source.ndim, target.ndim, target.shape, &map));
     resampling given = {.input = source, .out = target};
-    TRY(read_map(matrix, offset, &given));
+    _Static_assert(sizeof given.matrix == sizeof map.matrix, "a map has a spline's axes");
+    memcpy(given.matrix, map.matrix, sizeof map.matrix);
+    memcpy(given.offset, map.offset, sizeof map.offset);
     return resample(queue, &given, order, desc);
+}
+
+gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, const double *matrix,
+                                     const double *offset, int32_t order,
+                                     const gsh_resample_desc *desc, const gsh_view *out) {
+    REQUIRE(matrix);
+    const given_map form = {.entries = matrix, .shifts = offset};
+    return transform(stream, input, &form, order, desc, out);
+}
+
+gsh_status gsh_view_transform(gsh_stream stream, const gsh_view *input, const gsh_view *matrix,
+                              const gsh_view *offset, int32_t axes, int32_t order,
+                              const gsh_resample_desc *desc, const gsh_view *out) {
+    const given_map form = {.matrix = matrix, .offset = offset, .axes = axes};
+    return transform(stream, input, &form, order, desc, out);
 }
 
 gsh_status gsh_view_map_coordinates(gsh_stream stream, const gsh_view *input,
@@ -183,4 +185,19 @@ gsh_status gsh_view_map_coordinates(gsh_stream stream, const gsh_view *input,
     const resampling given = {.input = source, .points = points, .out = target};
     TRY(check_coordinates(&given));
     return resample(queue, &given, order, desc);
+}
+
+gsh_status gsh_resample_set_cval(gsh_resample_desc *desc, const gsh_number *value) {
+    DEFAULT_FLOAT_MODES;
+    REQUIRE(desc);
+    REQUIRE(value);
+    if (desc->struct_size <
+        (int64_t)(offsetof(gsh_resample_desc, cval_magnitude) + sizeof desc->cval_magnitude))
+        return fail(GSH_INVALID_ARGUMENT, "`desc` is too small; set its struct_size to its sizeof");
+    if (exact_store(value, GSH_COMPLEX128, desc->cval) != GSH_OK)
+        return fail(GSH_OUT_OF_RANGE, "cval is out of range for float64");
+    uint64_t magnitude;
+    const bool is_label = value->rest != 0 && exact_get_magnitude(value, &magnitude);
+    desc->cval_magnitude = is_label ? magnitude : 0;
+    return GSH_OK;
 }

@@ -1,5 +1,5 @@
 /* Sampling a texture at points, and resampling it on an affine grid. */
-#include <ops/operand.h>
+#include "affine.h"
 
 #include <base/error.h>
 #include <base/float_modes.h>
@@ -9,6 +9,7 @@
 #include <float.h>
 #include <kernels/resample/texture.h>
 #include <math.h>
+#include <ops/operand.h>
 
 enum { THREADS = 256, MAX_BLOCKS = 1 << 20, MAX_GRID_SIDE = 65535 };
 
@@ -119,21 +120,12 @@ gsh_status gsh_texture_sample(gsh_stream stream, gsh_texture texture, const gsh_
     return sample(queue, self, &where, &values);
 }
 
-static gsh_status check_transform(int32_t ndim, const double *matrix, const double *offset,
-                                  const span *out) {
+static gsh_status check_reach(int32_t ndim, const affine *map, const span *out) {
     for (int32_t row = 0; row < ndim; row++) {
-        if (!isfinite(offset[row]))
-            return fail(GSH_INVALID_ARGUMENT, "offset[%d] is %g; it must be finite, not NaN or inf",
-                        row, offset[row]);
-        double farthest = fabs(offset[row]);
-        for (int32_t column = 0; column < ndim; column++) {
-            const double entry = matrix[row * ndim + column];
-            if (!isfinite(entry))
-                return fail(GSH_INVALID_ARGUMENT,
-                            "matrix[%d, %d] is %g; it must be finite, not NaN or inf", row, column,
-                            entry);
-            farthest += fabs(entry) * (double)(out->shape[column] - (out->shape[column] > 0));
-        }
+        double farthest = fabs(map->offset[row]);
+        for (int32_t column = 0; column < ndim; column++)
+            farthest += fabs(map->matrix[row][column]) *
+                        (double)(out->shape[column] - (out->shape[column] > 0));
         if (farthest > FLT_MAX)
             return fail(GSH_OUT_OF_RANGE,
                         "the matrix and offset reach %g along axis %d, which overflows float32",
@@ -143,8 +135,8 @@ static gsh_status check_transform(int32_t ndim, const double *matrix, const doub
 }
 
 /* Folds the half-texel shift, the texture's units and the reversal of the axes into one map. */
-static void describe_map(const texture *self, const double *matrix, const double *offset,
-                         const span *out, resample_arguments *job) {
+static void describe_map(const texture *self, const affine *given, const span *out,
+                         resample_arguments *job) {
     static const int roles[3][3] = {{2}, {0, 2}, {0, 1, 2}};
     const int32_t ndim = self->info.ndim;
     /* Software would only scale them back, and miss the texels' centres by a rounding. */
@@ -156,8 +148,8 @@ static void describe_map(const texture *self, const double *matrix, const double
             job->reader.image.coords == GSH_COORDS_NORMALIZED ? (double)self->info.shape[axis] : 1;
         double *map = job->map[ndim - 1 - axis];
         for (int32_t column = 0; column < ndim; column++)
-            map[roles[ndim - 1][column]] = matrix[axis * ndim + column] / unit;
-        map[3] = (offset[axis] + 0.5) / unit;
+            map[roles[ndim - 1][column]] = given->matrix[axis][column] / unit;
+        map[3] = (given->offset[axis] + 0.5) / unit;
         job->step[ndim - 1 - axis] = (float)map[0];
         extent[roles[ndim - 1][axis]] = out->shape[axis];
     }
@@ -230,12 +222,9 @@ static gsh_status check_resampled(const gsh_texture_info *info, const span *out)
     return GSH_OK;
 }
 
-gsh_status gsh_texture_resample(gsh_stream stream, gsh_texture texture, const double *matrix,
-                                const double *offset, const gsh_view *out) {
+static gsh_status resample(gsh_stream stream, gsh_texture texture, const given_map *form,
+                           const gsh_view *out) {
     DEFAULT_FLOAT_MODES;
-    static const double no_offset[3];
-    REQUIRE(matrix);
-    offset = offset ? offset : no_offset;
     QUEUE(queue);
     HELD struct texture *self = NULL;
     HELD span values = {0};
@@ -244,14 +233,28 @@ gsh_status gsh_texture_resample(gsh_stream stream, gsh_texture texture, const do
     TRY(texture_resolve(texture, &self));
     TRY(span_resolve(out, SPAN_OUTPUT, "out", &values));
     TRY(check_resampled(&self->info, &values));
-    TRY(check_transform(self->info.ndim, matrix, offset, &values));
+    affine map = {0};
+    TRY(affine_read(form, self->info.ndim, self->info.ndim, values.shape, &map));
+    TRY(check_reach(self->info.ndim, &map, &values));
     TRY(texture_use(self, queue));
     TRY(prepare_output(queue, self, &values, NULL, &output));
     if (span_count(&values) == 0)
         return GSH_OK;
     resample_arguments job = {.reader = reader_of(self, &output)};
-    describe_map(self, matrix, offset, &values, &job);
+    describe_map(self, &map, &values, &job);
     describe_outside(&job);
     TRY(launch_resample(queue, self, &job));
     return operand_finish(queue, &values, &output);
+}
+
+gsh_status gsh_texture_resample(gsh_stream stream, gsh_texture texture, const double *matrix,
+                                const double *offset, const gsh_view *out) {
+    REQUIRE(matrix);
+    return resample(stream, texture, &(given_map){.entries = matrix, .shifts = offset}, out);
+}
+
+gsh_status gsh_texture_transform(gsh_stream stream, gsh_texture texture, const gsh_view *matrix,
+                                 const gsh_view *offset, int32_t axes, const gsh_view *out) {
+    const given_map form = {.matrix = matrix, .offset = offset, .axes = axes};
+    return resample(stream, texture, &form, out);
 }

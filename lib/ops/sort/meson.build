@@ -1,6 +1,7 @@
 core_sources += files(
   'keys.c',
   'plain.c',
+  'queries.c',
   'search.c',
   'sort.c',
 )

@@ -1,5 +1,6 @@
 /* searchsorted. kernels/sort/search.h describes its tree. */
 #include "keys.h"
+#include "queries.h"
 
 #include <base/descriptor.h>
 #include <base/error.h>
@@ -36,7 +37,7 @@ static gsh_status build_tree(stream *queue, const span *keys, search_arguments *
     return launch(queue, kernels, keys, entries, job);
 }
 
-static gsh_status search(stream *queue, const span *keys, const span *queries, const span *out,
+static gsh_status search(stream *queue, const span *keys, const span *wanted, const span *out,
                          search_arguments job) {
     static search_kernel *const kernels[] = {search_find_8_kernel, search_find_16_kernel,
                                              search_find_32_kernel, search_find_64_kernel};
@@ -45,7 +46,7 @@ static gsh_status search(stream *queue, const span *keys, const span *queries, c
     HELD span indices = {0};
     HELD span tree = {0};
     TRY(operand_input(queue, keys, "keys", &haystack));
-    TRY(operand_input(queue, queries, "queries", &needles));
+    TRY(operand_input(queue, wanted, "queries", &needles));
     const span *in_the_way = spans_overlap(out, &haystack) ? &haystack : &needles;
     TRY(operand_output(queue, out, "out", in_the_way, &indices));
     job.keys = haystack.data;
@@ -59,26 +60,72 @@ static gsh_status search(stream *queue, const span *keys, const span *queries, c
     return operand_finish(queue, out, &indices);
 }
 
-gsh_status gsh_view_searchsorted(gsh_stream stream, const gsh_view *keys, const gsh_view *queries,
-                                 int32_t order, int32_t side, int32_t base, const gsh_view *out) {
-    QUEUE(queue);
+static gsh_status search_converted(stream *queue, const span *keys, const queries *wanted,
+                                   bool descending, const span *out, search_arguments job) {
+    OWNED char *elements = NULL;
+    OWNED uint8_t *rights = NULL;
+    HELD span sides = {0};
+    int64_t nbytes;
+    TRY(shape_measure("queries", 1, &job.query_count, dtype_of(keys->dtype)->size, &nbytes));
+    TRY(host_allocate(nbytes, &elements));
+    TRY(host_allocate(job.query_count, &rights));
+    TRY(queries_convert(wanted, keys->dtype, descending, job.right, elements, rights));
+    const span converted = span_dense(elements, keys->dtype, 1, &job.query_count);
+    const span on_host = span_dense(rights, GSH_UINT8, 1, &job.query_count);
+    TRY(operand_input(queue, &on_host, "queries", &sides));
+    job.rights = (const uint8_t *)sides.data;
+    return search(queue, keys, &converted, out, job);
+}
+
+static gsh_status check_and_search(stream *queue, const gsh_view *keys, const queries *wanted,
+                                   int32_t order, int32_t side, int32_t base, const gsh_view *out) {
     HELD span sorted = {0};
-    HELD span wanted = {0};
     HELD span indices = {0};
-    TRY(queue_open(stream, queue));
+    const span *given = &wanted->given;
     TRY(check_choice("GSH_SIDE_", side, GSH_SIDE_RIGHT));
     TRY(check_index_base(base));
     TRY(keys_resolve(keys, order, &sorted));
-    TRY(span_resolve(queries, SPAN_INPUT, "queries", &wanted));
-    if (wanted.dtype != sorted.dtype)
-        return fail(GSH_TYPE_MISMATCH,
-                    "the queries are %s, but the keys are %s; convert one to the other's type",
-                    dtype_of(wanted.dtype)->name, dtype_of(sorted.dtype)->name);
-    TRY(result_resolve(out, "out", GSH_INT64, &wanted, &indices));
-    return search(queue, &sorted, &wanted, &indices,
-                  (search_arguments){.key_count = span_count(&sorted),
-                                     .query_count = span_count(&wanted),
-                                     .base = base,
-                                     .order = keys_order(&sorted, order),
-                                     .right = side == GSH_SIDE_RIGHT});
+    const bool converts = wanted->numbers || given->dtype != sorted.dtype;
+    if (converts && given->buffer)
+        return fail(
+            GSH_TYPE_MISMATCH,
+            "the queries are %s, but the keys are %s; only queries on the host are converted",
+            dtype_of(given->dtype)->name, dtype_of(sorted.dtype)->name);
+    TRY(result_resolve(out, "out", GSH_INT64, given, &indices));
+    const search_arguments job = {.key_count = span_count(&sorted),
+                                  .query_count = span_count(given),
+                                  .base = base,
+                                  .order = keys_order(&sorted, order),
+                                  .right = side == GSH_SIDE_RIGHT};
+    if (converts && job.query_count > 0)
+        return search_converted(queue, &sorted, wanted, order == GSH_ORDER_DESCENDING, &indices,
+                                job);
+    return search(queue, &sorted, given, &indices, job);
+}
+
+gsh_status gsh_view_searchsorted(gsh_stream stream, const gsh_view *keys, const gsh_view *queries,
+                                 int32_t order, int32_t side, int32_t base, const gsh_view *out) {
+    QUEUE(queue);
+    HELD span given = {0};
+    TRY(queue_open(stream, queue));
+    TRY(span_resolve(queries, SPAN_INPUT, "queries", &given));
+    return check_and_search(queue, keys, &(struct queries){.given = given}, order, side, base, out);
+}
+
+gsh_status gsh_view_search_numbers(gsh_stream stream, const gsh_view *keys,
+                                   const gsh_number *queries, int32_t ndim, const int64_t *shape,
+                                   int32_t order, int32_t side, int32_t base, const gsh_view *out) {
+    QUEUE(queue);
+    TRY(queue_open(stream, queue));
+    if (ndim < 0 || ndim > GSH_MAX_NDIM)
+        return fail(GSH_INVALID_ARGUMENT, "the queries have %d axes, but may have 0 to %d", ndim,
+                    GSH_MAX_NDIM);
+    if (ndim > 0)
+        REQUIRE(shape);
+    int64_t nbytes;
+    TRY(shape_measure("queries", ndim, shape, sizeof *queries, &nbytes));
+    if (nbytes > 0)
+        REQUIRE(queries);
+    const struct queries wanted = {span_dense(NULL, GSH_FLOAT64, ndim, shape), queries};
+    return check_and_search(queue, keys, &wanted, order, side, base, out);
 }

@@ -40,6 +40,34 @@ SWEEP_EACH(keys_are_sorted_and_searched, LENGTHS) {
     DO(gsh_view_sort(stream, &there, GSH_ORDER_ASCENDING, &there));
     DO(gsh_view_searchsorted(stream, &there, &host, GSH_ORDER_ASCENDING, GSH_SIDE_RIGHT, 0, &out));
     expect_steps(got, count, count, -1);
+    DO(gsh_view_searchsorted(stream, &there, AT(HOST(((double[]){0.5, 1}), GSH_FLOAT64, 2)),
+                             GSH_ORDER_ASCENDING, GSH_SIDE_RIGHT, 0, AT(row(got, 2))));
+    expect_steps(got, 2, 1, 1);
+    const gsh_number queries[] = {{.real = -1}, {.real = 1e300}};
+    DO(gsh_view_search_numbers(stream, &there, queries, 1, INDICES(2), GSH_ORDER_ASCENDING,
+                               GSH_SIDE_LEFT, 0, AT(row(got, 2))));
+    expect_steps(got, 2, 0, count);
+    release(there);
+}
+
+SWEEP(numbers_are_converted_and_a_stream_is_chosen) {
+    const int64_t label = INT64_MAX - 2;
+    gsh_number number = {0};
+    DO(gsh_view_get_numbers(AT(row(&label, 1)), 1, &number));
+    int64_t stored = 0;
+    DO(gsh_number_convert(&number, GSH_INT64, &stored));
+    ck_assert_int_eq(stored, label);
+    gsh_resample_desc resampling = {.struct_size = sizeof resampling};
+    DO(gsh_resample_set_cval(&resampling, &number));
+    ck_assert_uint_eq(resampling.cval_magnitude, label);
+    gsh_texture_desc sampling = {.struct_size = sizeof sampling};
+    DO(gsh_texture_set_border(&sampling, GSH_FLOAT32, 2, &number, 1));
+    ck_assert_double_eq(sampling.border[1], 0x1p63);
+
+    const gsh_view there = upload(falling_keys(0));
+    gsh_stream chosen = {0};
+    DO(gsh_stream_choose((const uint64_t[]){there.buffer.id, stream.id}, 2, 0, NULL, &chosen));
+    ck_assert_uint_eq(chosen.id, stream.id);
     release(there);
 }
 

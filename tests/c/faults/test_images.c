@@ -52,6 +52,8 @@ static void read_texture(gsh_texture texture) {
     ck_assert_float_eq(value, 3 * WIDTH + 2);
     const gsh_view out = make_buffer(stream, GSH_MEMORY_POOLED, ramp());
     DO(gsh_texture_resample(stream, texture, (const double[]){1, 0, 0, 1}, NULL, &out));
+    DO(gsh_texture_transform(stream, texture, AT(HOST(((int32_t[]){1, 1}), GSH_INT32, 2)), NULL,
+                             GSH_AXES_FORTRAN, &out));
     DO(gsh_texture_release(texture));
     DO(copy(image_at(got), out));
     expect_ramp(got, TEXELS);
@@ -99,6 +101,8 @@ SWEEP_EACH(data_is_resampled_by_a_matrix_and_at_coordinates, 3) {
     const gsh_view between = make_buffer(stream, GSH_MEMORY_POOLED, ramp());
     DO(gsh_view_affine_transform(stream, AT(ramp()), (const double[]){1, 0, 0, 1}, NULL, order,
                                  &desc, &between));
+    DO(gsh_view_transform(stream, AT(ramp()), AT(HOST(((int32_t[]){1, 1}), GSH_INT32, 2)), NULL,
+                          GSH_AXES_C, order, &desc, &between));
     DO(gsh_view_map_coordinates(stream, &between, AT(HOST(places, GSH_INT32, 2, HEIGHT, WIDTH)),
                                 order, &desc, AT(image_at(got))));
     expect_ramp(got, TEXELS);

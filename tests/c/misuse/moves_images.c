@@ -142,7 +142,12 @@ MOVE(resample, NEEDS(texture)) {
         must_fail();
     if (subject[KIND_texture]->marked)
         may_fail();
-    judge(gsh_texture_resample(A(stream), LOCAL(texture), pointer(reals(info.ndim * info.ndim)),
-                               chance(2) ? NULL : reals(info.ndim),
-                               samples(any_shape(0, info.ndim), &info)));
+    if (chance(2))
+        judge(gsh_texture_transform(
+            A(stream), LOCAL(texture), zeros(DENSE(real_dtype(), info.ndim)), NULL,
+            choice(GSH_AXES_FORTRAN), samples(any_shape(0, info.ndim), &info)));
+    else
+        judge(gsh_texture_resample(A(stream), LOCAL(texture), pointer(reals(info.ndim * info.ndim)),
+                                   chance(2) ? NULL : reals(info.ndim),
+                                   samples(any_shape(0, info.ndim), &info)));
 }

@@ -25,6 +25,45 @@ MOVE(transform, 0) {
         spline_order(), resample_desc(GSH_RESAMPLE_NO_PREFILTER), view_of(out, OUTPUT)));
 }
 
+MOVE(transform_by_views, 0) {
+    const gsh_view input = volume(), out = volume();
+    judge(gsh_view_transform(
+        A(stream), view_of(input, INPUT), zeros(DENSE(real_dtype(), input.ndim, out.ndim)),
+        chance(2) ? NULL
+                  : given(in_host(room(LAYOUT_BYTES), DENSE(real_dtype(), input.ndim)), OPTIONAL),
+        constant(GSH_AXES_C, GSH_AXES_FORTRAN), spline_order(),
+        resample_desc(GSH_RESAMPLE_NO_PREFILTER), view_of(out, OUTPUT)));
+}
+
+static const gsh_number *some_numbers(int64_t count) {
+    gsh_number *numbers = room(count * (int64_t)sizeof *numbers);
+    for (int64_t i = 0; i < count; i++)
+        numbers[i] = (gsh_number){real(1), real(0), real(0)};
+    return pointer(numbers);
+}
+
+MOVE(convert_number, 0) {
+    judge(gsh_number_convert(some_numbers(1), constant(any_dtype(), GSH_COMPLEX128),
+                             pointer(room(16))));
+}
+
+MOVE(get_numbers, 0) {
+    const int64_t n = 1 + random_below(9);
+    judge(gsh_view_get_numbers(zeros(DENSE(any_dtype(), n)), size(n),
+                               pointer(room(n * (int64_t)sizeof(gsh_number)))));
+}
+
+PLAIN_MOVE(0, gsh_resample_set_cval, pointer(SIZED(gsh_resample_desc)), some_numbers(1))
+
+PLAIN_MOVE(0, gsh_texture_set_border, pointer(SIZED(gsh_texture_desc)), any_dtype(), 2,
+           some_numbers(2), size(2))
+
+MOVE(choose_stream, NEEDS(buffer)) {
+    const uint64_t handles[] = {subject[KIND_buffer]->id, spoils(BAD_HANDLE) ? 0 : GOOD(stream).id};
+    judge(gsh_stream_choose(pointer(handles), spoils(WRONG) ? -1 : 2, bits(0, GSH_CHOOSE_FOR_COPY),
+                            room(sizeof(gsh_device)), chance(2) ? NULL : room(sizeof(gsh_stream))));
+}
+
 PLAIN_MOVE(0, gsh_affine_check_last_row, 1, pointer((const double[]){1e-17, 1}),
            pointer(INDICES(5)))
 
@@ -64,6 +103,13 @@ MOVE(search, 0) {
     judge(gsh_view_searchsorted(A(stream), view_of(shape, INPUT), view_of(queries, INPUT),
                                 choice(1), choice(1), choice(1),
                                 view_of(retyped(queries, GSH_INT64), OUTPUT)));
+}
+
+MOVE(search_numbers, 0) {
+    const int64_t n = 1 + random_below(9);
+    judge(gsh_view_search_numbers(A(stream), view_of(keys(), INPUT), some_numbers(n), 1,
+                                  pointer(INDICES(size(n))), choice(1), choice(1), choice(1),
+                                  view_of(DENSE(GSH_INT64, n), OUTPUT)));
 }
 
 MOVE(scan, 0) {

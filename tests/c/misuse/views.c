@@ -134,3 +134,7 @@ const gsh_view *view_of(gsh_view shape, int role) {
         return given(in_buffer(roomy_buffer(), view), role);
     return given(in_host(noise(), view), role);
 }
+
+const gsh_view *zeros(gsh_view shape) {
+    return given(in_host(room(LAYOUT_BYTES), laid_out(shape, INPUT)), INPUT);
+}

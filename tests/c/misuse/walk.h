@@ -188,6 +188,9 @@ const gsh_view *view_of(gsh_view shape, int role);
 gsh_view laid_out(gsh_view shape, int role);
 const gsh_view *given(gsh_view view, int role);
 
+/* An input of that type and shape in host memory, all zero. */
+const gsh_view *zeros(gsh_view shape);
+
 /* A buffer of this side that is writable and has at least LAYOUT_BYTES. */
 gsh_buffer roomy_buffer(void);
 

@@ -33,7 +33,7 @@ def suite():
 def outcome(suite):
     env = {"GPUSHIM_LEAKS": "1", "LD_LIBRARY_PATH": LIBRARY.parent}
     assert f"{LIBRARY.parent}/libgpushim" in output_of(program("ldd"), suite, env=env)
-    return run(suite, env=env)
+    return run(suite, env=env, cwd=ROOT)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -50,7 +50,7 @@ def test_the_suite_passes_on_simulated_gpus_which_run_work_late(suite):
     simulated = TESTS / "c/simulated"
     env = {"LD_LIBRARY_PATH": simulated, "GPUSHIM_DEVICE": "cuda"}
     assert str(simulated) in output_of(program("ldd"), suite, env=env)
-    result = run(suite, env=env)
+    result = run(suite, env=env, cwd=ROOT)
     assert (result.returncode, result.stdout.count("pass: ")) == (0, len(NAMES)), result.stdout
 
 

@@ -58,9 +58,10 @@ def test_rounding_in_a_homogeneous_matrixs_last_row_is_ignored(dev, last_row):
 )
 def test_a_perspective_that_would_move_the_output_is_refused(dev, last_row):
     whole, shape = np.r_[np.eye(2, 3), [last_row]], (2, 4000)
-    with pytest.raises(gs.ArgumentError, match="last row"):
+    words = "last row" if np.isfinite(last_row).all() else "finite"
+    with pytest.raises(gs.ArgumentError, match=words):
         gs.affine_transform(A[0], whole, 0, shape)
-    with pytest.raises(gs.ArgumentError, match="last row"):
+    with pytest.raises(gs.ArgumentError, match=words):
         dev.texture(A[0]).resample(whole, 0, shape)
 
 

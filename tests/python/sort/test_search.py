@@ -102,6 +102,8 @@ def test_a_number_is_converted_to_the_keys_type(keys, dtype, query, index):
 def test_a_list_is_converted_with_no_detour_through_floats():
     keys = np.array([2**62, 2**62 + 1], "int64")
     assert gs.searchsorted(keys, [[2**62 + 1, 1.0]]).tolist() == [[1, 0]]
+    assert gs.searchsorted(keys, [2**62 + 1, 1.0] * 9).tolist() == [1, 0] * 9
+    assert gs.searchsorted([1, 3], [1.5, np.int8(4)] * 9).tolist() == [1, 2] * 9
     assert gs.searchsorted(keys, []).tolist() == []
 
 
@@ -142,7 +144,6 @@ def test_nan_is_after_all_descending_integers():
 @pytest.mark.parametrize(
     ("arguments", "kind", "message"),
     [
-        ((np.zeros(3, "float32"), np.zeros(2)), TypeError, "queries are float64.*keys are float32"),
         ((np.zeros((2, 3)), 1), ValueError, "one axis"),
         (([1], 1, "middle"), ValueError, "'left', 'right', not 'middle'"),
         (([1], ["1"]), TypeError, "real number"),
@@ -154,6 +155,13 @@ def test_bad_input_is_refused_by_name(arguments, kind, message):
     with pytest.raises(kind, match=message) as caught:
         gs.searchsorted(*arguments)
     assert isinstance(caught.value, gs.Error)
+
+
+def test_queries_of_another_type_are_taken_from_the_host_alone(dev):
+    keys, queries = np.arange(9000, dtype="float32") / 7, np.arange(-50, 9050).reshape(2, -1).T / 7
+    assert_same(gs.searchsorted(keys, queries), np.searchsorted(keys, queries))
+    with dev.upload(queries) as there, pytest.raises(TypeError, match=r"float64.*keys are float32"):
+        gs.searchsorted(keys, there)
 
 
 def test_a_search_that_lacks_its_scratch_changes_nothing(dev):

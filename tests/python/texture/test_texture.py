@@ -226,7 +226,7 @@ def test_an_array_downloads_from_an_origin_to_its_end(dev):
     [
         (None, "border cannot be None"),
         ("red", "border cannot be 'red'"),
-        ((1, 0, 0, 0), r"border needs one number for one channel, not shape \(4,\)"),
+        ((1, 0, 0, 0), r"border needs one number for one channel, not 4"),
     ],
 )
 def test_a_border_that_is_no_colour_is_refused_by_name(dev, border, cause):

@@ -27,6 +27,7 @@ LAYERS = [
     ["ops/sparse"],
     ["ops/precondition"],
     ["ops/solve"],
+    ["ops/place"],
 ]
 RANKS = {folder: rank for rank, row in enumerate(LAYERS) for folder in row}
 CUDA_HEADER = re.compile(r"cuda[^/]*\.h|nvrtc\.h|driver_types\.h")

@@ -36,7 +36,7 @@ endif
 # Kernels read memory through whichever type suits the move, and need nothing of libstdc++.
 kernel_args = ['-fno-exceptions', '-fno-rtti', '-fno-strict-aliasing', '-fno-math-errno']
 kernel_args += '-DGSH_CPU_BUILTIN'
-# Tracking the variables of so much inlined code takes four times as long as compiling it.
+# Tracking the variables of so much inlined code takes as long again as compiling it.
 if get_option('debug') and get_option('optimization') != '0'
   kernel_args += '-g1'
 endif

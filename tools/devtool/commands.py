@@ -55,11 +55,13 @@ WITH_SANITIZERS = WITH_TESTS | {
     "cuda": "disabled",
     "b_lundef": "false",
     "debug": "true",
+    "optimization": "1",
 }
+# Instrumented kernels take five times as long to optimize as to compile.
 SANITIZERS = {
-    "build-asan": {"b_sanitize": "address,undefined", "optimization": "1"},
+    "build-asan": {"b_sanitize": "address,undefined", "cpp_args": str(["-O0"])},
     # GCC warns at each of the kernels' fences that ThreadSanitizer does not follow it.
-    "build-tsan": {"b_sanitize": "thread", "optimization": "0", "cpp_args": "-w"},
+    "build-tsan": {"b_sanitize": "thread", "cpp_args": str(["-O0", "-w"])},
 }
 
 

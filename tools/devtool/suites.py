@@ -30,6 +30,7 @@ JULIA_SUMMARY = re.compile(r"^Julia tests: (\d+) passed, (\d+) failed$", re.MULT
 
 SANITIZED = {
     "GPUSHIM_DEVICE": "cpu",
+    "CK_EXCLUDE_TAGS": "compilation",  # that sweep counts its own leaks, and is slow
     "ASAN_OPTIONS": "detect_leaks=1:allocator_may_return_null=1",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
 }

@@ -176,6 +176,7 @@ __device__ __forceinline__ void ainv_factor(const ainv_factor_arguments &job) {
 
 SPARSE_KERNELS(ainv_drop_lone_rows)
 SPARSE_KERNELS(ainv_pattern)
+SPARSE_KERNELS(ainv_find_ends)
 SPARSE_KERNELS(ainv_weigh)
 SPARSE_KERNEL(ainv_measure_width, measure_width)
 SPARSE_KERNELS(ainv_factor)

@@ -25,9 +25,11 @@ DECLARE_SPARSE_KERNELS(ainv_pattern, ainv_pattern_arguments)
 typedef struct ainv_weigh_arguments {
     csr_rows matrix, pattern;
     const void *inverse_diagonal;
+    int32_t *ends_chains; /* for each row, from the first kernel to the second */
     double *weights;
 } ainv_weigh_arguments;
 
+DECLARE_SPARSE_KERNELS(ainv_find_ends, ainv_weigh_arguments)
 DECLARE_SPARSE_KERNELS(ainv_weigh, ainv_weigh_arguments)
 
 typedef struct ainv_width_arguments {

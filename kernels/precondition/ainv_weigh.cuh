@@ -26,16 +26,47 @@ __device__ __forceinline__ bool share_a_block(const csr_rows &a, int64_t row, in
     return true;
 }
 
-/* Sums the links whose two directions have opposite signs, as central differences give. */
-template <class T>
-__device__ __forceinline__ double measure_skew(const ainv_weigh_arguments &job, int64_t row) {
+/* Calls visit(column, strength) for the links whose two directions have opposite signs, as central
+ * differences give. */
+template <class T, class Visit>
+__device__ __forceinline__ void for_each_skew_link(const ainv_weigh_arguments &job, int64_t row,
+                                                   Visit visit) {
     const T *inverse = static_cast<const T *>(job.inverse_diagonal);
-    double sum = 0;
     for_each_entry<T>(job.matrix, row, [&](int32_t column, double value) {
         const double back = find_value<T>(job.matrix, column, row) * inverse[column];
         const double round_trip = value * inverse[row] * back;
         if (round_trip < 0 && !share_a_block(job.matrix, row, column))
-            sum += sqrt(-round_trip);
+            visit(column, sqrt(-round_trip));
+    });
+}
+
+template <class T>
+__device__ __forceinline__ void ainv_find_ends(const ainv_weigh_arguments &job) {
+    for_each_index(job.matrix.count, [&](int64_t row) {
+        bool leads_on = false;
+        for_each_skew_link<T>(job, row, [&](int32_t column, double) { leads_on |= column > row; });
+        job.ends_chains[row] = !leads_on;
+    });
+}
+
+/* The growth needs a chain of skew links through ascending rows. A saddle point's links between
+ * velocity and pressure are skew too, but all end in a block of pressures, whose Schur complement
+ * the plain factors find. A flow whose cells are in no order has only scattered ends. */
+__device__ __forceinline__ bool is_in_closing_block(const ainv_weigh_arguments &job, int64_t row) {
+    constexpr int64_t LEAST_ROWS = 16;
+    int64_t begin = row, end = row;
+    while (end < job.matrix.count && end - begin < LEAST_ROWS && job.ends_chains[end])
+        end++;
+    while (end > row && begin > 0 && end - begin < LEAST_ROWS && job.ends_chains[begin - 1])
+        begin--;
+    return end - begin == LEAST_ROWS;
+}
+
+template <class T>
+__device__ __forceinline__ double measure_skew(const ainv_weigh_arguments &job, int64_t row) {
+    double sum = 0;
+    for_each_skew_link<T>(job, row, [&](int32_t column, double strength) {
+        sum += is_in_closing_block(job, column > row ? column : row) ? 0 : strength;
     });
     return sum;
 }

@@ -38,13 +38,16 @@ static gsh_status choose_pattern(stream *queue, const csr *matrix, bool symmetri
 static gsh_status plan(stream *queue, const csr *matrix, bool symmetric, csr *pattern,
                        span *weights) {
     HELD span inverse = {0};
+    HELD span ends_chains = {0};
     TRY(csr_invert_diagonal(queue, matrix, &inverse));
     TRY(choose_pattern(queue, matrix, symmetric, &inverse, pattern));
     if (symmetric)
         return GSH_OK;
     TRY(vector_allocate(queue, GSH_FLOAT64, matrix->row_count, label, weights));
+    TRY(vector_allocate(queue, GSH_INT32, matrix->row_count, label, &ends_chains));
     const ainv_weigh_arguments job = {matrix->rows, pattern->rows, inverse.data,
-                                      (double *)weights->data};
+                                      (int32_t *)ends_chains.data, (double *)weights->data};
+    TRY(sparse_launch(queue, matrix->row_count, ainv_find_ends_kernel(matrix->dtype, &job)));
     return sparse_launch(queue, matrix->row_count, ainv_weigh_kernel(matrix->dtype, &job));
 }
 

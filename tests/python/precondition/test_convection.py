@@ -7,7 +7,7 @@ import pytest
 import scipy.sparse as sp
 
 import gpushim as gs
-from matrices import noise, true_residual
+from matrices import noise, poisson, true_residual
 
 # The weights of u' in a flow towards higher indices, from two points back to one ahead.
 SLOPES = {
@@ -75,3 +75,20 @@ def test_the_units_of_rows_and_columns_do_not_change_the_approximate_inverse(sch
     plain = direction(A, b)
     scaled = columns * direction(sp.diags(rows) @ A @ sp.diags(columns), rows * b)
     np.testing.assert_allclose(scaled / scaled[0], plain / plain[0], rtol=1e-8)
+
+
+@pytest.mark.parametrize("method", ["bicgstab", "gmres"])
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("peclet", [0, 10])
+def test_a_saddle_points_iterations_do_not_grow_as_its_stabilisation_fades(method, sign, peclet):
+    step = sp.diags([-1.0, 1.0], [0, 1], (15, 16))
+    G = sp.hstack([sp.kron(sp.eye(15, 16), step), sp.kron(step, sp.eye(15, 16))])
+    L = convection("central", "across", peclet) if peclet else poisson(16, 2)
+    iterations = []
+    for share in 1e-2, 1e-8:
+        blocks = [[sp.block_diag([L, L]), G.T], [sign * G, -sign * share * sp.eye(225)]]
+        A, b = sp.bmat(blocks, "csr"), noise(737)
+        result = gs.sparse.solve(A, b, method, "ainv", maxiter=500)
+        assert true_residual(A, b, result.x) <= 1e-8
+        iterations.append(result.iterations)
+    assert iterations[1] < 2 * iterations[0]

@@ -124,7 +124,7 @@ def test_a_matrix_and_a_solver_hold_memory_under_their_label_and_site(dev):
     assert ("inverse diagonal", sites[2]) in holders()
     plain.close()
     matrix.close()
-    solver.update([1.0, 1.0, 1.0, 1.0])
+    solver.update([1.0, 1.0, 1.0, 1.0], order="given")
     assert holders() == {("stiffness", sites[0]), ("pressure", sites[1])}
     solver.close()
     assert holders() == set()

@@ -53,25 +53,27 @@ def test_sorted_rows_have_one_order(renewer, order):
     assert_same(renewer(M)(2 * M.data.download(), order=order), 2 * DENSE)
 
 
-@pytest.mark.parametrize("base", [0, 1])
-@pytest.mark.parametrize("read", ["data", "indices"])
-def test_the_given_order_holds_until_the_stored_one_is_seen(renewer, read, base):
-    M = from_arrays(unsorted(), base)
-    renew, sibling = renewer(M), M.with_data(GIVEN)
-    assert M.indptr.shape == (4,)
-    assert_same(renew(2 * GIVEN), 2 * DENSE)
-    getattr(sibling, read)
-    with pytest.raises(ValueError, match='ambiguous.*"given" or "stored"'):
-        renew(STORED)
+def from_lists(A):
+    return gs.sparse.csr(A.data.tolist(), A.indices.tolist(), A.indptr.tolist(), A.shape)
+
+
+@pytest.mark.parametrize("make", [from_arrays, lambda A: from_arrays(A, 1), from_lists])
+def test_unsorted_arrays_need_the_order_stated_since_a_twin_may_be_sorted(renewer, make):
+    renew, twin, A = renewer(make(unsorted())), make(unsorted()), unsorted()
+    A.sort_indices()
+    for values in twin.data, A.data:
+        with pytest.raises(ValueError, match='ambiguous.*order="stored".*order="given"'):
+            renew(values)
+        assert_same(renew(values, order="stored"), DENSE)
     assert_same(renew(3 * GIVEN, order="given"), 3 * DENSE)
-    assert_same(renew(M.data, order="stored"), DENSE)
 
 
-def test_an_order_that_was_stated_as_stored_is_not_then_taken_as_given(renewer):
-    renew = renewer(from_arrays(unsorted()))
-    assert_same(renew(STORED, order="stored"), DENSE)
+def test_unsorted_duplicates_may_be_sorted_and_keep_their_length():
+    A = sp.csr_array(([1.0, 2, 4], [1, 0, 1], [0, 3]), (1, 2))
+    M = from_arrays(A, 1)
+    A.sort_indices()
     with pytest.raises(ValueError, match="ambiguous"):
-        renew(STORED)
+        M.with_data(A.data)
 
 
 def test_scipys_unsorted_rows_need_the_order_stated(renewer):
@@ -101,7 +103,7 @@ def test_an_array_of_indices_may_be_used_again_for_something_else(renewer):
     A = unsorted()
     renew = renewer(from_arrays(A))
     A.indices[:] = 0
-    assert_same(renew(2 * GIVEN), 2 * DENSE)
+    assert_same(renew(2 * GIVEN, order="given"), 2 * DENSE)
 
 
 @pytest.mark.parametrize("form", ["csc", "coo"])
@@ -116,13 +118,13 @@ def test_another_format_takes_only_the_stored_order(renewer, form):
 
 def test_a_solver_remembers_an_unsorted_matrix_that_its_values_may_still_come_from():
     A = unsorted()
-    with gs.sparse.Solver(A, "gmres") as solver:
+    with gs.sparse.Solver(unsorted(), "gmres") as solver:
         for _ in range(2):
             solver.update(A.sorted_indices())
             with pytest.raises(ValueError, match="an earlier matrix"):
                 solver.update(A.data)
         A.sort_indices()
-        solver.update(2 * A.data)
+        solver.update(2 * A.data, order="given")
         np.testing.assert_allclose(solver.solve(DENSE @ [2, 4, 6]).x, [1, 2, 3])
         with pytest.raises(ValueError, match="order is for values alone"):
             solver.update(A, order="given")

@@ -159,10 +159,11 @@ def test_a_matrix_with_no_entries_gives_zeros(shape):
     assert_same(gs.sparse.as_matrix(sp.csr_array(shape)) @ np.ones(shape[1]), np.zeros(shape[0]))
 
 
-def test_the_length_of_new_values_tells_their_order_where_there_are_duplicates():
-    A = messy()
-    B = A.with_data(-np.array(MESSY["data"]))
-    assert_same(as_dense(B.with_data(3 * np.array(MESSY["data"]))), 3 * DENSE)
+def test_the_length_of_new_values_tells_their_order_where_sorted_rows_have_duplicates():
+    data = np.array([2.0, 1, 4, 0, 5, 6])
+    A = messy(data=data, indices=[0, 3, 3, 1, 4, 2])
+    B = A.with_data(-data)
+    assert_same(as_dense(B.with_data(3 * data)), 3 * DENSE)
     assert_same(as_dense(B), -DENSE)
     assert_same(as_dense(A), DENSE)
     assert_same(as_dense(B.with_data(A.data)), DENSE)

@@ -20,7 +20,7 @@ from .._layout import ShapeLike, as_integer, as_shape
 from .._operation import DeviceLike, Operation
 from .._resource import Resource
 from .._tracking import caller, site_text
-from ._order import Origin, UnsortedRow
+from ._order import Origin
 
 if TYPE_CHECKING:
     from typing import SupportsIndex
@@ -83,7 +83,7 @@ class Matrix(Resource):
         """Gives a matrix with this one's structure and new values.
 
         `order` is "given", as the compressed rows first gave them, or "stored", as in this one's
-        `data`. It is needed only where the two differ and the values could be in either.
+        `data`. It is needed where the rows came unsorted.
         """
         code = self._order.code(order)
         with Operation(data, device=self._device, stream=stream) as op:
@@ -156,7 +156,7 @@ def csr(
         handle = read_handle(raw.gsh_csr_create, op.queue, *extents, *views, desc)
         matrix = Matrix(handle, op.device)
         if matrix._info.reordered:
-            matrix._order = Origin(row=UnsortedRow.find(indices, arrays[0], first))
+            matrix._order = Origin.of_arrays(indices, arrays[0], first)
         return matrix
 
 

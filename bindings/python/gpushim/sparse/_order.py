@@ -31,9 +31,6 @@ class UnsortedRow(NamedTuple):
 
     @staticmethod
     def find(indices: Any, offsets: Operand, base: int) -> UnsortedRow | None:
-        is_cupys = hasattr(indices, "get") and hasattr(indices, "__cuda_array_interface__")
-        if not isinstance(indices, np.ndarray) and not is_cupys:
-            return None
         columns = _on_host(indices)
         starts = (offsets.download() if isinstance(offsets, Buffer) else offsets) - base
         falls = np.r_[False, columns[1:] < columns[:-1], False]
@@ -54,16 +51,31 @@ class Origin(NamedTuple):
     format: str = "csr"
     row: UnsortedRow | None = None
     source: weakref.ref[Any] | None = None  # another library's matrix, if not stored as it was
-    replaced: Origin | None = None  # the last one with a source that a solver had before
+    ambiguous: str | None = None  # the matrix for whose sake values must state their order
+
+    @staticmethod
+    def of_arrays(indices: Any, offsets: Operand, base: int) -> Origin:
+        """For arrays that are not stored as given. Nothing tells sorted values from unsorted ones,
+        but summed ones are fewer."""
+        is_cupys = hasattr(indices, "get") and hasattr(indices, "__cuda_array_interface__")
+        if not isinstance(indices, np.ndarray) and not is_cupys:
+            return Origin(ambiguous="the matrix")
+        row = UnsortedRow.find(indices, offsets, base)
+        return Origin(row=row, ambiguous="the matrix" if row else None)
 
     def within(self, source: Any, rows: Any, reordered: bool) -> Origin:
         """For arrays that were those of `rows`, which is `source.tocsr()`."""
         if rows is not source:
             return Origin(getattr(source, "format", "another"))
-        return self._replace(source=weakref.ref(source)) if reordered else self
+        if not reordered:
+            return self
+        return self._replace(source=weakref.ref(source), ambiguous="the matrix")
 
     def after(self, old: Origin) -> Origin:
-        return self._replace(replaced=old._replace(replaced=None) if old.source else old.replaced)
+        """For a solver, whose caller may still assemble values as for a matrix that it had."""
+        if self.ambiguous or not old.ambiguous:
+            return self
+        return self._replace(ambiguous="an earlier matrix of this solver")
 
     def code(self, order: str | None) -> int:
         """Gives C's constant for `order`, unless the values may well be in another."""
@@ -80,11 +92,10 @@ class Origin(NamedTuple):
                 "the matrix was given with unsorted rows, and they have since been sorted in "
                 f"place, so its data is in another order; {REMEDY}"
             )
-        if not code and (self.source or (self.replaced and self.replaced._is_still_unsorted())):
-            which = "the matrix" if self.source else "an earlier matrix of this solver"
+        if not code and self.ambiguous:
             raise ArgumentError(
-                f"{which} was given with unsorted rows or duplicates, which SciPy and CuPy "
-                f"rearrange at will, so the order of values alone is ambiguous; {REMEDY}, or "
+                f"{self.ambiguous} was given with unsorted rows or duplicates, which SciPy, CuPy "
+                f"and gpushim rearrange, so the order of values alone is ambiguous; {REMEDY}, or "
                 'order="given" for values in the order in which the present matrix was given'
             )
         return code
@@ -96,10 +107,6 @@ class Origin(NamedTuple):
         return self.row.is_sorted_in(self.row.indices) or (
             source is not None and self.row.is_sorted_in(source.indices)
         )
-
-    def _is_still_unsorted(self) -> bool:
-        alive = self.source is not None and self.source() is not None
-        return alive and self.row is not None and not self._was_sorted()
 
 
 def _on_host(array: Any) -> NDArray[Any]:

@@ -64,9 +64,26 @@ __device__ __forceinline__ void krylov_correct(const krylov_arguments &job) {
     });
 }
 
+/* Gives a lone row its exact value. A penalty's row gets the same, if its guess is far too large:
+ * a method would have to solve the whole system to as many digits as the penalty has. */
+template <class T>
+__device__ __forceinline__ void krylov_fix_rows(const krylov_arguments &job) {
+    constexpr double FAR = 1000;
+    T *x = static_cast<T *>(job.x);
+    for_each_index(job.matrix.count, [&](int64_t row) {
+        const row_outline outline = outline_row<T>(job.matrix, row);
+        const T b = static_cast<const T *>(job.b)[row], r = static_cast<const T *>(job.r)[row];
+        const double links = b - outline.diagonal * x[row] - r;
+        if (fabs(outline.diagonal) > FAR * outline.largest_link &&
+            (outline.largest_link == 0 || fabs(double(r)) > FAR * (fabs(double(b)) + fabs(links))))
+            x[row] = b / T(outline.diagonal);
+    });
+}
+
 } // namespace
 
 SPARSE_KERNELS(krylov_open)
 SPARSE_KERNELS(krylov_adjust_product)
 SPARSE_KERNELS(krylov_unscale)
 SPARSE_KERNELS(krylov_correct)
+SPARSE_KERNELS(krylov_fix_rows)

@@ -38,6 +38,13 @@ typedef struct krylov_cycle {
     double units[NORMS], goals[NORMS];
 } krylov_cycle;
 
+/* What tells whether rounding alone explains a residual r. */
+typedef struct rounding_signs {
+    double backward_error;
+    /* In one unit: x A x, x r, and the sum of the magnitudes of the terms of the second. */
+    double work, missed_work, work_terms;
+} rounding_signs;
+
 typedef struct krylov_state {
     int32_t done;  /* a CYCLE_ constant; once it is set, the iterations' kernels do nothing */
     int32_t never; /* always 0: the flag for work that follows the cycle's end */
@@ -50,7 +57,8 @@ typedef struct krylov_state {
     double rho, least_rho, alpha, beta, omega;
     double norm; /* of BiCGStab's shadow residual, or of GMRES's next vector */
     /* What the kernels that measure have found. They leave the rest as it is. */
-    double norms[NORMS], unreachable, backward_error;
+    double norms[NORMS], unreachable;
+    rounding_signs rounding;
     double history[HISTORY_RING]; /* the estimate after i iterations is at i % HISTORY_RING */
 } krylov_state;
 
@@ -90,6 +98,7 @@ typedef struct krylov_arguments {
 DECLARE_SPARSE_KERNELS(krylov_adjust_product, krylov_arguments)
 DECLARE_SPARSE_KERNELS(krylov_unscale, krylov_arguments)
 DECLARE_SPARSE_KERNELS(krylov_correct, krylov_arguments)
+DECLARE_SPARSE_KERNELS(krylov_fix_rows, krylov_arguments)
 DECLARE_SPARSE_KERNELS(bicgstab_turn, krylov_arguments)
 DECLARE_SPARSE_KERNELS(bicgstab_find_alpha, krylov_arguments)
 DECLARE_SPARSE_KERNELS(bicgstab_step_alpha, krylov_arguments)
@@ -100,7 +109,6 @@ DECLARE_SPARSE_KERNELS(cg_turn, krylov_arguments)
 DECLARE_SPARSE_KERNELS(cg_multiply, krylov_arguments)
 DECLARE_SPARSE_KERNELS(cg_update, krylov_arguments)
 DECLARE_SPARSE_KERNELS(cg_update_watching, krylov_arguments)
-DECLARE_SPARSE_KERNELS(cg_fix_rows, krylov_arguments)
 DECLARE_SPARSE_KERNELS(gmres_extend, krylov_arguments)
 DECLARE_SPARSE_KERNELS(gmres_project, krylov_arguments)
 DECLARE_SPARSE_KERNELS(gmres_subtract, krylov_arguments)
@@ -116,11 +124,11 @@ typedef struct krylov_open_arguments {
 
 DECLARE_SPARSE_KERNELS(krylov_open, krylov_open_arguments)
 
-typedef struct backward_error_arguments {
+typedef struct rounding_arguments {
     krylov_arguments job;
-    double negligible, negligible_scaled;
-} backward_error_arguments;
+    double negligible, negligible_scaled, b_norm;
+} rounding_arguments;
 
-DECLARE_SPARSE_KERNELS(krylov_backward_error, backward_error_arguments)
+DECLARE_SPARSE_KERNELS(krylov_find_rounding, rounding_arguments)
 
 #endif

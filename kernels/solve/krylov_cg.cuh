@@ -112,11 +112,11 @@ __device__ __forceinline__ void cg_update(const krylov_arguments &job) {
 }
 
 /* With a symmetric matrix each residual is orthogonal to the last z. Where `overlap`, their product
- * over rho, is often large and the residual does not fall, CG creeps along one direction for ever.
+ * over rho, is often large and the residual hardly falls, CG creeps along one direction for ever.
  */
 __device__ __forceinline__ void watch_for_straying(krylov_state &state, double overlap) {
     constexpr int64_t MOST_STRAYS = 40;
-    const bool gained = state.estimate < 0.99 * state.least_estimate;
+    const bool gained = state.estimate < 0.8 * state.least_estimate;
     state.strays = gained ? 0 : state.strays + (fabs(overlap) > 0.25);
     if (gained)
         state.least_estimate = state.estimate;
@@ -166,16 +166,6 @@ __device__ __forceinline__ void cg_update_watching(const krylov_arguments &job) 
     });
 }
 
-template <class T>
-__device__ __forceinline__ void cg_fix_rows(const krylov_arguments &job) {
-    for_each_index(job.matrix.count, [&](int64_t row) {
-        const T diagonal =
-            is_linked<T>(job.matrix, row) ? 0 : T(find_value<T>(job.matrix, row, row));
-        if (diagonal != 0)
-            static_cast<T *>(job.x)[row] = static_cast<const T *>(job.b)[row] / diagonal;
-    });
-}
-
 } // namespace
 
 SPARSE_KERNELS(cg_weigh)
@@ -183,6 +173,5 @@ SPARSE_KERNELS(cg_turn)
 SPARSE_KERNELS(cg_multiply)
 SPARSE_KERNELS(cg_update)
 SPARSE_KERNELS(cg_update_watching)
-SPARSE_KERNELS(cg_fix_rows)
 
 #endif

@@ -76,36 +76,47 @@ __device__ __forceinline__ void krylov_assess(const krylov_arguments &job) {
         for (int norm = 0; norm < NORMS; norm++)
             state.norms[norm] = norm_sums::total(sums, norm);
         state.unreachable = norm_sums::total(sums, NORMS);
-        state.backward_error = 0;
+        state.rounding.backward_error = 0;
     });
 }
 
-/* Oettli and Prager's: the least share by which the entries of A and b must change to make x exact.
- * It follows krylov_assess of r. */
+/* The backward error is Oettli and Prager's: the least share by which the entries of A and b must
+ * change to make x exact. This follows krylov_assess of r. */
 template <class T>
-__device__ __forceinline__ void krylov_backward_error(const backward_error_arguments &given) {
+__device__ __forceinline__ void krylov_find_rounding(const rounding_arguments &given) {
     const krylov_arguments &job = given.job;
     const T *x = static_cast<const T *>(job.x);
-    double greatest = 0;
+    double greatest = 0, work = 0, missed_work = 0, work_terms = 0;
     for_each_index(job.matrix.count, [&](int64_t row) {
+        const double b = static_cast<const T *>(job.b)[row];
         const double whole = static_cast<const T *>(job.r)[row];
-        const double residual = fabs(whole - unreachable_part<T>(job, row, whole));
+        const double rest = whole - unreachable_part<T>(job, row, whole), residual = fabs(rest);
         const double weight = job.weights ? fabs(static_cast<const T *>(job.weights)[row]) : 0;
-        if (residual <= given.negligible && residual * weight <= given.negligible_scaled)
-            return;
-        double terms = fabs(double(static_cast<const T *>(job.b)[row]));
+        double terms = fabs(b);
         for_each_entry<T>(job.matrix, row,
                           [&](int32_t column, double value) { terms += fabs(value * x[column]); });
-        if (residual > greatest * terms)
+        work += x[row] * ((b - whole) / given.b_norm);
+        missed_work += x[row] * (rest / given.b_norm);
+        work_terms += fabs(x[row] * (terms / given.b_norm));
+        if ((residual > given.negligible || residual * weight > given.negligible_scaled) &&
+            residual > greatest * terms)
             greatest = residual / terms;
     });
-    note_greatest(&job.state->backward_error, greatest);
+    note_greatest(&job.state->rounding.backward_error, greatest);
+    contribute(job, 0, work);
+    contribute(job, 1, missed_work);
+    contribute(job, 2, work_terms);
+    conclude(job, 3, [](krylov_state &state, const double *sums) {
+        state.rounding.work = sums[0];
+        state.rounding.missed_work = sums[1];
+        state.rounding.work_terms = sums[2];
+    });
 }
 
 } // namespace
 
 SPARSE_KERNELS(krylov_residual)
 SPARSE_KERNELS(krylov_assess)
-SPARSE_KERNELS(krylov_backward_error)
+SPARSE_KERNELS(krylov_find_rounding)
 
 #endif

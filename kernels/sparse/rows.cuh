@@ -24,7 +24,7 @@ __device__ __forceinline__ bool is_empty(const csr_rows &matrix, int64_t row) {
 }
 
 struct row_outline {
-    double diagonal, largest_link;
+    double diagonal, largest_link, sum;
     bool adds_to_zero; /* but for the rounding of its assembly */
 };
 
@@ -38,7 +38,7 @@ __device__ __forceinline__ row_outline outline_row(const csr_rows &matrix, int64
         sum += value;
         magnitudes += fabs(value);
     });
-    return {diagonal, largest, isfinite(magnitudes) && fabs(sum) <= noise * magnitudes};
+    return {diagonal, largest, sum, isfinite(magnitudes) && fabs(sum) <= noise * magnitudes};
 }
 
 /* Numbers that are not negative are in the order of their bits. */

@@ -17,6 +17,14 @@ __device__ __forceinline__ double size_of(const row_outline &row, int32_t kind) 
                : row.largest_link;
 }
 
+/* The links of a mass matrix's row add to a diagonal that outweighs each, so however large they
+ * are, they leave no way to move freely. */
+__device__ __forceinline__ double stiffness_of(const row_outline &row) {
+    const double diagonal = fabs(row.diagonal);
+    return fabs(row.sum) > 1.2 * diagonal && row.largest_link < 0.6 * diagonal ? 0
+                                                                               : row.largest_link;
+}
+
 template <class T>
 __device__ __forceinline__ void compare_with_mirror(const traits_arguments &job, int64_t row,
                                                     int32_t at) {
@@ -61,6 +69,7 @@ template <class T>
 __device__ __forceinline__ void traits_of_rows(const traits_arguments &job) {
     const csr_rows &matrix = job.matrix;
     double least[SIZE_KINDS] = {INFINITY, INFINITY}, greatest[SIZE_KINDS] = {};
+    double greatest_link = 0, least_linked = INFINITY;
     unsigned seen = 0; /* a thread's rows ascend, so it notes each kind once */
     for_each_index(matrix.count, [&](int64_t row) {
         const row_outline outline = outline_row<T>(matrix, row);
@@ -73,6 +82,10 @@ __device__ __forceinline__ void traits_of_rows(const traits_arguments &job) {
             least[kind] = size > 0 && size < least[kind] ? size : least[kind];
             greatest[kind] = size > greatest[kind] ? size : greatest[kind];
         }
+        if (outline.largest_link > 0) {
+            greatest_link = fmax(greatest_link, stiffness_of(outline));
+            least_linked = fmin(least_linked, size_of(outline, SIZE_BY_LARGEST));
+        }
         const int32_t begin = matrix.offsets[row], end = matrix.offsets[row + 1];
         for (int32_t at = begin; at < end && !is_long(matrix, end - begin); at++)
             compare_with_mirror<T>(job, row, at);
@@ -81,6 +94,43 @@ __device__ __forceinline__ void traits_of_rows(const traits_arguments &job) {
         note_least(job.traits->least_size + kind, least[kind]);
         note_greatest(job.traits->greatest_size + kind, greatest[kind]);
     }
+    note_greatest(&job.traits->greatest_link, greatest_link);
+    note_least(&job.traits->least_linked_size, least_linked);
+}
+
+/* Whether it has a link that is of the size of a far softer row, in both directions. A row that is
+ * merely in other units has none. */
+template <class T>
+__device__ __forceinline__ bool borders_soft_row(const csr_rows &matrix, int64_t row,
+                                                 double largest_link) {
+    for (int32_t at = matrix.offsets[row], end = matrix.offsets[row + 1]; at < end; at++) {
+        const int32_t column = matrix.columns[at];
+        const double link = fabs(value_at<T>(matrix, at));
+        if (5 * link > largest_link)
+            continue;
+        const double soft = fabs(find_value<T>(matrix, column, column));
+        if (link <= 2 * soft && 10 * soft < largest_link &&
+            1000 * fabs(find_value<T>(matrix, column, row)) > soft)
+            return true;
+    }
+    return false;
+}
+
+template <class T>
+__device__ __forceinline__ void traits_count_stiff_rows(const traits_arguments &job) {
+    const double middle = sqrt(job.traits->greatest_link) * sqrt(job.traits->least_linked_size);
+    int32_t stiff = 0, bordering = 0;
+    for_each_index(job.matrix.count, [&](int64_t row) {
+        const double largest_link = stiffness_of(outline_row<T>(job.matrix, row));
+        if (largest_link < middle)
+            return;
+        stiff++;
+        bordering += borders_soft_row<T>(job.matrix, row, largest_link);
+    });
+    if (stiff)
+        atomicAdd(&job.traits->stiff_rows, stiff);
+    if (bordering)
+        atomicAdd(&job.traits->bordering_rows, bordering);
 }
 
 template <class T>
@@ -125,6 +175,7 @@ __device__ __forceinline__ void traits_invert_diagonal(const invert_diagonal_arg
 
 SPARSE_KERNELS(traits_of_rows)
 SPARSE_KERNELS(traits_of_long_rows)
+SPARSE_KERNELS(traits_count_stiff_rows)
 SPARSE_KERNELS(traits_quote_unlike)
 SPARSE_KERNELS(traits_invert_diagonal)
 SPARSE_KERNELS(traits_weigh_rows)

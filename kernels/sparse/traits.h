@@ -25,6 +25,11 @@ typedef struct matrix_traits {
     int32_t first[ROW_KINDS]; /* row of each kind, or NO_FAULT */
     /* Over the rows that are not empty. */
     double least_size[SIZE_KINDS], greatest_size[SIZE_KINDS];
+    /* Over the linked rows: the largest link, unless like a mass matrix's, and the least size. */
+    double greatest_link, least_linked_size;
+    /* Counted only if the first of those is far above the second. A stiff row has a link that is
+     * nearer to the first, and a bordering one is also an ordinary neighbour of a soft row. */
+    int32_t stiff_rows, bordering_rows;
     /* The first entry that is unlike its mirror image, as row << 32 | column, or UINT64_MAX. Those
      * in the columns of lone rows do not count. */
     unsigned long long unlike;
@@ -40,6 +45,7 @@ typedef struct traits_arguments {
 
 DECLARE_SPARSE_KERNELS(traits_of_rows, traits_arguments)
 DECLARE_SPARSE_KERNELS(traits_of_long_rows, traits_arguments)
+DECLARE_SPARSE_KERNELS(traits_count_stiff_rows, traits_arguments)
 DECLARE_SPARSE_KERNELS(traits_quote_unlike, traits_arguments)
 
 typedef struct row_weights_arguments {

@@ -48,6 +48,18 @@ def whirl(n, peclet):
     return A
 
 
+def diffusion(k, held=False):
+    """Finite volumes with conductivities `k`. If `held`, u is 1 before the first line of cells and
+    0 after the last. Gives the matrix and the right-hand side."""
+    n = len(k)
+    step = sp.diags([-1.0, 1.0], [0, 1], (n - 1, n))
+    jumps = sp.vstack([sp.kron(step, sp.eye(n)), sp.kron(sp.eye(n), step)])
+    ends = np.zeros((2, n, n))
+    ends[0, 0], ends[1, -1] = 2 * held * k[0], 2 * held * k[-1]
+    A = jumps.T @ sp.diags(2 / (abs(jumps) @ (1 / k.ravel()))) @ jumps
+    return (A + sp.diags(ends.sum(0).ravel())).tocsr(), ends[0].ravel()
+
+
 def whole_numbers(count, dtype):
     """Small ones, so that sums of their products are exact in any order."""
     return np.random.default_rng(1).integers(-3, 4, count).astype(dtype)

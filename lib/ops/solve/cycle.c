@@ -17,7 +17,8 @@ static double choose_shares(const solve *self, double depth, double *shares) {
     double least = INFINITY;
     for (int norm = 0; norm < self->engine->norm_count; norm++) {
         const double room = norm == NORM_PLAIN && spent < 1 ? sqrt(1 - spent * spent) : 1;
-        shares[norm] = room * self->goals[norm] / now->reachable[norm] / depth;
+        shares[norm] =
+            fmin(room * self->goals[norm], self->aims[norm]) / now->reachable[norm] / depth;
         least = fmin(least, shares[norm]);
     }
     /* An estimate that has fallen by more than the type's precision says nothing of the truth. */

@@ -56,16 +56,16 @@ gsh_status engine_measure(const engine *self, stream *queue, cycle_kind kind, re
     return GSH_OK;
 }
 
-gsh_status engine_find_backward_error(const engine *self, stream *queue, cycle_kind kind,
-                                      const double *negligible, double *error) {
-    const backward_error_arguments given = {system_for(self, kind).job, negligible[NORM_PLAIN],
-                                            negligible[NORM_SCALED]};
+gsh_status engine_find_rounding(const engine *self, stream *queue, cycle_kind kind,
+                                const double *negligible, double b_norm, rounding_signs *out) {
+    const rounding_arguments given = {system_for(self, kind).job, negligible[NORM_PLAIN],
+                                      negligible[NORM_SCALED], b_norm};
     krylov_state state;
     TRY(assess(self, queue, given.job, given.job.r, &state));
     TRY(sparse_launch(queue, self->matrix.row_count,
-                      krylov_backward_error_kernel(self->matrix.dtype, &given)));
+                      krylov_find_rounding_kernel(self->matrix.dtype, &given)));
     TRY(workspace_read_state(self->memory, queue, &state));
-    *error = state.backward_error;
+    *out = state.rounding;
     return GSH_OK;
 }
 
@@ -77,7 +77,7 @@ gsh_status engine_find_unreachable(const engine *self, stream *queue, double *no
 }
 
 gsh_status engine_fix_rows(const engine *self, stream *queue) {
-    return run_on_rows(self, queue, cg_fix_rows_kernel, &self->job);
+    return run_on_rows(self, queue, krylov_fix_rows_kernel, &self->job);
 }
 
 gsh_status engine_open(const engine *self, stream *queue, cycle_kind kind,
@@ -169,6 +169,20 @@ static gsh_status keep_products_in_range(engine *self, stream *queue) {
     return GSH_OK;
 }
 
+/* Evening out suits rows that are large by their units or their diagonal. Where stiff links make
+ * them so, it hides what moves those rows together, and gives each tie an eigenvalue near zero. It
+ * is then left for a stiff region that has no preconditioner, and for soft rows that the plain norm
+ * would lose in the rounding. */
+static bool should_even_out(const engine *self, double unevenness) {
+    const matrix_traits *traits = &self->traits;
+    const double most_seen = self->matrix.dtype == GSH_FLOAT64 ? 1e13 : 1e5;
+    const bool by_links = traits->bordering_rows > 0 && unevenness <= most_seen &&
+                          unevenness <= MOST_UNEVENNESS * traits_contrast(traits);
+    if (by_links && (self->preconditioner ? self->method != GSH_METHOD_CG : traits_tied(traits)))
+        return false;
+    return unevenness > MOST_UNEVENNESS;
+}
+
 static gsh_status weigh_rows(engine *self, stream *queue) {
     const bool cg = self->method == GSH_METHOD_CG;
     const int32_t kind = cg ? SIZE_BY_DIAGONAL : SIZE_BY_LARGEST;
@@ -177,7 +191,7 @@ static gsh_status weigh_rows(engine *self, stream *queue) {
     if (unevenness <= ALIKE)
         return GSH_OK;
     self->norm_count = cg ? NORM_HALF_SCALED + 1 : NORM_SCALED + 1;
-    self->uneven = unevenness > MOST_UNEVENNESS;
+    self->uneven = should_even_out(self, unevenness);
     if (!job->diagonal)
         TRY(csr_weigh_rows(queue, &self->matrix, kind, &self->weights));
     job->weights = job->diagonal ? job->diagonal : self->weights.data;

@@ -55,13 +55,14 @@ gsh_status engine_measure(const engine *self, stream *queue, cycle_kind kind, re
 
 /* Of the x that was just measured. A row does not count if its residual is `negligible` by the
  * plain and the scaled norm. */
-gsh_status engine_find_backward_error(const engine *self, stream *queue, cycle_kind kind,
-                                      const double *negligible, double *error);
+gsh_status engine_find_rounding(const engine *self, stream *queue, cycle_kind kind,
+                                const double *negligible, double b_norm, rounding_signs *out);
 
 /* The norm of b's part in the empty rows and the regions' means. It does not disturb a cycle. */
 gsh_status engine_find_unreachable(const engine *self, stream *queue, double *norm);
 
-/* Queues the exact values of the rows that CG leaves out. Measure x again afterwards. */
+/* Of the x that was just measured: queues the values of the rows that their diagonal decides.
+ * Measure x again afterwards. */
 gsh_status engine_fix_rows(const engine *self, stream *queue);
 
 /* These queue the start of a cycle, from the x that was just measured, and its end. */

@@ -4,6 +4,7 @@
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #define SINGULAR_ADVICE "check whether the matrix is singular (a boundary condition may be missing)"
@@ -22,15 +23,14 @@ static const char *advise(const solve *self) {
 /* The first norm that has missed its goal. */
 static phrase name_shortfall(const solve *self) {
     int norm = NORM_PLAIN;
-    while (norm + 1 < self->engine->norm_count && self->now.whole[norm] <= self->goals[norm])
+    while (norm + 1 < self->engine->norm_count && self->now.whole[norm] <= self->aims[norm])
         norm++;
-    const double goal = norm == NORM_PLAIN && self->settings.info.atol > self->goals[norm]
-                            ? self->settings.info.atol
-                            : self->goals[norm];
+    const double goal = fmax(self->aims[norm], norm == NORM_PLAIN ? self->settings.info.atol : 0);
     phrase text;
-    snprintf(text.chars, sizeof text.chars, "a relative residual%s of %.3g where %.3g was needed",
+    snprintf(text.chars, sizeof text.chars, "a relative residual%s of %.3g where %.3g was needed%s",
              norm == NORM_PLAIN ? "" : ", once the rows are scaled alike,",
-             self->now.whole[norm] / self->b_norms[norm], goal / self->b_norms[norm]);
+             self->now.whole[norm] / self->b_norms[norm], goal / self->b_norms[norm],
+             self->aims[norm] < self->goals[norm] ? " at this contrast" : "");
     return text;
 }
 
@@ -74,6 +74,11 @@ gsh_status solve_explain(const solve *self) {
                     story, traits_name_unlike(&runner->traits, &runner->matrix).chars);
     if (runner->unfit)
         return fail(status, "%s", runner->unfit);
+    if (!runner->job.unsymmetric && self->unreachable > self->goals[NORM_PLAIN])
+        return fail(status,
+                    "%s. The matrix is singular, and at least %.3g of b's norm is out of any x's "
+                    "reach; add a boundary condition, or make the sources or loads balance",
+                    story, self->unreachable / self->b_norms[NORM_PLAIN]);
     if (status == GSH_NOT_POSITIVE_DEFINITE)
         return fail(status,
                     "%s, since the matrix or its preconditioner is not positive definite, nor "

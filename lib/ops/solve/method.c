@@ -36,16 +36,22 @@ static bool adjusts_products(const krylov_arguments *job) {
     return job->scales_rows || job->regions.count > 0;
 }
 
-/* Queues `out` = A z, with the rows scaled and the regions' means taken out where `job` says so. */
+/* Scales the rows of `vector` and takes the regions' means out of it, where `job` says so. */
+static gsh_status adjust(const krylov_system *system, stream *queue, krylov_arguments job,
+                         void *vector) {
+    if (!adjusts_products(&job))
+        return GSH_OK;
+    job.q = vector;
+    TRY(regions_sum(queue, system->matrix, &job.regions, vector, &job.state->done));
+    return run_on_vectors(system, queue, krylov_adjust_product_kernel, &job);
+}
+
+/* Queues `out` = A z, adjusted. */
 static gsh_status multiply(const krylov_system *system, stream *queue, krylov_arguments job,
                            void *out) {
     const csr_product product = {.y = out, .alpha = 1, .x = job.z, .done = &job.state->done};
     TRY(csr_multiply(queue, system->matrix, &product));
-    if (!adjusts_products(&job))
-        return GSH_OK;
-    job.q = out;
-    TRY(regions_sum(queue, system->matrix, &job.regions, out, product.done));
-    return run_on_vectors(system, queue, krylov_adjust_product_kernel, &job);
+    return adjust(system, queue, job, out);
 }
 
 static gsh_status weigh_cg(const krylov_system *system, stream *queue, krylov_arguments *job) {
@@ -61,6 +67,8 @@ static gsh_status open_cg(const krylov_system *system, stream *queue) {
 
 static gsh_status iterate_cg(const krylov_system *system, stream *queue) {
     krylov_arguments job = system->job;
+    /* Rounding gives the residual a mean again, which a preconditioner would magnify. */
+    TRY(adjust(system, queue, job, job.r));
     if (job.z)
         TRY(weigh_cg(system, queue, &job));
     else

@@ -30,13 +30,18 @@ static void note_residual(solve *self, double residual) {
 
 static gsh_status measure(solve *self, stream *queue) {
     TRY(engine_measure(self->engine, queue, self->cycle.kind, &self->now));
+    self->at_floor = self->blown_up = false;
+    /* A residual's mean has the rounding of x in it, but only a symmetric matrix lets b's tell. */
+    if (self->engine->job.unsymmetric)
+        self->unreachable = self->now.unreachable;
     note_residual(self, self->now.whole[NORM_PLAIN]);
     return GSH_OK;
 }
 
 static bool beats_saved(const solve *self) {
     const iterate_note now = verdict_note_iterate(self);
-    return now.residual <= self->first_residual && now.distance < self->saved.distance;
+    return !self->blown_up && now.residual <= self->first_residual &&
+           now.distance < self->saved.distance;
 }
 
 static gsh_status save(solve *self, stream *queue) {
@@ -53,7 +58,7 @@ static gsh_status take_best(solve *self, stream *queue) {
 }
 
 static gsh_status open_cycle(solve *self, stream *queue, double depth, int64_t limit) {
-    if (self->engine->job.fixes_rows) {
+    if (self->engine->job.fixes_rows || (self->engine->uneven && self->cycle.start == 0)) {
         TRY(engine_fix_rows(self->engine, queue));
         TRY(engine_measure(self->engine, queue, self->cycle.kind, &self->now));
     }
@@ -94,25 +99,17 @@ static gsh_status blame_regions(solve *self, stream *queue, bool troubled, bool 
     if (!unsymmetric && !self->suspected)
         TRY(engine_find_unreachable(self->engine, queue, &self->unreachable));
     self->suspected = true;
-    *guilty = unsymmetric || failed || self->unreachable > self->goals[NORM_PLAIN] / 10;
+    *guilty = unsymmetric || failed || self->unreachable > self->aims[NORM_PLAIN] / 10;
     return GSH_OK;
-}
-
-static bool accepts_floor(const solve *self) {
-    return self->at_floor && !self->settings.tolerance_given;
 }
 
 /* Ends a solve that has failed, with the best iterate. */
 static gsh_status settle(solve *self, stream *queue, int32_t failure) {
-    if (self->cycle.kind == CYCLE_WITHOUT_MEANS || self->engine->job.skips_empty_rows)
-        self->unreachable = fmax(self->now.unreachable, 0);
     TRY(take_best(self, queue));
-    TRY(verdict_check_floor(self, queue));
-    if (accepts_floor(self))
-        return finish(self, GSH_OUTCOME_ROUNDING_FLOOR);
-    /* The best iterate is then at most a few times worse than any that exists. */
-    if (self->unreachable > fmax(self->goals[NORM_PLAIN], self->saved.residual / 4))
-        return finish(self, GSH_OUTCOME_INCOMPATIBLE);
+    TRY(verdict_check_floor(self, queue, false));
+    const int32_t outcome = verdict_find_floor_outcome(self);
+    if (outcome)
+        return finish(self, outcome);
     self->next_method = verdict_choose_next_method(self, failure);
     return finish(self, failure);
 }
@@ -158,9 +155,14 @@ static gsh_status follow_cycle(solve *self, stream *queue, int32_t failure, bool
  * it ended can be run again, up to that point. */
 static gsh_status rescue_best(solve *self, stream *queue, int32_t failure) {
     const double least = self->history[self->cycle.best];
-    const double at_hand = fmin(self->history[self->iterations], self->history[self->cycle.start]);
+    const double last = self->blown_up ? INFINITY : self->history[self->iterations];
+    const double at_hand = fmin(last, self->history[self->cycle.start]);
     if (!self->cycle.from_saved || self->at_floor || !(least < at_hand / (failure ? 2 : 100)))
         return follow_cycle(self, queue, failure, false);
+    /* x grows while the residual lingers near its least, so the first to come near is the best. */
+    for (int64_t at = self->cycle.best; self->blown_up && at > self->cycle.start; at--)
+        if (self->history[at] < 2 * least)
+            self->cycle.best = at;
     self->cycle.repeats = true;
     self->cycle.failure = failure;
     TRY(copy_vector(self, queue, self->engine->job.x, self->engine->memory->saved));
@@ -189,8 +191,10 @@ static gsh_status judge(solve *self, stream *queue, int32_t ending) {
     if (success)
         return finish(self, success);
     const double share = note_progress(self);
-    if (self->cycle.repeats)
+    if (self->cycle.repeats) {
+        TRY(verdict_check_floor(self, queue, false));
         return follow_cycle(self, queue, self->cycle.failure, false);
+    }
 
     /* GMRES may gain little in a cycle and still arrive. Noise around a floor gains a little too.
      */
@@ -202,14 +206,14 @@ static gsh_status judge(solve *self, stream *queue, int32_t ending) {
     const int estimated = self->engine->job.scales_rows ? NORM_SCALED : NORM_PLAIN;
     const bool deceived = self->now.whole[estimated] > 2 * estimate * self->b_norms[estimated];
     bool guilty = false;
-    self->at_floor = false;
     if (stalled)
-        TRY(verdict_check_floor(self, queue));
+        TRY(verdict_check_floor(self, queue, misled));
     TRY(blame_regions(self, queue, stalled || deceived, failure && !self->at_floor, &guilty));
     if (guilty && self->iterations < self->settings.info.max_iterations)
         return leave_out_means(self, queue);
-    if (accepts_floor(self) && self->now.whole[NORM_PLAIN] <= self->first_residual)
-        return finish(self, GSH_OUTCOME_ROUNDING_FLOOR);
+    const int32_t outcome = verdict_find_floor_outcome(self);
+    if (outcome && self->now.whole[NORM_PLAIN] <= self->first_residual)
+        return finish(self, outcome);
     if (spent && verdict_still_progresses(self))
         return finish(self, failure);
     /* What is left is rounding, and that has a mean even where b has none. */
@@ -247,7 +251,7 @@ static gsh_status watch(solve *self, stream *queue, int64_t first, bool *broken_
             continue;
         self->iterations = at;
         self->now.whole[NORM_PLAIN] = INFINITY;
-        self->at_floor = false;
+        self->at_floor = self->blown_up = false;
         return guilty ? leave_out_means(self, queue)
                       : rescue_best(self, queue, GSH_OUTCOME_STAGNATED);
     }
@@ -274,6 +278,8 @@ static gsh_status take_b(solve *self, stream *queue, const span *b) {
         self->b_norms[norm] = self->now.whole[norm];
         self->goals[norm] = self->settings.info.rtol * self->b_norms[norm];
     }
+    self->unreachable = self->now.unreachable;
+    verdict_choose_aims(self);
     return GSH_OK;
 }
 

@@ -20,13 +20,15 @@ typedef struct solve {
     int64_t iterations;
     double *history; /* relative; one more than there are iterations */
     double b_norms[NORMS], goals[NORMS];
+    double aims[NORMS]; /* to reach where the type allows: the goals, or lower at a high contrast */
     double first_residual;
     residual_norms now; /* of x, while no cycle runs */
     iterate_note saved; /* the best so far, which the workspace has */
-    double unreachable; /* of the residual, as last measured */
+    double unreachable; /* of b, as far as is known */
     double least[NORMS];
     int32_t stalls; /* cycles in a row that have lowered no norm */
     bool suspected; /* it has asked whether b has a mean on the floating regions */
+    bool blown_up;  /* x is mostly a null vector of the matrix */
     bool at_floor;  /* x is as good as the element type allows */
     bool met_floor; /* some iterate was */
 

@@ -3,13 +3,21 @@
 #include <base/error.h>
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* In a row, with no new least residual. BiCGStab's often climbs for a while before it falls. */
 enum { MAX_STALLS = 5, MAX_BREAKDOWNS = 50 };
 
 /* The rounding floor: a backward error, in units of the type's precision, and a relative residual.
- * The second keeps out an x that has blown up, which makes any residual look like rounding. */
+ */
 static const double FLOOR_BACKWARD_ERROR = 32, FLOOR_RESIDUAL = 0.05;
+
+/* An x that grows along a null vector makes any residual look like rounding. But then x A x is lost
+ * in the rounding of its terms, or else r lies along x, as rounding errors do not. */
+static const double LEAST_WORK = 4, MOST_MISSED_WORK = 1e-3;
+
+/* A residual, as a share of what b would be if all rows were soft. */
+static const double MOST_HIDDEN = 2e-3;
 
 /* Of the estimate, over a cycle's least: a growth that few but singular matrices give CG. */
 static const double SINGULAR_GROWTH = 1e5;
@@ -22,45 +30,105 @@ static double distance_of(const solve *self, const double *norms) {
     return distance;
 }
 
-static bool meets_goals(const solve *self, const double *norms) {
+static bool meets_goals(const solve *self, const double *norms, const double *goals) {
     bool met = true;
     for (int norm = 0; norm < self->engine->norm_count; norm++)
-        met = met && norms[norm] <= self->goals[norm] && isfinite(self->goals[norm]);
+        met = met && norms[norm] <= goals[norm] && isfinite(goals[norm]);
     return met || norms[NORM_PLAIN] <= self->settings.info.atol;
 }
 
 static bool is_incompatible(const solve *self) {
-    return self->now.unreachable > fmax(self->goals[NORM_PLAIN], self->settings.info.atol);
+    return self->unreachable > fmax(self->goals[NORM_PLAIN], self->settings.info.atol);
 }
 
 iterate_note verdict_note_iterate(const solve *self) {
     return (iterate_note){self->now.whole[NORM_PLAIN], distance_of(self, self->now.reachable)};
 }
 
-int32_t verdict_find_success(solve *self) {
-    if (meets_goals(self, self->now.whole))
-        return GSH_OUTCOME_CONVERGED;
-    if (!is_incompatible(self) || !meets_goals(self, self->now.reachable))
-        return 0;
-    self->unreachable = self->now.unreachable;
-    return GSH_OUTCOME_INCOMPATIBLE;
+/* Only soft links resist an error that moves stiff rows together, so it leaves a residual of their
+ * size. That is lost in the stiff rows if b is larger there by the contrast. The plain norm finds
+ * it at least cost, unless b has still larger rows, such as a penalty's. */
+void verdict_choose_aims(solve *self) {
+    const matrix_traits *traits = &self->engine->traits;
+    const double contrast = traits_contrast(traits);
+    memcpy(self->aims, self->goals, sizeof self->aims);
+    if (contrast == 1)
+        return;
+    const double b_contrast =
+        self->b_norms[NORM_PLAIN] / self->b_norms[NORM_SCALED] / traits->least_linked_size;
+    if (b_contrast <= MILD_CONTRAST * contrast)
+        self->aims[NORM_PLAIN] /= fmax(b_contrast / MILD_CONTRAST, 1);
+    else
+        self->aims[NORM_SCALED] /= contrast / MILD_CONTRAST;
 }
 
-gsh_status verdict_check_floor(solve *self, stream *queue) {
+int32_t verdict_find_success(const solve *self) {
+    if (!meets_goals(self, self->now.reachable, self->aims))
+        return 0;
+    if (meets_goals(self, self->now.whole, self->goals))
+        return GSH_OUTCOME_CONVERGED;
+    return is_incompatible(self) ? GSH_OUTCOME_INCOMPATIBLE : 0;
+}
+
+/* Gives the residual that a row may keep however small its own terms are, plain and scaled. */
+static void choose_negligible(const solve *self, double precision, double *negligible) {
+    const matrix_traits *traits = &self->engine->traits;
+    const double root = sqrt((double)self->settings.info.rows);
+    const double typical_x = self->b_norms[NORM_SCALED] / root;
+    if (traits->bordering_rows > 0) {
+        /* The rounding of stiff rows leaves as much in the soft rows beside them. */
+        negligible[NORM_PLAIN] =
+            typical_x * fmax(1e-3 * self->settings.info.rtol * traits->least_linked_size,
+                             4 * precision * traits->greatest_link);
+        negligible[NORM_SCALED] = 1e-4 * typical_x;
+    } else {
+        /* Where x fades to nothing, no iteration gets a small share of a row's own terms. */
+        negligible[NORM_PLAIN] = 1e-3 * self->aims[NORM_PLAIN] / root;
+        negligible[NORM_SCALED] = 1e-3 * self->aims[NORM_SCALED] / root;
+    }
+}
+
+/* Whether a norm whose aim was lowered is too far above it to vouch for x. Past the type's
+ * precision, the stiff rows have lost their soft links, and nothing is left to look for. */
+static bool may_hide_error(const solve *self, double precision) {
+    bool may = false;
+    for (int norm = 0; norm < self->engine->norm_count; norm++)
+        may |= self->aims[norm] < self->goals[norm] &&
+               self->now.reachable[norm] * MILD_CONTRAST * self->settings.info.rtol >
+                   MOST_HIDDEN * self->aims[norm];
+    return may && traits_contrast(&self->engine->traits) * precision < 1;
+}
+
+gsh_status verdict_check_floor(solve *self, stream *queue, bool estimate_arrived) {
     const double precision = self->settings.info.dtype == GSH_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
-    const residual_norms *now = &self->now;
-    double error = INFINITY, negligible[NORMS];
-    /* Where x fades to nothing, no iteration gets a small share of a row's own terms. */
-    for (int norm = 0; norm < NORMS; norm++)
-        negligible[norm] = 1e-3 * self->goals[norm] / sqrt((double)self->settings.info.rows);
-    /* Rounding has no mean to speak of, and a blown-up x is worse than an earlier one. */
-    if (distance_of(self, now->whole) <= FLOOR_RESIDUAL &&
-        now->unreachable < now->reachable[NORM_PLAIN] &&
-        verdict_note_iterate(self).distance <= 2 * self->saved.distance)
-        TRY(engine_find_backward_error(self->engine, queue, self->cycle.kind, negligible, &error));
-    self->at_floor = error <= FLOOR_BACKWARD_ERROR * precision;
+    const double distance = verdict_note_iterate(self).distance;
+    double negligible[NORMS];
+    rounding_signs signs;
+    self->at_floor = self->blown_up = false;
+    if (distance > FLOOR_RESIDUAL && self->engine->job.unsymmetric)
+        return GSH_OK;
+    choose_negligible(self, precision, negligible);
+    TRY(engine_find_rounding(self->engine, queue, self->cycle.kind, negligible,
+                             self->b_norms[NORM_PLAIN], &signs));
+    const bool works = fabs(signs.work) >= LEAST_WORK * precision * signs.work_terms;
+    /* x A x is zero for a skew matrix too. */
+    self->blown_up = !works && !self->engine->job.unsymmetric;
+    self->at_floor = works && fabs(signs.missed_work) <= MOST_MISSED_WORK * fabs(signs.work) &&
+                     signs.backward_error <= FLOOR_BACKWARD_ERROR * precision &&
+                     (estimate_arrived || !may_hide_error(self, precision)) &&
+                     distance <= FLOOR_RESIDUAL && distance <= 2 * self->saved.distance;
     self->met_floor |= self->at_floor;
     return GSH_OK;
+}
+
+int32_t verdict_find_floor_outcome(const solve *self) {
+    if (!self->at_floor)
+        return 0;
+    if (is_incompatible(self) && self->unreachable > self->now.reachable[NORM_PLAIN])
+        return GSH_OUTCOME_INCOMPATIBLE;
+    if (self->settings.tolerance_given)
+        return meets_goals(self, self->now.whole, self->goals) ? GSH_OUTCOME_CONVERGED : 0;
+    return distance_of(self, self->now.whole) <= FLOOR_RESIDUAL ? GSH_OUTCOME_ROUNDING_FLOOR : 0;
 }
 
 int32_t verdict_choose_next_method(const solve *self, int32_t failure) {
@@ -81,7 +149,7 @@ bool verdict_still_progresses(const solve *self) {
     const int norm = runner->uneven ? NORM_HALF_SCALED : NORM_PLAIN;
     const double last = self->now.reachable[norm] / self->b_norms[norm];
     return runner->method == GSH_METHOD_CG && !runner->job.unsymmetric && solvable &&
-           last <= SUSPECT_GROWTH * fmax(self->history[0], 1) &&
+           !self->blown_up && last <= SUSPECT_GROWTH * fmax(self->history[0], 1) &&
            (runner->uneven || last <= SINGULAR_GROWTH * least);
 }
 

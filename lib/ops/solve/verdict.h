@@ -9,11 +9,18 @@ enum { SUSPECT_GROWTH = 1000 };
 
 iterate_note verdict_note_iterate(const solve *self);
 
-/* Gives GSH_OUTCOME_CONVERGED, GSH_OUTCOME_INCOMPATIBLE if x is as good as any, or else 0. */
-int32_t verdict_find_success(solve *self);
+/* Sets `aims`, once b has been measured. */
+void verdict_choose_aims(solve *self);
 
-/* Sets `at_floor`. Waits for the stream. */
-gsh_status verdict_check_floor(solve *self, stream *queue);
+/* Gives GSH_OUTCOME_CONVERGED, GSH_OUTCOME_INCOMPATIBLE if x is as good as any, or else 0. */
+int32_t verdict_find_success(const solve *self);
+
+/* Sets `at_floor` and `blown_up`. `estimate_arrived` if x ends a cycle that met its goal. Waits for
+ * the stream. */
+gsh_status verdict_check_floor(solve *self, stream *queue, bool estimate_arrived);
+
+/* After that, gives the outcome of an x that can get no better, or 0 if it is none but failure. */
+int32_t verdict_find_floor_outcome(const solve *self);
 
 /* Gives the failure that a cycle's end, a CYCLE_ constant, amounts to, or 0. */
 int32_t verdict_find_failure(const solve *self, int32_t ending);

@@ -20,14 +20,20 @@ static gsh_status examine(stream *queue, const csr *matrix, matrix_traits *out) 
         TRY(sparse_launch(queue, job.segment_count * WARP,
                           traits_of_long_rows_kernel(matrix->dtype, &job)));
     TRY(vector_read(queue, &found, 0, WORDS, out));
-    if (traits_symmetric(out))
+    const bool contrasts = out->greatest_link > MILD_CONTRAST * out->least_linked_size;
+    if (traits_symmetric(out) && !contrasts)
         return GSH_OK;
-    TRY(sparse_launch(queue, 1, traits_quote_unlike_kernel(matrix->dtype, &job)));
+    if (contrasts)
+        TRY(sparse_launch(queue, matrix->row_count,
+                          traits_count_stiff_rows_kernel(matrix->dtype, &job)));
+    if (!traits_symmetric(out))
+        TRY(sparse_launch(queue, 1, traits_quote_unlike_kernel(matrix->dtype, &job)));
     return vector_read(queue, &found, 0, WORDS, out);
 }
 
 gsh_status traits_find(stream *queue, const csr *matrix, matrix_traits *out) {
-    *out = (matrix_traits){.least_size = {INFINITY, INFINITY}, .unlike = UINT64_MAX};
+    *out = (matrix_traits){
+        .least_size = {INFINITY, INFINITY}, .least_linked_size = INFINITY, .unlike = UINT64_MAX};
     for (int kind = 0; kind < ROW_KINDS; kind++)
         out->first[kind] = NO_FAULT;
     return matrix->row_count > 0 ? examine(queue, matrix, out) : GSH_OK;
@@ -37,6 +43,15 @@ int32_t traits_sign(const matrix_traits *self) {
     if (traits_has(self, ROW_POSITIVE) || traits_has(self, ROW_NEGATIVE))
         return traits_has(self, ROW_POSITIVE) ? 1 : -1;
     return traits_has(self, ROW_LONE_NEGATIVE) && !traits_has(self, ROW_LONE_POSITIVE) ? -1 : 1;
+}
+
+double traits_contrast(const matrix_traits *self) {
+    const bool real = self->bordering_rows > 0 || (self->stiff_rows > 0 && traits_symmetric(self));
+    return real ? self->greatest_link / self->least_linked_size : 1;
+}
+
+bool traits_tied(const matrix_traits *self) {
+    return self->bordering_rows > 0.8 * self->stiff_rows;
 }
 
 bool traits_suit_cg(const matrix_traits *self) {

@@ -6,6 +6,9 @@
 
 #include <kernels/sparse/traits.h>
 
+/* Up to this, a matrix is not examined for stiff rows. */
+enum { MILD_CONTRAST = 100 };
+
 /* The matrix is square and prepared. Waits for the stream. */
 gsh_status traits_find(stream *queue, const csr *matrix, matrix_traits *out);
 
@@ -20,6 +23,13 @@ static inline bool traits_symmetric(const matrix_traits *self) {
 
 /* The sign that the matrix has if it is definite. Lone rows count only where no row is linked. */
 int32_t traits_sign(const matrix_traits *self);
+
+/* How much stiffer than its softest row the stiffest link is. It is 1 where that is mild, or comes
+ * of the rows' units alone. */
+double traits_contrast(const matrix_traits *self);
+
+/* Whether the stiff rows have no interior, as where a penalty ties unknowns together. */
+bool traits_tied(const matrix_traits *self);
 
 /* Whether it is symmetric, with a diagonal that a definite matrix could have. */
 bool traits_suit_cg(const matrix_traits *self);

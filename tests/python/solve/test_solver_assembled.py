@@ -5,10 +5,11 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import linalg
 
 import gpushim as gs
 from gpushim.sparse import solve
-from matrices import direct_error, edge_of, noise, poisson, true_residual, whirl
+from matrices import diffusion, direct_error, edge_of, noise, poisson, true_residual, whirl
 
 METHODS = ["cg", "bicgstab", "gmres"]
 KINDS = ["none", "jacobi", "ainv", "amg"]
@@ -30,6 +31,60 @@ def test_a_penalty_does_not_hide_the_other_rows(method, kind, penalty):
     assert result.outcome == "converged"
     assert direct_error(A, b, result.x) < 1e-6
     assert true_residual(A / penalty, b / penalty, result.x) <= 1e-8
+
+
+@EACH_METHOD
+@EACH_KIND
+def test_a_guess_on_a_penaltys_rows_costs_no_more_than_none(method, kind):
+    A, b = (POISSON + sp.diags(1e30 * EDGE)).tocsr(), B * ~EDGE
+    result = solve(A, b, method, kind, x0=1.0 * EDGE)
+    assert direct_error(A, b, result.x) < 1e-6
+    assert result.iterations <= solve(A, b, method, kind).iterations
+
+
+@EACH_METHOD
+@EACH_KIND
+@pytest.mark.parametrize(
+    ("dtype", "contrast", "error"), [("f8", 1e8, 1e-5), ("f4", 1e4, 1e-2), ("f4", 1e6, 5e-2)]
+)
+@pytest.mark.parametrize("penalty", [0.0, 1e20])
+def test_a_stiff_inlet_does_not_hide_a_floating_block(
+    method, kind, dtype, contrast, error, penalty
+):
+    k = np.ones((16, 16))
+    k[:4, :4] = k[7:11, 7:11] = contrast
+    A, b = diffusion(k, held=True)
+    corner = penalty * (np.arange(256) == 15)
+    A, b = (A + sp.diags(corner)).astype(dtype), (b + corner).astype(dtype)
+    result = solve(A, b, method, kind, check=False)
+    assert not result.converged or direct_error(A, b, result.x) < error
+    assert result.converged or (method != "cg" and kind != "amg") or contrast == 1e6
+
+
+def tied(A, penalty, gap):
+    """A penalty holds the first line of cells `gap` above the last."""
+    C = sp.eye(16, 256) - sp.eye(16, 256, 240)
+    return (A + penalty * C.T @ C).tocsr(), B + penalty * C.T @ np.full(16, gap)
+
+
+@EACH_METHOD
+@EACH_KIND
+def test_a_penalty_that_holds_unknowns_apart_does_not_hide_the_other_rows(method, kind):
+    A, b = tied(POISSON if method == "cg" else whirl(16, 1), 1e10, 1.0)
+    result = solve(A, b, method, kind, check=False)
+    assert not result.converged or direct_error(A, b, result.x) < 1e-4
+    assert result.converged or (method != "cg" and kind in ("none", "jacobi"))
+
+
+@EACH_METHOD
+@pytest.mark.parametrize("penalty", [1e4, 1e6])
+def test_ties_with_no_preconditioner_take_about_scipys_iterations(method, penalty):
+    (A, b), steps = tied(POISSON, penalty, 0.0), []
+    inner = {"restart": 30, "callback_type": "pr_norm"} if method == "gmres" else {}
+    getattr(linalg, method)(A, b, rtol=1e-8, callback=steps.append, **inner)
+    result = solve(A, b, method)
+    assert direct_error(A, b, result.x) < 1e-6
+    assert result.iterations <= 1.5 * len(steps)
 
 
 def scale_factors(rng, spread, pattern):
@@ -132,6 +187,14 @@ def test_cg_that_is_lost_on_an_unsymmetric_matrix_soon_names_an_entry(kind):
         solve(A, b, "cg", kind)
     assert caught.value.result.iterations < 500
     assert true_residual(A, b, caught.value.result.x) <= 1
+
+
+@pytest.mark.parametrize("courant", [0.35, 0.4])
+def test_cg_does_not_creep_on_a_mass_matrix_with_convection(courant):
+    mass = sp.diags([1 / 6, 2 / 3, 1 / 6], [-1, 0, 1], (24, 24))
+    slope = sp.diags([-0.5, 0.5], [-1, 1], (24, 24))
+    A = sp.kron(mass, mass) + courant * (sp.kron(mass, slope) + sp.kron(slope, mass) / 2)
+    assert solve(A, noise(576), "cg", "amg", check=False).iterations < 1500
 
 
 @EACH_METHOD

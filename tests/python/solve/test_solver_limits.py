@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 import gpushim as gs
 from gpushim.sparse import solve
-from matrices import direct_error, noise, poisson, true_residual, whirl
+from matrices import diffusion, direct_error, noise, poisson, true_residual, whirl
 
 EACH_METHOD = pytest.mark.parametrize("method", ["cg", "bicgstab", "gmres"])
 EACH_KIND = pytest.mark.parametrize("kind", ["none", "jacobi", "ainv", "amg"])
@@ -54,6 +54,39 @@ def test_a_source_in_an_inactive_cell_is_incompatible(kind):
     with pytest.raises(gs.sparse.StagnationError, match="Where a row is empty") as caught:
         solve(A, np.ones(82), preconditioner=kind)
     assert direct_error(poisson(9, 2), np.ones(81), caught.value.result.x[:81]) < 1e-6
+
+
+@pytest.mark.parametrize("kind", ["jacobi", "amg"])
+@pytest.mark.parametrize("method", [None, "cg"])
+@pytest.mark.parametrize("seed", range(6))
+def test_float32_solves_a_neumann_problem_whose_rows_cancel_only_to_rounding(seed, method, kind):
+    random = np.random.default_rng(seed)
+    phases = np.where(random.random((4, 4)) < 0.3, 1e-3 if seed % 2 else 1, 1)
+    A = diffusion(random.uniform(0.1, 10) * np.kron(phases, np.ones((8, 8))))[0]
+    b = np.repeat(np.cos(np.pi * (np.arange(32) + 0.5) / 32), 32)
+    x = solve(A.astype("f4"), b, method, kind).x.astype(float)
+    assert direct_error(A[1:, 1:], b[1:], x[1:] - x[0]) < 1e-2
+
+
+def free_truss():
+    """Springs along the edges and both diagonals of a grid of 9 by 5 joints."""
+    joints, strains = np.argwhere(np.ones((9, 5))), []
+    for i, j in np.argwhere(np.triu(abs(joints[:, None] - joints).max(axis=2) == 1)):
+        strains.append(np.outer(np.eye(45)[j] - np.eye(45)[i], joints[j] - joints[i]).ravel())
+    strains = sp.csr_array(np.array(strains))
+    return (0.7 * strains.T @ strains).tocsr()
+
+
+@EACH_METHOD
+@EACH_KIND
+def test_a_free_body_whose_loads_do_not_balance_is_not_at_the_floor(method, kind):
+    A, b = free_truss(), np.zeros(90)
+    for excess in 1e-6, 1e-4, 1e-2:
+        b[:10:2], b[-10::2] = -1, 1 + excess
+        with pytest.raises(gs.sparse.SolveError, match="singular") as caught:
+            solve(A, b, method, kind)
+        result = caught.value.result
+        assert result.outcome != "incompatible" or abs(result.x).max() < 100
 
 
 def hopeless_systems():

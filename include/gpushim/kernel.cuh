@@ -16,6 +16,7 @@
 #include <math.h>
 #pragma pop_macro("gamma")
 
+#include "cpu/barrier.hpp"
 #include "cpu/launch.hpp"
 #include "cpu/library.hpp"
 #include "cpu/surface.hpp"

@@ -9,5 +9,7 @@ typedef struct embedded_header {
 } embedded_header;
 
 extern const embedded_header embedded_headers[];
+/* Of all their names and texts. */
+extern const char embedded_headers_digest[];
 
 #endif

@@ -179,10 +179,7 @@ static gsh_status add_includes(walk *self, const compile_request *request) {
     TRY(search_path_read(request, &self->search));
     if (self->search.incomplete)
         return refuse("an option may name other files");
-    for (const embedded_header *header = embedded_headers; header->name; header++) {
-        sha256_add_text(&self->key, header->name);
-        sha256_add_text(&self->key, header->text);
-    }
+    sha256_add_text(&self->key, embedded_headers_digest);
     for (int64_t i = 0; i < self->search.forced.count; i++) {
         const char *name = self->search.forced.items[i];
         TRY(add_header(self, (token){name, (int)strlen(name)}, true, "", true));

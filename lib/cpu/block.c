@@ -14,7 +14,7 @@ enum { MAX_THREADS = CPU_MAX_BLOCK_THREADS, LANES = 32, MAX_WARPS = MAX_THREADS 
 
 /* Masks of lanes. One that has not started yet is alive. */
 typedef struct warp {
-    uint32_t alive, at_barrier, meeting, converging;
+    uint32_t alive, at_barrier, meeting, converging, paused;
 } warp;
 
 typedef struct kernel_thread {
@@ -135,6 +135,15 @@ static void try_converging(scheduler *self) {
     release_lanes(self, index, lanes);
 }
 
+/* For when nothing else can run. */
+static bool resume_paused(scheduler *self) {
+    for (uint32_t index = 0; index * LANES < self->thread_count; index++) {
+        make_ready(self, index, self->warps[index].paused);
+        self->warps[index].paused = 0;
+    }
+    return self->ready_first != self->ready_end;
+}
+
 static void run_thread(void *argument);
 
 static uint32_t start_thread(scheduler *self) {
@@ -157,9 +166,11 @@ static uint32_t choose_thread(scheduler *self) {
         return self->ready[self->ready_first++ % MAX_THREADS];
     if (self->started < self->thread_count)
         return start_thread(self);
-    if (self->alive)
+    if (!self->alive)
+        return self->leader;
+    if (!resume_paused(self))
         fail_deadlock(self);
-    return self->leader;
+    return self->ready[self->ready_first++ % MAX_THREADS];
 }
 
 static void switch_to(scheduler *self, uint32_t next) {
@@ -275,6 +286,13 @@ static uint32_t converge(gsh_cpu_launch *launch, uint32_t line) {
     return self->threads[self->current].mask;
 }
 
+static uint32_t pause_thread(gsh_cpu_launch *launch) {
+    scheduler *self = scheduler_of(launch);
+    self->warps[self->current / LANES].paused |= 1U << self->current % LANES;
+    switch_to(self, choose_thread(self));
+    return 0;
+}
+
 static void stop(gsh_cpu_launch *launch, const char *reason) {
     fail_thread(scheduler_of(launch), scheduler_of(launch)->current, reason);
 }
@@ -287,7 +305,8 @@ void block_runner_open(block_runner *self, const gsh_cpu_kernel *kernel, const l
                                     .meet_block = meet_block,
                                     .meet_lanes = meet_lanes,
                                     .converge = converge,
-                                    .stop = stop};
+                                    .stop = stop,
+                                    .pause = pause_thread};
     memcpy(self->launch.grid, shape->grid, sizeof shape->grid);
     memcpy(self->launch.block, shape->block, sizeof shape->block);
     self->kernel = kernel;

@@ -20,7 +20,7 @@ KERNEL_STRUCTS = {
     "gsh_cpu_votes": "yes all",
     "gsh_cpu_lanes": "values mask",
     "gsh_cpu_launch": "grid block arguments begin_block end_block meet_block meet_lanes converge "
-    "stop",
+    "stop pause",
     "gsh_cpu_kernel": "name run parameter_count parameter_sizes run_thread address type is_builtin",
     "gsh_cpu_variable": "address type",
     "gsh_cpu_module": "kernels kernels_end variables variables_end",

@@ -1,5 +1,6 @@
 """Write the C file that embeds the kernels' headers: embed_headers.py OUTPUT DEPFILE INCLUDE"""
 
+import hashlib
 import re
 import sys
 from pathlib import Path
@@ -19,9 +20,12 @@ def main(output: str, depfile: str, include: str) -> None:
     found += [*folders, root / "kernel.cuh", root / "image_argument.h"]
     lines = ["#include <compiler/embedded_headers.h>"]
     rows = []
+    digest = hashlib.sha256()
     for index, header in enumerate(filter(Path.is_file, found)):
         lines += embed(f"embedded_text_{index}", header)
         rows.append(f'{{"{header.relative_to(include)}", embedded_text_{index}}}')
+        digest.update(rows[-1].encode() + header.read_bytes())
+    lines.append(f'const char embedded_headers_digest[] = "{digest.hexdigest()}";')
     lines.append(f"const embedded_header embedded_headers[] = {{{', '.join(rows)}, {{0}}}};")
     Path(output).write_text("\n".join(lines) + "\n")
     # The folders are listed too, since a new header changes only its folder.

@@ -8,7 +8,7 @@
 
 /* A module defines a gsh_cpu_module whose name ends in its version, which the library thus reads
  * without running any of its code. The library loads every version up to its own. */
-#define GSH_CPU_MODULE gpushim_cpu_module_v1
+#define GSH_CPU_MODULE gpushim_cpu_module_v2
 
 typedef struct gsh_cpu_votes {
     uint32_t yes, all;
@@ -34,6 +34,8 @@ typedef struct gsh_cpu_launch {
     uint32_t (*converge)(struct gsh_cpu_launch *self, uint32_t line);
     /* Ends the launch, and does not return. */
     void (*stop)(struct gsh_cpu_launch *self, const char *reason);
+    /* Returns once each other thread of the block has exited, waits or has paused. Gives 0. */
+    uint32_t (*pause)(struct gsh_cpu_launch *self);
 } gsh_cpu_launch;
 
 /* The section "gsh_kernels" holds a pointer to one of these for each kernel. */

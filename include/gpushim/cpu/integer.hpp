@@ -56,6 +56,16 @@ inline int __ffsll(long long x) {
     return __builtin_ffsll(x);
 }
 
+/* The place of the `offset`th set bit, counting up or down from `base`, or else all ones. */
+inline unsigned __fns(unsigned mask, unsigned base, int offset) {
+    if (offset == 0)
+        return base < 32 && mask >> base & 1 ? base : ~0U;
+    for (const int step = offset > 0 ? 1 : -1; base < 32; base += step)
+        if (mask >> base & 1 && (offset -= step) == 0)
+            return base;
+    return ~0U;
+}
+
 inline unsigned __brev(unsigned x) {
     x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
     x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);

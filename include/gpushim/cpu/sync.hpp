@@ -17,8 +17,14 @@ static inline unsigned lane_number() {
     return thread_number() % warpSize;
 }
 
+/* For barrier.hpp. A block that failed leaves its barriers as they were, and one in which the count
+ * of signs stands still is stuck. */
+static thread_local bool barriers_are_clear;
+static thread_local unsigned signs_of_life;
+
 __attribute__((noinline, cold, unused)) static void begin_block() {
     block_has_begun = true;
+    barriers_are_clear = false;
     const int64_t row = int64_t(blockIdx.z) * gridDim.y + blockIdx.y;
     this_launch->begin_block(this_launch, row * gridDim.x + blockIdx.x, thread_number());
 }
@@ -32,6 +38,10 @@ static inline auto call(Entry gsh_cpu_launch::*entry, Arguments... arguments) {
     const auto result = (this_launch->*entry)(this_launch, arguments...);
     set_index(threadIdx, self);
     return result;
+}
+
+static inline void pause() {
+    call(&gsh_cpu_launch::pause);
 }
 
 [[noreturn]] static inline void stop(const char *reason) {
@@ -201,8 +211,11 @@ static inline void __threadfence_system() {
     __threadfence();
 }
 
-/* A GPU may sleep for no time at all, too. */
-static inline void __nanosleep(unsigned) {}
+/* A GPU may sleep for no time at all, too. What the thread waits for may be another's to do. */
+static inline void __nanosleep(unsigned) {
+    gsh::cpu::signs_of_life++;
+    gsh::cpu::pause();
+}
 
 [[noreturn]] static inline void __trap() {
     gsh::cpu::stop("__trap() was called");

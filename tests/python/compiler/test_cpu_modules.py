@@ -212,8 +212,11 @@ def test_errors_name_the_users_file_and_line(cpu, compiler):
     ("source", "message"),
     [
         ('__global__ void k(int *p) {\nasm("mov.u32 %0, %%laneid;" : "=r"(*p)); }', ":2:.*PTX"),
-        ("#include <mma.h>", "tensor cores"),
-        ("#include <cooperative_groups.h>", "cooperative groups"),
+        (
+            "#include <mma.h>\nusing namespace nvcuda::wmma;\n"
+            "__global__ void k() { fragment<accumulator, 16, 16, 16, float> c; }",
+            r"(?s)(?=.*no tensor cores).*:3:",
+        ),
         ("#include <cub/cub.cuh>", "CUB"),
         ("__device__ int absent(); __global__ void k(int *p) { *p = absent(); }", "absent"),
     ],

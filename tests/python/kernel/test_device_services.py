@@ -134,8 +134,6 @@ def test_standard_and_cuda_headers_do_not_clash_with_the_cpus_functions():
 @pytest.mark.parametrize(
     ("header", "lack"),
     [
-        ("mma.h", "tensor cores"),
-        ("cooperative_groups.h", "cooperative groups"),
         ("cub/block/block_reduce.cuh", "CUB"),
         ("thrust/complex.h", "Thrust"),
     ],

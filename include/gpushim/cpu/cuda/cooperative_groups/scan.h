@@ -1,0 +1,2 @@
+/* Stands in for CUDA's header. */
+#include "reduce.h"

@@ -15,12 +15,37 @@ kernel_files = [
   'solve/regions',
 ]
 
-kernel_sources = []
+# Kernels read memory through whichever type suits the move, and need nothing of libstdc++.
+kernel_args = ['-fno-exceptions', '-fno-rtti', '-fno-strict-aliasing', '-fno-math-errno']
+kernel_args += '-DGSH_CPU_BUILTIN'
+# Tracking the variables of so much inlined code takes as long again as compiling it.
+if get_option('debug') and get_option('optimization') != '0'
+  kernel_args += '-g1'
+endif
+kernel_args += '-Werror=switch' # for covers.h
+kernel_args += cxx.get_supported_arguments('-fno-extern-tls-init')
+
+# Instrumented kernels take five times as long to optimize as to compile, and only copies move
+# enough data in the tests to repay that. ThreadSanitizer does not follow the kernels' fences.
+sanitizers = '@0@'.format(get_option('b_sanitize'))
+unoptimized = 'address' in sanitizers or 'thread' in sanitizers ? ['-O0'] : []
+if 'thread' in sanitizers
+  kernel_args += '-fno-sanitize=thread'
+endif
+
+kernel_objects = []
 fatbins = []
 foreach path : kernel_files
   name = path.split('/')[-1]
-  kernel_sources += configure_file(input: 'host.cpp.in', output: name + '.cpp',
-                                   configuration: {'PATH': path, 'NAME': name})
+  host_source = configure_file(input: 'host.cpp.in', output: name + '.cpp',
+                               configuration: {'PATH': path, 'NAME': name})
+  host_code = static_library(name, host_source,
+                             cpp_args: kernel_args + (name == 'copy' ? [] : unoptimized),
+                             include_directories: private_inc,
+                             implicit_include_directories: false,
+                             gnu_symbol_visibility: 'inlineshidden',
+                             pic: true)
+  kernel_objects += host_code.extract_all_objects(recursive: false)
   if with_cuda
     fatbins += custom_target(input: path + '.cu', output: name + '.fatbin', depfile: name + '.d',
                              command: [nvcc, nvcc_args, '-I' + meson.project_source_root(),
@@ -32,13 +57,3 @@ endforeach
 if with_cuda
   subdir('cub')
 endif
-
-# Kernels read memory through whichever type suits the move, and need nothing of libstdc++.
-kernel_args = ['-fno-exceptions', '-fno-rtti', '-fno-strict-aliasing', '-fno-math-errno']
-kernel_args += '-DGSH_CPU_BUILTIN'
-# Tracking the variables of so much inlined code takes as long again as compiling it.
-if get_option('debug') and get_option('optimization') != '0'
-  kernel_args += '-g1'
-endif
-kernel_args += '-Werror=switch' # for covers.h
-kernel_args += cxx.get_supported_arguments('-fno-extern-tls-init')

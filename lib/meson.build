@@ -31,9 +31,9 @@ gpushim_core_deps = [dependency('threads'), dependency('dl'), cc.find_library('m
                      cxx.find_library('stdc++', static: true)]
 
 # All but the GPU's backend, so that the tests can put a simulated one in its place.
-gpushim_core = static_library('gpushim_core', core_sources, kernel_sources,
+gpushim_core = static_library('gpushim_core', core_sources,
+                              objects: kernel_objects,
                               c_args: library_args,
-                              cpp_args: kernel_args,
                               include_directories: private_inc,
                               implicit_include_directories: false,
                               dependencies: gpushim_core_deps,

@@ -70,8 +70,12 @@ int main(void) {
     /* The library reads this variable once, so test_guard.c needs a process that starts with it. */
     const char *check = getenv("GPUSHIM_CHECK");
     bool guarded = check && strcmp(check, "1") == 0;
-    /* Faults in a compilation are slow to try, and simulated GPUs have the CPU's compiler. */
+    /* Faults in a compilation are slow to try, so only a plain build does, on a real device. */
+#ifdef __SANITIZE_ADDRESS__
+    const char *left_out = "guard compilation";
+#else
     const char *left_out = strcmp(name, "Simulated GPU") == 0 ? "guard compilation" : "guard";
+#endif
     srunner_run_tagged(runner, NULL, NULL, NULL, guarded ? NULL : left_out, CK_ENV);
     bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);

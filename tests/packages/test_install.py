@@ -67,10 +67,12 @@ def bare(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory, bare):
-    """`build` makes the sdist, of the files that git has, and then the wheel from that."""
+    """From a git URL, so that it has only the files that git has."""
     folder = tmp_path_factory.mktemp("dist")
-    log = output_of(sys.executable, "-m", "build", "-o", folder, *QUICK, ROOT, env=bare)
-    assert "site-packages/nvidia/cu13/bin/nvcc" in log
+    options = ["--verbose", "--no-deps", "--no-cache-dir", "--wheel-dir", folder, *QUICK]
+    done = run(sys.executable, "-m", "pip", "wheel", *options, f"git+{ROOT.as_uri()}", env=bare)
+    assert done.returncode == 0, done.stderr
+    assert "site-packages/nvidia/cu13/bin/nvcc" in done.stderr
     (path,) = folder.glob("*.whl")
     return path
 

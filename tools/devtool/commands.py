@@ -57,12 +57,7 @@ WITH_SANITIZERS = WITH_TESTS | {
     "debug": "true",
     "optimization": "1",
 }
-# Instrumented kernels take five times as long to optimize as to compile.
-SANITIZERS = {
-    "build-asan": {"b_sanitize": "address,undefined", "cpp_args": str(["-O0"])},
-    # GCC warns at each of the kernels' fences that ThreadSanitizer does not follow it.
-    "build-tsan": {"b_sanitize": "thread", "cpp_args": str(["-O0", "-w"])},
-}
+SANITIZERS = {"build-asan": "address,undefined", "build-tsan": "thread"}
 
 
 class UsageError(Exception):
@@ -109,7 +104,8 @@ def test(arguments: list[str]) -> int:
         # Binaries left from an earlier build would pass for code that no longer compiles.
         say(str(error))
         return report([Tally("building", failed=1)])
-    chosen += suites.list_python_suites(BUILD) + suites.list_c_suites(BUILD, {})
+    # The suite runs once on the simulated GPUs: under the sanitizers, where they can be built.
+    chosen += suites.list_python_suites(BUILD) + suites.list_c_suites(BUILD, {}, simulated=PREBUILT)
     return report(run_side_by_side(chosen))
 
 
@@ -127,7 +123,9 @@ def _provide_slow_suites(everything: bool) -> list[Suite]:
         chosen += [suites.run_package_tests, *suites.list_races(_build_sanitized("build-tsan"))]
     if shutil.which("julia"):
         chosen.append(suites.run_julia_tests)
-    return chosen + suites.list_c_suites(_build_sanitized("build-asan"), suites.SANITIZED)
+    return chosen + suites.list_c_suites(
+        _build_sanitized("build-asan"), suites.SANITIZED, simulated=True
+    )
 
 
 def toolkits(arguments: list[str]) -> int:
@@ -160,7 +158,9 @@ def fuzz(arguments: list[str]) -> int:
 def _build_sanitized(name: str) -> Path:
     werror = meson.configured_options(BUILD).get("werror", "false")
     with exclusive():
-        meson.build(ROOT / name, WITH_SANITIZERS | SANITIZERS[name] | {"werror": werror})
+        meson.build(
+            ROOT / name, WITH_SANITIZERS | {"b_sanitize": SANITIZERS[name], "werror": werror}
+        )
     return ROOT / name
 
 

@@ -33,8 +33,9 @@ def install(*groups: str) -> None:
     for group in stale:
         path = REQUIREMENTS / f"{group}.txt"
         say(f"installing {path.relative_to(ROOT)} into {VENV}")
+        options = ["--quiet", "--disable-pip-version-check", "--no-compile"]
         require(
-            [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", path],
+            [PYTHON, "-m", "pip", "install", *options, "-r", path],
             f"cannot install {path.relative_to(ROOT)}; with no network, see GPUSHIM_DEV_PREBUILT",
         )
         shutil.copyfile(path, INSTALLED / path.name)

@@ -30,13 +30,12 @@ JULIA_SUMMARY = re.compile(r"^Julia tests: (\d+) passed, (\d+) failed$", re.MULT
 
 SANITIZED = {
     "GPUSHIM_DEVICE": "cpu",
-    "CK_EXCLUDE_TAGS": "compilation",  # that sweep counts its own leaks, and is slow
     "ASAN_OPTIONS": "detect_leaks=1:allocator_may_return_null=1",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
 }
 
 
-def list_c_suites(folder: Path, env: Mapping[str, str]) -> list[Suite]:
+def list_c_suites(folder: Path, env: Mapping[str, str], *, simulated: bool) -> list[Suite]:
     # LD_LIBRARY_PATH beats a program's run path, so build/ on it would hide a sanitized library.
     env = {**env, "LD_LIBRARY_PATH": os.pathsep.join([str(folder), os.environ["LD_LIBRARY_PATH"]])}
     runs = [("test_faults_simulated", f", {on}", {"GPUSHIM_DEVICE": on}) for on in ("cpu", "cuda")]
@@ -45,6 +44,7 @@ def list_c_suites(folder: Path, env: Mapping[str, str]) -> list[Suite]:
     return [
         partial(_run_check, folder / "tests/c" / program, suffix, {**env, **own})
         for program, suffix, own in runs
+        if simulated or program != "test_gpushim_simulated"
     ]
 
 

@@ -8,7 +8,7 @@
 #include <kernels/covers.h>
 
 #ifdef GSH_CPU
-#include <gpushim/cpu/half.hpp>
+#include <gpushim/cpu/cuda/cuda_fp16.h>
 #define UNROLLED _Pragma("GCC unroll 64")
 #define PARTLY_UNROLLED
 #define ROLLED

@@ -4,6 +4,7 @@
 #include "fingerprint.h"
 
 #include "embedded_headers.h"
+#include "nvidia_headers.h"
 #include "search_path.h"
 #include "tokens.h"
 #include <base/error.h>
@@ -24,7 +25,7 @@ typedef struct walk {
     text_list visits; /* a file with its folder, since a link's own includes start from the link */
     text_list contents; /* digests */
     int depth;
-    bool may_have_statics;
+    bool may_have_statics, names_nvidias;
 } walk;
 
 static gsh_status refuse(const char *reason) {
@@ -99,6 +100,7 @@ static gsh_status add_header(walk *self, token name, bool quoted, const char *in
                              bool in_memory) {
     if (*name.chars == '/')
         return add_file_in(self, "", 0, name);
+    self->names_nvidias |= nvidia_headers_have(name);
     if (quoted)
         TRY(add_file_in(self, includer, path_folder_length(includer), name));
     /* Text in memory has no folder, so a compiler may take the source's or the working one. */
@@ -186,7 +188,15 @@ static gsh_status add_includes(walk *self, const compile_request *request) {
     }
     for (int64_t i = 0; i < request->header_texts.count; i++)
         TRY(scan(self, request->header_texts.items[i], request->header_names.items[i], true));
-    return scan(self, request->source, request->file_name, true);
+    TRY(scan(self, request->source, request->file_name, true));
+    if (!self->names_nvidias)
+        return GSH_OK;
+    /* The files in these are among the program's inputs. */
+    nvidia_headers found;
+    TRY(nvidia_headers_find(request, &found, NULL));
+    sha256_add_text(&self->key, found.cccl);
+    sha256_add_text(&self->key, found.curand);
+    return GSH_OK;
 }
 
 gsh_status fingerprint_take(const compile_request *request, const char *identity,

@@ -6,6 +6,7 @@ core_sources += files(
   'fingerprint.c',
   'macros.c',
   'mentions.c',
+  'nvidia_headers.c',
   'porting_hints.c',
   'program.c',
   'program_cache.c',
@@ -13,4 +14,5 @@ core_sources += files(
   'signature.c',
   'symbol.c',
   'tokens.c',
+  'toolkit_places.c',
 )

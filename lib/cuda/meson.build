@@ -4,7 +4,6 @@ gpu_sources = files(
   'compiler/compile.c',
   'compiler/input.c',
   'compiler/toolkit.c',
-  'compiler/toolkit_places.c',
   'compiler/types.c',
   'compiler/uses.c',
   'context.c',

@@ -1,5 +1,6 @@
 /* Compiles a user's source for the CPU: preprocess, rewrite, compile, and read the result. */
 #include "host_compiler.h"
+#include "nvidia.h"
 #include "options.h"
 #include "rewrite.h"
 #include "uses.h"
@@ -9,6 +10,7 @@
 #include <base/host.h>
 #include <compiler/embedded_headers.h>
 #include <compiler/macros.h>
+#include <compiler/nvidia_headers.h>
 #include <compiler/search_path.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -124,6 +126,7 @@ static gsh_status preprocess(compilation *self, char **code) {
     TRY(text_list_add(&words, "-I%s/headers", folder));
     TRY(text_list_add(&words, "-I%s/include", folder));
     TRY(text_list_add(&words, "-I%s/include/gpushim/cpu/cuda", folder));
+    TRY(text_list_add(&words, "-I%s/" NVIDIA_FOLDER, folder));
     TRY(text_list_add(&words, "-include%s/include/gpushim/kernel.cuh", folder));
     TRY(text_list_add(&words, "-include%s/include/" MACROS_HEADER, folder));
     for (int64_t i = 0; i < request->include_dirs.count; i++)
@@ -187,9 +190,14 @@ static gsh_status compile(compilation *self, program *out) {
                           &self->macros));
     TRY(host_compiler_open(&self->shop));
     TRY(write_sources(self));
+    TRY(nvidia_link(&self->shop, self->request));
     OWNED char *code = NULL;
     TRY(preprocess(self, &code));
     TRY(rewrite_source(code, &self->rewritten, &out->inputs, &self->has_templates));
+    TRY(nvidia_resolve(&out->inputs));
+    /* CUB gives members the names of the templates that they instantiate, which GCC refuses. */
+    if (strstr(code, NVIDIA_FOLDER "/cub/"))
+        TRY(text_list_add(&self->both, "-fpermissive"));
     TRY(translate(self, strstr(code, "\n#pragma gsh_clang\n") != NULL, out));
     TRY(list_entries(self, out));
     /* On demand there is one instance, and its entry comes first. */
@@ -211,8 +219,10 @@ static void quote_source(const compile_request *request, const char *line, write
 }
 
 /* Also takes the folder, which differs by run, out of the paths of kernel.cuh's headers. */
-static char *finish_log(const compilation *self) {
+static char *finish_log(const compilation *self, bool failed) {
     writer out = {0};
+    if (failed && self->log.length)
+        nvidia_headers_advise(self->request, self->log.chars, &out);
     const size_t hidden = self->shop.folder ? strlen(self->shop.folder) : 0;
     for (const char *line = self->log.length ? self->log.chars : "", *at = line; *at; at++) {
         if (hidden && strncmp(at, self->shop.folder, hidden) == 0 && at[hidden] == '/') {
@@ -231,7 +241,7 @@ static char *finish_log(const compilation *self) {
 gsh_status cpu_compile(backend_device *device, const compile_request *request, program *out) {
     compilation self = {.request = request};
     const gsh_status status = compile(&self, out);
-    out->log = finish_log(&self);
+    out->log = finish_log(&self, status == GSH_COMPILE_ERROR);
     host_compiler_close(&self.shop);
     text_list_clear(&self.preprocessor);
     text_list_clear(&self.both);

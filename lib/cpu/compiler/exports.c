@@ -7,10 +7,6 @@
 #include <base/host.h>
 #include <string.h>
 
-typedef struct range {
-    int64_t first, end;
-} range;
-
 /* The brace that opens the members of the type whose keyword is at `i`, or -1 if it has none. */
 static int64_t find_members(const source *self, int64_t i) {
     for (i++; is(self, i, attributes);)
@@ -41,17 +37,6 @@ static range find_name(const source *self, int64_t i, const char *words, int64_t
     }
     *stop = i;
     return name;
-}
-
-static void quote(const source *self, range text, writer *out) {
-    for (int64_t i = text.first; i < text.end; i++) {
-        const token last = at(self, i - 1), next = at(self, i);
-        const bool apart = i > text.first && last.chars + last.length != next.chars;
-        writer_add(out, "%s", apart ? " " : "");
-        /* A raw string's line breaks would move the lines that follow. */
-        for (int c = 0; c < next.length; c++)
-            writer_add(out, "%c", next.chars[c] == '\n' ? ' ' : next.chars[c]);
-    }
 }
 
 /* Puts the address of the export that was just written into its kind's section. */
@@ -163,10 +148,11 @@ static void read_variables(source *self, int64_t first, int64_t head_end) {
 gsh_status source_add_exports(source *self) {
     for (int64_t first = 0; first < self->count;) {
         const int64_t end = find(self, first, self->count, "{ } ;");
-        const bool is_kernel = find(self, first, end, "__global__") < end;
+        const int64_t own_end = self->tokens[first].is_nvidias ? first : end;
+        const bool is_kernel = find(self, first, own_end, "__global__") < own_end;
         if (is_kernel || (is(self, first, "template") && !is(self, first + 1, "<")))
             TRY(read_kernel(self, first, is_kernel));
-        else if (find(self, first, end, "__device__") < end)
+        else if (find(self, first, own_end, "__device__") < own_end)
             read_variables(self, first, end);
         first = opens_scope(self, first, end) ? end + 1 : skip(self, end);
     }

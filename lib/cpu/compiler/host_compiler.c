@@ -186,17 +186,23 @@ __attribute__((constructor)) static void watch_forks(void) {
     pthread_atfork(NULL, NULL, forget_in_child);
 }
 
-static gsh_status write_file(const host_compiler *self, const char *part, const char *name,
-                             const char *head, const char *text) {
+static gsh_status make_way(const host_compiler *self, const char *part, const char *name,
+                           char path[PATH_MAX]) {
     TRY(check_open());
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/%s/%s", self->folder, part, name) >= PATH_MAX)
+    if (snprintf(path, PATH_MAX, "%s/%s/%s", self->folder, part, name) >= PATH_MAX)
         return fail(GSH_INVALID_ARGUMENT, "the name \"%s\" is too long", name);
     for (char *slash = path + strlen(self->folder); (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
         mkdir(path, 0700);
         *slash = '/';
     }
+    return GSH_OK;
+}
+
+static gsh_status write_file(const host_compiler *self, const char *part, const char *name,
+                             const char *head, const char *text) {
+    char path[PATH_MAX];
+    TRY(make_way(self, part, name, path));
     FILE *file = fopen(path, "we");
     const bool wrote = file && fputs(head, file) >= 0 && fputs(text, file) >= 0;
     if (!file || fclose(file) != 0 || !wrote)
@@ -208,6 +214,17 @@ gsh_status host_compiler_write(const host_compiler *self, const char *part, cons
                                const char *head, const char *text) {
     lock(LOCK_COMPILER);
     const gsh_status status = write_file(self, part, name, head, text);
+    unlock(LOCK_COMPILER);
+    return status;
+}
+
+gsh_status host_compiler_link(const host_compiler *self, const char *part, const char *name,
+                              const char *target) {
+    char path[PATH_MAX];
+    lock(LOCK_COMPILER);
+    gsh_status status = make_way(self, part, name, path);
+    if (status == GSH_OK && symlink(target, path) != 0)
+        status = fail(GSH_BACKEND_ERROR, "cannot make the link \"%s\": %m", path);
     unlock(LOCK_COMPILER);
     return status;
 }

@@ -24,6 +24,10 @@ void host_compiler_close(host_compiler *self);
 gsh_status host_compiler_write(const host_compiler *self, const char *part, const char *name,
                                const char *head, const char *text);
 
+/* Makes `part`/`name` a symbolic link, which the folder's removal does not follow. */
+gsh_status host_compiler_link(const host_compiler *self, const char *part, const char *name,
+                              const char *target);
+
 /* Runs the compiler, adds what it says to `log`, and gives the file that it made, from malloc.
  * Fails with GSH_COMPILE_ERROR. */
 gsh_status host_compiler_run(host_compiler *self, const text_list *arguments, writer *log,

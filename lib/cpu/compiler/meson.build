@@ -3,8 +3,10 @@ core_sources += files(
   'exports.c',
   'host_compiler.c',
   'linkage.c',
+  'nvidia.c',
   'options.c',
   'process.c',
+  'ptx.c',
   'rewrite.c',
   'uses.c',
 )

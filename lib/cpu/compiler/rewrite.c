@@ -1,6 +1,7 @@
 /* Splits a source into tokens, and writes them out in the host compiler's dialect. */
 #include "rewrite.h"
 
+#include "nvidia.h"
 #include "token_row.h"
 
 #include <base/error.h>
@@ -9,13 +10,15 @@
 #include <string.h>
 
 /* Reads `# line "path" flags`, where flag 1 enters a file and flag 3 marks the system's. */
-static void read_marker(const char *line, const char *end, bool *is_users, writer *inputs) {
+static void read_marker(const char *line, const char *end, edited_token *origin, writer *inputs) {
     const char *open = memchr(line, '"', (size_t)(end - line));
     const char *close = memrchr(line, '"', (size_t)(end - line));
     if (line[1] != ' ' || open == close)
         return;
-    *is_users = !memchr(close, '3', (size_t)(end - close)) &&
-                !memmem(open, (size_t)(close - open), "gpushim/cpu/", strlen("gpushim/cpu/"));
+    origin->is_nvidias = memmem(open, (size_t)(close - open), NVIDIA_FOLDER, strlen(NVIDIA_FOLDER));
+    origin->is_users =
+        !memchr(close, '3', (size_t)(end - close)) &&
+        !memmem(open, (size_t)(close - open), "gpushim/cpu/", strlen("gpushim/cpu/"));
     if (strncmp(close, "\" 1", 3) != 0 || open[1] == '<')
         return;
     for (const char *c = open + 1; c < close; c++) {
@@ -28,15 +31,16 @@ static void read_marker(const char *line, const char *end, bool *is_users, write
 }
 
 static gsh_status split(source *self, const char *code, writer *inputs) {
-    bool is_users = false;
+    edited_token origin = {0};
     for (token next; (next = token_next(&code)).length;) {
         if (*next.chars == '#') {
             code += strcspn(code, "\n");
-            read_marker(next.chars, code, &is_users, inputs);
+            read_marker(next.chars, code, &origin, inputs);
             continue;
         }
         TRY(host_grow(&self->tokens, self->count, sizeof(edited_token)));
-        self->tokens[self->count++] = (edited_token){.token = next, .is_users = is_users};
+        origin.token = next;
+        self->tokens[self->count++] = origin;
     }
     return GSH_OK;
 }
@@ -60,7 +64,8 @@ static void name_namespaces(source *self) {
 
 /* The end of the asm statement at `i`, or `i` if there is none or it has no instructions. */
 static int64_t skip_ptx(const source *self, int64_t i) {
-    if (!self->tokens[i].is_users || !is(self, i, "asm __asm __asm__"))
+    if (!(self->tokens[i].is_users || self->tokens[i].is_nvidias) ||
+        !is(self, i, "asm __asm __asm__"))
         return i;
     const int64_t open = i + 1 + is(self, i + 1, "volatile __volatile __volatile__");
     const bool is_empty = is(self, open + 1, "\"\"") && is(self, open + 2, ": )");
@@ -97,7 +102,9 @@ static gsh_status write_pieces(source *self, char *code, writer *out) {
             blank_end = skip(self, i + 1);
         else if (skip_ptx(self, i) > i) {
             blank_end = skip_ptx(self, i);
-            writer_add(&each->addition, "::gsh::cpu::inline_ptx()");
+            const int64_t open = find(self, i, blank_end, "(");
+            if (!each->is_nvidias || !source_translate_ptx(self, open, &each->addition))
+                writer_add(&each->addition, "::gsh::cpu::inline_ptx()");
         }
         const char *end = each->token.chars + each->token.length;
         for (char *c = code + (each->token.chars - code); i < blank_end && c < end; c++)

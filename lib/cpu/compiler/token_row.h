@@ -9,6 +9,7 @@
 typedef struct edited_token {
     token token;
     bool is_users;                   /* neither the system's nor kernel.cuh's */
+    bool is_nvidias;                 /* of the libraries that nvidia.h brings */
     bool is_dropped, becomes_inline; /* "inline" then goes before it */
     writer addition;                 /* goes after it */
 } edited_token;
@@ -18,6 +19,10 @@ typedef struct source {
     int64_t count, exports;
     text_list templates; /* the names of template kernels */
 } source;
+
+typedef struct range {
+    int64_t first, end;
+} range;
 
 static inline token at(const source *self, int64_t i) {
     return i >= 0 && i < self->count ? self->tokens[i].token : (token){"", 0};
@@ -64,10 +69,24 @@ static inline bool opens_scope(const source *self, int64_t first, int64_t end) {
            (is(self, first, "extern") && end == first + 2);
 }
 
+static inline void quote(const source *self, range text, writer *out) {
+    for (int64_t i = text.first; i < text.end; i++) {
+        const token last = at(self, i - 1), next = at(self, i);
+        const bool apart = i > text.first && last.chars + last.length != next.chars;
+        writer_add(out, "%s", apart ? " " : "");
+        /* A raw string's line breaks would move the lines that follow. */
+        for (int c = 0; c < next.length; c++)
+            writer_add(out, "%c", next.chars[c] == '\n' ? ' ' : next.chars[c]);
+    }
+}
+
 /* Of exports.c. Adds, after each kernel and variable, what puts it in the module's tables. */
 gsh_status source_add_exports(source *self);
 
 /* Of linkage.c. Gives external linkage to the user's variables, and to their functions' statics. */
 void source_widen_linkage(source *self);
+
+/* Of ptx.c. Writes C++ for the asm statement whose parenthesis is at `open`, or gives false. */
+bool source_translate_ptx(const source *self, int64_t open, writer *out);
 
 #endif

@@ -17,9 +17,6 @@ typedef struct toolkit {
 /* Loads nothing. Fails with GSH_NO_COMPILER. */
 gsh_status toolkit_find(int architecture, toolkit *out);
 
-/* The folders that may hold a toolkit, a conda environment or pip's packages, best first. */
-gsh_status toolkit_list_places(text_list *out);
-
 /* What NVRTC is given beside the source. Start from zero. */
 typedef struct compiler_input {
     text_list options, header_names, header_texts;

@@ -6,7 +6,7 @@
 #include <base/host.h>
 #include <base/sha256.h>
 #include <compiler/search_path.h>
-#include <glob.h>
+#include <compiler/toolkit_places.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,34 +25,6 @@ static const char cccl_folders[] = "{cccl,.,../../cuda_cccl/include}";
 static const char builtins_name[] = "libnvrtc-builtins.so.";
 static const char header_sample[] = "cuda_fp16.h", cccl_sample[] = "cub/version.cuh";
 
-#define OWNED_GLOB __attribute__((cleanup(globfree)))
-
-/* Matches `pattern`, then `name`, below a folder whose own name is taken literally. */
-static gsh_status match(const char *folder, const char *pattern, const char *name, glob_t *found) {
-    writer text = {0};
-    for (const char *at = folder; *at; at++)
-        writer_add(&text, "%s%c", strchr("\\*?[]{},", *at) ? "\\" : "", *at);
-    writer_add(&text, "/%s%s", pattern, name);
-    OWNED char *whole = text.chars;
-    if (text.failed || glob(whole, GLOB_BRACE, NULL, found) == GLOB_NOSPACE)
-        return fail_host_memory(text.length);
-    return GSH_OK;
-}
-
-/* Gives the first of the folders that holds `sample`, or "". */
-static gsh_status find_folder(const char *start, const char *pattern, const char *sample,
-                              char folder[PATH_MAX]) {
-    char name[64];
-    snprintf(name, sizeof name, "/%s", sample);
-    OWNED_GLOB glob_t found = {0};
-    TRY(match(start, pattern, name, &found));
-    if (found.gl_pathc)
-        found.gl_pathv[0][strlen(found.gl_pathv[0]) - strlen(name)] = '\0';
-    if (!found.gl_pathc || !realpath(found.gl_pathv[0], folder))
-        *folder = '\0';
-    return GSH_OK;
-}
-
 /* Leaves the version 0 if NVRTC itself is not beside its builtins. */
 static gsh_status describe(const char *builtins, toolkit *out) {
     const int length = path_folder_length(builtins);
@@ -67,8 +39,9 @@ static gsh_status describe(const char *builtins, toolkit *out) {
         access(out->library, R_OK) != 0)
         return GSH_OK;
     out->version = major * 1000 + minor * 10;
-    TRY(find_folder(folder, header_folders, header_sample, out->headers));
-    return *out->headers ? find_folder(out->headers, cccl_folders, cccl_sample, out->cccl) : GSH_OK;
+    TRY(toolkit_find_folder(folder, header_folders, header_sample, out->headers));
+    return *out->headers ? toolkit_find_folder(out->headers, cccl_folders, cccl_sample, out->cccl)
+                         : GSH_OK;
 }
 
 static int oldest_version_for(int architecture) {
@@ -112,7 +85,7 @@ static gsh_status try_place(search *self, const char *place, const char *folders
     char name[64];
     snprintf(name, sizeof name, "%s[1-9][0-9].[0-9]{,[0-9]}", builtins_name);
     OWNED_GLOB glob_t found = {0};
-    TRY(match(place, folders, name, &found));
+    TRY(toolkit_match(place, folders, name, &found));
     for (size_t i = 0; i < found.gl_pathc && self->best_rank < RANK_COMPLETE; i++) {
         toolkit kit = {0};
         TRY(describe(found.gl_pathv[i], &kit));

@@ -217,7 +217,6 @@ def test_errors_name_the_users_file_and_line(cpu, compiler):
             "__global__ void k() { fragment<accumulator, 16, 16, 16, float> c; }",
             r"(?s)(?=.*no tensor cores).*:3:",
         ),
-        ("#include <cub/cub.cuh>", "CUB"),
         ("__device__ int absent(); __global__ void k(int *p) { *p = absent(); }", "absent"),
     ],
 )

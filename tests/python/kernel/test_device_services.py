@@ -129,15 +129,3 @@ def test_standard_and_cuda_headers_do_not_clash_with_the_cpus_functions():
     out = cpu.zeros(1, np.float32)
     cpu.compile(source).kernel("mix")(out, 4.0, grid=1, block=1)
     assert out.download() == 4 + 2 + 3 + 2 + 4 + 0.5
-
-
-@pytest.mark.parametrize(
-    ("header", "lack"),
-    [
-        ("cub/block/block_reduce.cuh", "CUB"),
-        ("thrust/complex.h", "Thrust"),
-    ],
-)
-def test_a_header_that_the_cpu_cannot_serve_is_refused_by_name(header, lack):
-    with pytest.raises(gs.Error, match=f"the CPU device has no {lack}"):
-        gs.device("cpu").compile(f"#include <{header}>\n__global__ void k() {{}}")

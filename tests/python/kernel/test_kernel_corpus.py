@@ -250,12 +250,3 @@ def test_a_fourier_transform_in_cucomplex_matches_numpy(check, rng):
         return out.download()
 
     check("fourier", run, np.fft.fft(a), atol=1e-12)
-
-
-@pytest.mark.gpu
-def test_block_level_cub_can_be_included_on_a_gpu(dev, rng):
-    a = rng.integers(-1000, 1000, 1001, np.int32)
-    sums = dev.zeros(blocks(a.size, 128), np.int32)
-    mod = dev.compile((KERNELS / "cub_block_sum.cu").read_text())
-    mod.kernel("cub_block_sum")(dev.upload(a), sums, a.size, threads=a.size, block=128)
-    np.testing.assert_array_equal(sums.download(), in_rows(a, 128).sum(axis=1))

@@ -1,46 +1,49 @@
-/* CUDA's __half2: two of __half, worked on side by side. */
-#ifndef GPUSHIM_CPU_HALF2_HPP
-#define GPUSHIM_CPU_HALF2_HPP
+/* Two 16-bit floats, worked on side by side. It follows half_type.hpp, and also takes GSH_PAIR and
+ * GSH_PAIR_RAW as the types, and GSH_TWICE as the function that makes one of a number. */
 
-#include "half.hpp"
-
-struct alignas(4) __half2 {
-    __half x, y;
-
-    __half2() = default;
-    constexpr __half2(__half low, __half high) : x(low), y(high) {}
+struct alignas(4) GSH_PAIR_RAW {
+    unsigned short x, y;
 };
 
-typedef __half2 half2;
+struct alignas(4) GSH_PAIR {
+    GSH_HALF x, y;
+
+    GSH_PAIR() = default;
+    constexpr GSH_PAIR(GSH_HALF low, GSH_HALF high) : x(low), y(high) {}
+    constexpr GSH_PAIR(GSH_PAIR_RAW raw) : x(GSH_RAW{raw.x}), y(GSH_RAW{raw.y}) {}
+    constexpr operator GSH_PAIR_RAW() const {
+        return {GSH_RAW(x).x, GSH_RAW(y).x};
+    }
+};
 
 #define GSH_HALF2(Result, signature, ...)                                                          \
     inline Result signature {                                                                      \
         return {__VA_ARGS__};                                                                      \
     }
-GSH_HALF2(__half2, make_half2(__half low, __half high), low, high)
-GSH_HALF2(__half2, __halves2half2(__half low, __half high), low, high)
-GSH_HALF2(__half2, __half2half2(__half both), both, both)
-GSH_HALF2(__half2, __floats2half2_rn(float low, float high), low, high)
-GSH_HALF2(__half2, __float2half2_rn(float both), both, both)
-GSH_HALF2(__half2, __float22half2_rn(float2 pair), pair.x, pair.y)
-GSH_HALF2(__half2, __low2half2(__half2 a), a.x, a.x)
-GSH_HALF2(__half2, __high2half2(__half2 a), a.y, a.y)
-GSH_HALF2(__half2, __lowhigh2highlow(__half2 a), a.y, a.x)
-GSH_HALF2(__half2, __lows2half2(__half2 a, __half2 b), a.x, b.x)
-GSH_HALF2(__half2, __highs2half2(__half2 a, __half2 b), a.y, b.y)
-GSH_HALF2(float2, __half22float2(__half2 a), a.x, a.y)
-GSH_HALF2(__half, __low2half(__half2 a), a.x)
-GSH_HALF2(__half, __high2half(__half2 a), a.y)
+GSH_HALF2(GSH_PAIR, GSH_NAME(make_, 2)(GSH_HALF low, GSH_HALF high), low, high)
+GSH_HALF2(GSH_PAIR, GSH_NAME(__halves2, 2)(GSH_HALF low, GSH_HALF high), low, high)
+GSH_HALF2(GSH_PAIR, GSH_TWICE(GSH_HALF both), both, both)
+GSH_HALF2(GSH_PAIR, GSH_NAME(__floats2, 2_rn)(float low, float high), low, high)
+GSH_HALF2(GSH_PAIR, GSH_NAME(__float2, 2_rn)(float both), both, both)
+GSH_HALF2(GSH_PAIR, GSH_NAME(__float22, 2_rn)(float2 pair), pair.x, pair.y)
+GSH_HALF2(GSH_PAIR, GSH_NAME(__low2, 2)(GSH_PAIR a), a.x, a.x)
+GSH_HALF2(GSH_PAIR, GSH_NAME(__high2, 2)(GSH_PAIR a), a.y, a.y)
+GSH_HALF2(GSH_PAIR, __lowhigh2highlow(GSH_PAIR a), a.y, a.x)
+GSH_HALF2(GSH_PAIR, GSH_NAME(__lows2, 2)(GSH_PAIR a, GSH_PAIR b), a.x, b.x)
+GSH_HALF2(GSH_PAIR, GSH_NAME(__highs2, 2)(GSH_PAIR a, GSH_PAIR b), a.y, b.y)
+GSH_HALF2(float2, GSH_NAME(__, 22float2)(GSH_PAIR a), a.x, a.y)
+GSH_HALF2(GSH_HALF, GSH_NAME(__low2, )(GSH_PAIR a), a.x)
+GSH_HALF2(GSH_HALF, GSH_NAME(__high2, )(GSH_PAIR a), a.y)
 
-inline float __low2float(__half2 a) {
+inline float __low2float(GSH_PAIR a) {
     return a.x;
 }
 
-inline float __high2float(__half2 a) {
+inline float __high2float(GSH_PAIR a) {
     return a.y;
 }
 
-#define GSH_HALF2_UNARY(name, each) GSH_HALF2(__half2, name(__half2 a), each(a.x), each(a.y))
+#define GSH_HALF2_UNARY(name, each) GSH_HALF2(GSH_PAIR, name(GSH_PAIR a), each(a.x), each(a.y))
 #define GSH_HALF2_FUNCTION(name) GSH_HALF2_UNARY(h2##name, h##name)
 GSH_HALF_FUNCTIONS(GSH_HALF2_FUNCTION)
 GSH_HALF2_FUNCTION(rcp)
@@ -49,11 +52,11 @@ GSH_HALF2_UNARY(__hneg2, __hneg)
 GSH_HALF2_UNARY(operator-, __hneg)
 
 #define GSH_HALF2_BINARY(name, each)                                                               \
-    GSH_HALF2(__half2, name(__half2 a, __half2 b), each(a.x, b.x), each(a.y, b.y))
+    GSH_HALF2(GSH_PAIR, name(GSH_PAIR a, GSH_PAIR b), each(a.x, b.x), each(a.y, b.y))
 #define GSH_HALF2_ARITHMETIC(name, each, op)                                                       \
     GSH_HALF2_BINARY(name, each)                                                                   \
     GSH_HALF2_BINARY(operator op, each)                                                            \
-    inline __half2 &operator op##=(__half2 &a, __half2 b) {                                        \
+    inline GSH_PAIR &operator op##=(GSH_PAIR &a, GSH_PAIR b) {                                     \
         return a = name(a, b);                                                                     \
     }
 GSH_HALF2_ARITHMETIC(__hadd2, __hadd, +)
@@ -71,7 +74,7 @@ GSH_HALF2_BINARY(__hge2, __hge)
 
 /* Each holds if it does for both halves. */
 #define GSH_HALF2_BOTH(name, each)                                                                 \
-    inline bool name(__half2 a, __half2 b) {                                                       \
+    inline bool name(GSH_PAIR a, GSH_PAIR b) {                                                     \
         return each(a.x, b.x) && each(a.y, b.y);                                                   \
     }
 #define GSH_HALF2_COMPARISON(name, op, unordered)                                                  \
@@ -87,12 +90,12 @@ GSH_HALF2_COMPARISON(ge, >=, )
 #undef GSH_HALF2_BOTH
 #undef GSH_HALF2_COMPARISON
 
-inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) {
+inline GSH_PAIR __hfma2(GSH_PAIR a, GSH_PAIR b, GSH_PAIR c) {
     return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
 }
 
 /* As on a GPU, each half is atomic by itself. */
-inline __half2 atomicAdd(__half2 *address, __half2 value) {
+inline GSH_PAIR atomicAdd(GSH_PAIR *address, GSH_PAIR value) {
     return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};
 }
 
@@ -101,5 +104,10 @@ inline __half2 atomicAdd(__half2 *address, __half2 value) {
 #undef GSH_HALF2_FUNCTION
 #undef GSH_HALF2_BINARY
 #undef GSH_HALF2_ARITHMETIC
-
-#endif
+#undef GSH_FORMAT
+#undef GSH_HALF
+#undef GSH_PAIR
+#undef GSH_RAW
+#undef GSH_PAIR_RAW
+#undef GSH_NAME
+#undef GSH_TWICE

@@ -1,9 +1,10 @@
-/* Where people have NVRTC installed. */
-#include "compiler.h"
+#include "toolkit_places.h"
 
+#include "embedded_headers.h"
+#include <base/error.h>
 #include <base/host.h>
+#include <base/text.h>
 #include <dlfcn.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +51,7 @@ static gsh_status add_listed(text_list *places, const char *variable, const char
 static gsh_status add_environments(text_list *places) {
     /* This library is in PREFIX/lib, or in a folder of site-packages. */
     Dl_info self = {0};
-    dladdr(compiler_prelude, &self);
+    dladdr(embedded_headers, &self);
     TRY(add_above_real(places, self.dli_fname, 2));
     TRY(add_above(places, secure_getenv("VIRTUAL_ENV"), 0));
     /* A virtual environment's python is a link, which only the name as it was run tells. */
@@ -86,4 +87,28 @@ gsh_status toolkit_list_places(text_list *out) {
     if (home && *home == '/')
         TRY(text_list_add(out, "%s/.local", home));
     return add_system(out);
+}
+
+gsh_status toolkit_match(const char *folder, const char *pattern, const char *name, glob_t *found) {
+    writer text = {0};
+    for (const char *at = folder; *at; at++)
+        writer_add(&text, "%s%c", strchr("\\*?[]{},", *at) ? "\\" : "", *at);
+    writer_add(&text, "/%s%s", pattern, name);
+    OWNED char *whole = text.chars;
+    if (text.failed || glob(whole, GLOB_BRACE, NULL, found) == GLOB_NOSPACE)
+        return fail_host_memory(text.length);
+    return GSH_OK;
+}
+
+gsh_status toolkit_find_folder(const char *start, const char *pattern, const char *sample,
+                               char folder[PATH_MAX]) {
+    char name[64];
+    snprintf(name, sizeof name, "/%s", sample);
+    OWNED_GLOB glob_t found = {0};
+    TRY(toolkit_match(start, pattern, name, &found));
+    if (found.gl_pathc)
+        found.gl_pathv[0][strlen(found.gl_pathv[0]) - strlen(name)] = '\0';
+    if (!found.gl_pathc || !realpath(found.gl_pathv[0], folder))
+        *folder = '\0';
+    return GSH_OK;
 }

@@ -108,7 +108,7 @@ def test_the_wheel_runs_the_main_job_and_its_extra_brings_nvrtc(wheel, bare, tmp
 def test_pip_and_tools_dev_pin_the_same_compiler():
     pins = set(re.findall(r'"(nvidia-[\w-]+==[\d.]+)"', (ROOT / "pyproject.toml").read_text()))
     listed = set(re.findall(r"nvidia-\S+", (ROOT / "tools/requirements/cuda.txt").read_text()))
-    assert pins == {pin for pin in listed if "nvrtc" not in pin}
+    assert pins == {pin for pin in listed if not re.search("nvrtc|curand", pin)}
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 core_sources = []
 subdir('base')
 subdir('compiler')
+subdir('compiler/revise')
 subdir('cpu')
 subdir('cpu/compiler')
 subdir('core/device')

@@ -3,6 +3,7 @@
 #include "search_path.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 static int name_length(const char *text) {
@@ -38,4 +39,14 @@ bool macros_take(const string_list *options, int64_t *index, writer *header) {
         writer_add(header, "#define %.*s %s\n", head, text, text[head] ? text + head + 1 : "1");
     *index = last;
     return true;
+}
+
+void macros_write_line(writer *out, int64_t line, const char *name) {
+    writer_add(out, "#line %" PRId64 " \"", line);
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++)
+        if (*c < ' ' || strchr("\"\\?", *c))
+            writer_add(out, "\\%03o", *c);
+        else
+            writer_add(out, "%c", *c);
+    writer_add(out, "\"\n");
 }

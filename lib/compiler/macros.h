@@ -12,4 +12,7 @@
  * gives true. Those that steer the libraries, such as NDEBUG, and malformed ones stay options. */
 bool macros_take(const string_list *options, int64_t *index, writer *header);
 
+/* Adds the directive that makes errors give the next line this number and file name. */
+void macros_write_line(writer *out, int64_t line, const char *name);
+
 #endif

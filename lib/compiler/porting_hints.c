@@ -40,11 +40,6 @@ static bool is_host_thrust(token word, const char *at) {
            token_is_among(token_next(&at), names);
 }
 
-static bool is_host_program(token word, const char *at) {
-    return token_is_among(word, "cudaMalloc cudaMallocManaged cudaMemcpy cudaFree") ||
-           (token_is(word, "<") && strncmp(at, "<<", 2) == 0 && at[2] != '<');
-}
-
 static const struct {
     bool (*applies)(token word, const char *at);
     const char *text;
@@ -63,9 +58,6 @@ static const struct {
      "buffer (gsh_buffer_allocate; in Python, dev.upload) instead of a device_vector, and call "
      "gpushim's sort, argsort, searchsorted, cumsum, diff or sum (in Python, gs.sort and so on) "
      "from the host."},
-    {is_host_program,
-     "The source has host code, a <<<...>>> launch or a call of CUDA's runtime, but only device "
-     "code is compiled. Keep the kernels, and allocate, copy and launch through gpushim."},
 };
 
 enum { TOPIC_COUNT = sizeof topics / sizeof *topics };

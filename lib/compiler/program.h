@@ -59,8 +59,9 @@ gsh_status program_add_entry(program *self, entry_kind kind, const char *name, c
                              const char *type);
 void program_clear(program *self);
 
-/* A backend's compiler, found without loading or running it. */
+/* A backend's compiler, found without running it. */
 typedef struct compiler_facts {
+    bool is_for_people; /* set by the caller; otherwise nothing is loaded, so that a hit is quick */
     char description[512]; /* for people: what it is, and where */
     char identity[1024]; /* for the cache: differs if the compiler, its headers or the target do */
 } compiler_facts;

@@ -3,6 +3,7 @@ gpu_sources = files(
   'capture.c',
   'compiler/compile.c',
   'compiler/input.c',
+  'compiler/nvrtc.c',
   'compiler/toolkit.c',
   'compiler/types.c',
   'compiler/uses.c',

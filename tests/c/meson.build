@@ -113,6 +113,13 @@ if with_cuda
              link_args: wrap_args + ['-Wl,--wrap=dlsym', '-s'],
              link_depends: images,
              dependencies: suite_deps + gpushim_core_deps + gpu_deps)
+  executable('compile_for', 'compile_for.c',
+             include_directories: private_inc,
+             objects: gpushim.extract_all_objects(recursive: false),
+             link_whole: gpushim_core,
+             link_args: '-s',
+             link_depends: images,
+             dependencies: gpushim_core_deps + gpu_deps)
 endif
 
 on_gpu = {'GPUSHIM_DEVICE': 'cuda'}

@@ -69,3 +69,11 @@ def find_device(name="", env=None):
     result = run(sys.executable, "-c", FIND_DEVICE, LIBRARY, name, env=env)
     assert (result.returncode, result.stderr) == (0, "")
     return tuple(json.loads(result.stdout))
+
+
+def compile_for(architecture, path, *options, **settings):
+    """Runs NVRTC as for a GPU of this architecture, which need not be there; see compile_for.c."""
+    tool = LIBRARY.parent / "tests/c/compile_for"
+    if not tool.exists():
+        pytest.skip("needs a build with CUDA")
+    return run(tool, str(architecture), path, *options, **settings)

@@ -2,22 +2,24 @@
 
 #include <base/error.h>
 #include <base/float_modes.h>
-#include <base/host.h>
 #include <base/reply.h>
-#include <compiler/porting_hints.h>
 #include <compiler/program_cache.h>
+#include <compiler/revise/revise.h>
 
 #include <string.h>
 
-/* The hints come first, since a long log is cut short. */
-static gsh_status refuse_source(const device *target, const compile_request *request,
-                                const char *log) {
-    writer hints = {0};
-    const gsh_status status = porting_hints_write(request, &hints);
-    OWNED char *lines = hints.chars;
-    TRY(status);
-    return fail(GSH_COMPILE_ERROR, "\"%s\" does not compile for %s:\n%s%s", request->file_name,
-                target->id, lines ? lines : "", log && *log ? log : error_message());
+static gsh_status run_compiler(void *context, const compile_request *request, program *out) {
+    device *target = context;
+    return CALL(target, compile, request, out);
+}
+
+static gsh_status compile(device *target, const compile_request *request, program *out) {
+    DEFAULT_FLOAT_MODES; /* NVRTC folds constants on this thread */
+    const gsh_status status = compile_or_revise(&(compiler){run_compiler, target}, request, out);
+    if (status == GSH_COMPILE_ERROR)
+        return fail(status, "\"%s\" does not compile for %s:\n%s", request->file_name, target->id,
+                    out->log);
+    return status;
 }
 
 /* A header that was written while the compiler ran may have been read in either state. */
@@ -39,16 +41,14 @@ static gsh_status fetch_or_compile(device *target, const compile_request *reques
     const bool known = fingerprint_take(request, facts.identity, &print) == GSH_OK;
     const bool cached = known && store.folder >= 0;
     const bool found = cached && program_fetch(&store, &print, out);
+    const time_t start = time(NULL);
+    if (!found)
+        TRY(compile(target, request, out));
     if (known)
         out->headers = print.headers;
     out->may_have_statics = !known || print.may_have_statics;
     if (found)
         return GSH_OK;
-    DEFAULT_FLOAT_MODES; /* NVRTC folds constants on this thread */
-    const time_t start = time(NULL);
-    const gsh_status status = CALL(target, compile, request, out);
-    if (status != GSH_OK)
-        return status == GSH_COMPILE_ERROR ? refuse_source(target, request, out->log) : status;
     *compiled = true;
     if (cached && is_unchanged(request, facts.identity, &print))
         program_keep(&store, &print, out, start);
@@ -68,7 +68,7 @@ gsh_status gsh_device_get_compiler(gsh_device device, char *text, int64_t capaci
                                    int64_t *length) {
     struct device *self;
     TRY(device_resolve(device, &self));
-    compiler_facts facts = {0};
+    compiler_facts facts = {.is_for_people = true};
     TRY(CALL(self, compiler_find, &facts));
     return text_return(facts.description, text, capacity, length);
 }

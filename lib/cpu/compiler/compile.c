@@ -63,17 +63,6 @@ static gsh_status add_list(text_list *list, const text_list *words) {
     return GSH_OK;
 }
 
-/* Makes errors call the lines that follow by `name`. */
-static void add_line_directive(writer *out, const char *name) {
-    writer_add(out, "#line 1 \"");
-    for (const unsigned char *c = (const unsigned char *)name; *c; c++)
-        if (*c < ' ' || strchr("\"\\?", *c))
-            writer_add(out, "\\%03o", *c);
-        else
-            writer_add(out, "%c", *c);
-    writer_add(out, "\"\n");
-}
-
 /* A byte order mark is allowed only at the start of a file. */
 static const char *without_mark(const char *text) {
     return text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
@@ -86,7 +75,7 @@ static gsh_status write_header(compilation *self, const char *name, const char *
                     "without \"..\"",
                     name);
     self->head.length = 0;
-    add_line_directive(&self->head, name);
+    macros_write_line(&self->head, 1, name);
     if (self->head.failed)
         return fail_host_memory((int64_t)strlen(name));
     return host_compiler_write(&self->shop, "headers", name, self->head.chars, without_mark(text));
@@ -101,11 +90,11 @@ static gsh_status write_sources(compilation *self) {
     for (int64_t i = 0; i < request->header_names.count; i++)
         TRY(write_header(self, request->header_names.items[i], request->header_texts.items[i]));
     writer_add(&self->main, "#ifdef __clang__\n#pragma gsh_clang\n#endif\n");
-    add_line_directive(&self->main, request->file_name);
+    macros_write_line(&self->main, 1, request->file_name);
     writer_add(&self->main, "%s\n\n", without_mark(request->source));
     /* An instance is exported under its number. */
     for (int64_t i = 0; i < request->instances.count; i++) {
-        add_line_directive(&self->main, request->instances.items[i]);
+        macros_write_line(&self->main, 1, request->instances.items[i]);
         writer_add(&self->main, "GSH_EXPORT_KERNEL_NAMED(__COUNTER__, \"%" PRId64 "\", %s)\n", i,
                    request->instances.items[i]);
     }

@@ -1,26 +1,10 @@
-/* Opens NVRTC and runs it. */
+/* Runs NVRTC. */
 #include "compiler.h"
 #include <cuda/gpu.h>
 
 #include <base/host.h>
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Never closed. NVRTC asks for its builtins by their bare name, which finds them once open. */
-static gsh_status open_nvrtc(const toolkit *kit, nvrtc_table *out) {
-    void *builtins = dlopen(kit->builtins, RTLD_NOW | RTLD_LOCAL);
-    void *library = builtins ? dlopen(kit->library, RTLD_NOW | RTLD_LOCAL) : NULL;
-    if (!library)
-        return fail(GSH_NO_COMPILER,
-                    "NVRTC cannot be loaded (%s); reinstall it, or set GPUSHIM_NVRTC to another",
-                    dlerror());
-#define NVRTC_FIND(name)                                                                           \
-    if (!(out->name = (__typeof__(out->name))dlsym(library, "nvrtc" #name)))                       \
-        return fail(GSH_NO_COMPILER, "%s lacks nvrtc%s; reinstall it", kit->library, #name);
-    NVRTC_TABLE(NVRTC_FIND)
-    return GSH_OK;
-}
 
 static gsh_status result(const nvrtc_table *nvrtc, int code) {
     if (code == 0)
@@ -99,7 +83,9 @@ gsh_status compilation_run(const compilation *self, const char *source, string_l
 static gsh_status compile(compilation *self, int architecture, program *out) {
     toolkit kit;
     TRY(toolkit_find(architecture, &kit));
-    TRY(open_nvrtc(&kit, &self->nvrtc));
+    TRY(nvrtc_open(&kit, &self->nvrtc));
+    /* The cache's key has the first choice, which may not know this GPU. */
+    writer_add(&out->inputs, "%s\n", kit.is_first_choice ? "" : kit.library);
     self->version = kit.version;
     const compile_request *request = self->request;
     TRY(compiler_input_make(&kit, architecture, request, &self->input));

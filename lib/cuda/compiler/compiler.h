@@ -11,10 +11,12 @@
 typedef struct toolkit {
     int version; /* 13000 for 13.0 */
     char library[PATH_MAX], builtins[PATH_MAX];
-    char headers[PATH_MAX], cccl[PATH_MAX]; /* folders; "" if not installed */
+    char headers[PATH_MAX], cccl[PATH_MAX], crt[PATH_MAX]; /* folders; "" if not installed */
+    bool is_first_choice; /* no other was passed over for its architectures */
 } toolkit;
 
-/* Loads nothing. Fails with GSH_NO_COMPILER. */
+/* Opens each NVRTC to ask whether it knows the architecture. With 0 for that, it opens nothing and
+ * gives the first choice. Fails with GSH_NO_COMPILER. */
 gsh_status toolkit_find(int architecture, toolkit *out);
 
 /* What NVRTC is given beside the source. Start from zero. */
@@ -44,6 +46,8 @@ typedef struct nvrtc_table {
     int (*GetPTX)(void *program, char *ptx);
     int (*GetLoweredName)(void *program, const char *expression, const char **symbol);
     const char *(*GetErrorString)(int code);
+    int (*GetNumSupportedArchs)(int *count);
+    int (*GetSupportedArchs)(int *architectures);
 } nvrtc_table;
 
 #define NVRTC_TABLE(X)                                                                             \
@@ -58,7 +62,12 @@ typedef struct nvrtc_table {
     X(GetPTXSize)                                                                                  \
     X(GetPTX)                                                                                      \
     X(GetLoweredName)                                                                              \
-    X(GetErrorString)
+    X(GetErrorString)                                                                              \
+    X(GetNumSupportedArchs)                                                                        \
+    X(GetSupportedArchs)
+
+gsh_status nvrtc_open(const toolkit *kit, nvrtc_table *out);
+gsh_status nvrtc_knows(const toolkit *kit, int architecture, bool *knows);
 
 enum { NVRTC_OUT_OF_MEMORY = 1, NVRTC_INVALID_OPTION = 5, NVRTC_COMPILATION = 6 };
 

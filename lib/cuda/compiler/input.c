@@ -7,6 +7,7 @@
 #include <compiler/search_path.h>
 #include <compiler/tokens.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -55,6 +56,36 @@ static const char cub_text[] = "#include <cub/block/block_load.cuh>\n"
                                "#include <cub/block/block_store.cuh>\n"
                                "#include <cub/warp/warp_reduce.cuh>\n"
                                "#include <cub/warp/warp_scan.cuh>\n";
+/* NVRTC refuses the members that are for the host alone. The "." passes this header by. */
+static const char thrust_complex_text[] = "#pragma once\n"
+                                          "#include <complex>\n"
+                                          "#include <cuda/std/limits>\n"
+                                          "#pragma push_macro(\"__host__\")\n"
+                                          "#undef __host__\n"
+                                          "#define __host__\n"
+                                          "#include <thrust/./complex.h>\n"
+                                          "#pragma pop_macro(\"__host__\")\n";
+/* Thrust of CUDA 12 needs the host's standard library. Its complex is libcu++'s, but that it also
+ * takes scalars of other types. */
+static const char old_thrust_complex_text[] =
+    "#pragma once\n"
+    "#include <cuda/std/complex>\n"
+    "namespace thrust { using namespace ::cuda::std; }\n"
+    "#define GSH_MIXED(op) "
+    "template <class T, class S, class C = cuda::std::enable_if_t<"
+    "cuda::std::is_arithmetic<S>::value && !cuda::std::is_same<T, S>::value, decltype(T() * S())>> "
+    "__device__ cuda::std::complex<C> operator op(const cuda::std::complex<T> &z, S s) "
+    "{ return cuda::std::complex<C>(z) op C(s); } "
+    "template <class T, class S, class C = cuda::std::enable_if_t<"
+    "cuda::std::is_arithmetic<S>::value && !cuda::std::is_same<T, S>::value, decltype(T() * S())>> "
+    "__device__ cuda::std::complex<C> operator op(S s, const cuda::std::complex<T> &z) "
+    "{ return C(s) op cuda::std::complex<C>(z); }\n"
+    "GSH_MIXED(+) GSH_MIXED(-) GSH_MIXED(*) GSH_MIXED(/)\n"
+    "#undef GSH_MIXED\n";
+/* thrust::complex declares its input and output, whose definitions are left out. */
+static const char streams_text[] = "namespace std {\n"
+                                   "template <typename, typename> class basic_istream;\n"
+                                   "template <typename, typename> class basic_ostream;\n}\n";
 
 static gsh_status add_header(compiler_input *out, const char *name, const char *text) {
     if (text_list_has(&out->header_names, name))
@@ -78,24 +109,41 @@ static bool is_on_disk(const text_list *folders, const char *name, bool standard
     return false;
 }
 
-static gsh_status add_empty(compiler_input *out, const text_list *folders, const char *names,
-                            bool standard) {
+/* In CUDA 12, libcu++ includes its own parts by the standard's names, and would get ours. */
+static void pass_to_libcudacxx(const toolkit *kit, const char *header, writer *text) {
+    char whole[64], part[96];
+    snprintf(whole, sizeof whole, "cuda/std/%s", header);
+    snprintf(part, sizeof part, "cuda/std/detail/libcxx/include/%s", header);
+    if (kit->version < 13000 && folder_has(kit->cccl, part) && folder_has(kit->cccl, whole))
+        writer_add(text, "#ifdef __cuda_std__\n#include <%s>\n#endif\n", part);
+}
+
+static gsh_status add_standard(const toolkit *kit, const text_list *folders, token name,
+                               const char *names, compiler_input *out) {
+    char header[32];
+    snprintf(header, sizeof header, "%.*s", name.length, name.chars);
+    if (is_on_disk(folders, header, true))
+        return GSH_OK;
+    writer text = {0};
+    pass_to_libcudacxx(kit, header, &text);
+    if (*names)
+        writer_add(&text, "#include <cuda/std/%s>\n", header);
+    for (token each; (each = token_next_listed(&names)).length;)
+        writer_add(&text, "namespace std { using ::cuda::std::%.*s; }\n", each.length, each.chars);
+    OWNED char *chars = text.chars;
+    return text.failed ? fail_host_memory(text.length)
+                       : add_header(out, header, chars ? chars : "");
+}
+
+static gsh_status add_built_in(const text_list *folders, compiler_input *out) {
+    const char *names = built_in_headers;
     for (token name; (name = token_next_listed(&names)).length;) {
         char header[32];
         snprintf(header, sizeof header, "%.*s", name.length, name.chars);
-        if (!is_on_disk(folders, header, standard))
+        if (!is_on_disk(folders, header, false))
             TRY(add_header(out, header, ""));
     }
     return GSH_OK;
-}
-
-static gsh_status add_forwarded(compiler_input *out, const char *header, const char *names) {
-    writer text = {0};
-    writer_add(&text, "#include <cuda/std/%s>\n", header);
-    for (token name; (name = token_next_listed(&names)).length;)
-        writer_add(&text, "namespace std { using ::cuda::std::%.*s; }\n", name.length, name.chars);
-    OWNED char *chars = text.chars;
-    return text.failed ? fail_host_memory(text.length) : add_header(out, header, chars);
 }
 
 static gsh_status add_headers(const toolkit *kit, const compile_request *request,
@@ -104,17 +152,24 @@ static gsh_status add_headers(const toolkit *kit, const compile_request *request
         TRY(add_header(out, request->header_names.items[i], request->header_texts.items[i]));
     TRY(add_header(out, prelude_name, compiler_prelude));
     TRY(add_header(out, "cub/cub.cuh", cub_text));
+    TRY(add_header(out, "thrust/complex.h",
+                   kit->version >= 13000 ? thrust_complex_text : old_thrust_complex_text));
+    TRY(add_header(out, "sstream", streams_text));
+    TRY(add_header(out, "thrust/detail/complex/stream.h", ""));
     for (const embedded_header *header = embedded_headers; header->name; header++)
         TRY(add_header(out, header->name, header->text));
     __attribute__((cleanup(search_path_clear))) search_path search = {0};
     TRY(search_path_read(request, &search));
     if (*kit->headers)
         TRY(text_list_add(&search.folders, "%s", kit->headers));
-    for (size_t i = 0; i < sizeof forwarded / sizeof *forwarded; i++)
-        if (!is_on_disk(&search.folders, forwarded[i].header, true))
-            TRY(add_forwarded(out, forwarded[i].header, forwarded[i].names));
-    TRY(add_empty(out, &search.folders, standard_headers, true));
-    return add_empty(out, &search.folders, built_in_headers, false);
+    for (size_t i = 0; i < sizeof forwarded / sizeof *forwarded; i++) {
+        const token name = {forwarded[i].header, (int)strlen(forwarded[i].header)};
+        TRY(add_standard(kit, &search.folders, name, forwarded[i].names, out));
+    }
+    const char *names = standard_headers;
+    for (token name; (name = token_next_listed(&names)).length;)
+        TRY(add_standard(kit, &search.folders, name, "", out));
+    return add_built_in(&search.folders, out);
 }
 
 /* nvcc's options for host code, and for what NVRTC always does. */
@@ -126,26 +181,41 @@ static bool is_idle(const char *option) {
 }
 
 typedef struct choices {
-    char architecture[32];
+    int architecture;
+    char variant[2]; /* the "a" of sm_90a */
     bool has_standard;
 } choices;
+
+/* Code is always machine code for the GPU at hand, which needs no second compilation and runs on a
+ * driver older than the toolkit. Only a variant's letter is heeded, where it fits that GPU. */
+static gsh_status read_architecture(const char *option, const char *value, choices *chosen) {
+    const char *mark = strchr(value, '_');
+    char *end = NULL;
+    const long asked = mark ? strtol(mark + 1, &end, 10) : 0;
+    if (asked <= 0 && !token_is_among((token){value, (int)strlen(value)}, "native all all-major"))
+        return fail(GSH_INVALID_ARGUMENT,
+                    "the option \"%s\" got \"%s\"; give the likes of sm_80, or leave it out",
+                    option, value);
+    if (end && ((*end == 'a' && asked == chosen->architecture) ||
+                (*end == 'f' && asked / 10 == chosen->architecture / 10)))
+        *chosen->variant = *end;
+    return GSH_OK;
+}
 
 /* Takes the option at `*index`, and its value if that is the next one. */
 static gsh_status add_option(const string_list *given, int64_t *index, choices *chosen,
                              text_list *out) {
     const char *option = given->items[*index];
-    const char *architecture = option_value(option, "-arch --gpu-architecture");
+    const char *architecture =
+        option_value(option, "-arch --gpu-architecture -gencode --generate-code -code --gpu-code");
     const char *folder = option_value(option, "-isystem --system-include");
     const char *for_host = option_value(option, "-Xcompiler --compiler-options");
     const char *value = architecture ? architecture : folder ? folder : for_host;
     if (value && !*value && *index + 1 < given->count)
         value = given->items[++*index];
     chosen->has_standard |= option_value(option, "-std --std") != NULL;
-    /* Machine code needs no second compilation, and runs on a driver older than the toolkit. */
-    if (architecture && strncmp(value, "compute_", strlen("compute_")) == 0)
-        snprintf(chosen->architecture, sizeof chosen->architecture, "sm%s", strchr(value, '_'));
-    else if (architecture && strcmp(value, "native") != 0)
-        text_copy(value, chosen->architecture, sizeof chosen->architecture);
+    if (architecture)
+        return read_architecture(option, value, chosen);
     if (folder)
         return text_list_add(out, "--include-path=%s", value);
     return value || is_idle(option) ? GSH_OK : text_list_add(out, "%s", option);
@@ -153,8 +223,7 @@ static gsh_status add_option(const string_list *given, int64_t *index, choices *
 
 static gsh_status add_options(const toolkit *kit, int architecture, const compile_request *request,
                               writer *macros, text_list *out) {
-    choices chosen = {0};
-    snprintf(chosen.architecture, sizeof chosen.architecture, "sm_%d", architecture);
+    choices chosen = {.architecture = architecture};
     TRY(text_list_add(out, "--pre-include=%s", prelude_name));
     TRY(text_list_add(out, "--pre-include=" MACROS_HEADER));
     /* As on the CPU, a function that is not marked __device__ can be called. */
@@ -171,9 +240,11 @@ static gsh_status add_options(const toolkit *kit, int architecture, const compil
         TRY(text_list_add(out, "--include-path=%s", kit->cccl));
     if (*kit->headers)
         TRY(text_list_add(out, "--include-path=%s", kit->headers));
+    if (*kit->crt)
+        TRY(text_list_add(out, "--include-path=%s", kit->crt));
     if (!chosen.has_standard)
         TRY(text_list_add(out, "--std=c++17"));
-    return text_list_add(out, "--gpu-architecture=%s", chosen.architecture);
+    return text_list_add(out, "--gpu-architecture=sm_%d%s", architecture, chosen.variant);
 }
 
 gsh_status compiler_input_make(const toolkit *kit, int architecture, const compile_request *request,

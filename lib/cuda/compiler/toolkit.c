@@ -21,6 +21,8 @@ static const char header_folders[] =
     "{../include,../targets/*/include,../../cuda_runtime/include,../../include}";
 /* From the headers' folder. */
 static const char cccl_folders[] = "{cccl,.,../../cuda_cccl/include}";
+/* What mma.h includes, where pip keeps it apart from the other headers. */
+static const char crt_folder[] = "../../cuda_nvcc/include";
 
 static const char builtins_name[] = "libnvrtc-builtins.so.";
 static const char header_sample[] = "cuda_fp16.h", cccl_sample[] = "cub/version.cuh";
@@ -40,16 +42,11 @@ static gsh_status describe(const char *builtins, toolkit *out) {
         return GSH_OK;
     out->version = major * 1000 + minor * 10;
     TRY(toolkit_find_folder(folder, header_folders, header_sample, out->headers));
-    return *out->headers ? toolkit_find_folder(out->headers, cccl_folders, cccl_sample, out->cccl)
-                         : GSH_OK;
-}
-
-static int oldest_version_for(int architecture) {
-    if (architecture == 110 || architecture > 121)
-        return 13000;
-    if (architecture == 103 || architecture == 121)
-        return 12090;
-    return architecture >= 100 ? 12080 : 12000;
+    if (!*out->headers)
+        return GSH_OK;
+    TRY(toolkit_find_folder(out->headers, cccl_folders, cccl_sample, out->cccl));
+    return major == 12 ? toolkit_find_folder(out->headers, crt_folder, "crt/mma.h", out->crt)
+                       : GSH_OK;
 }
 
 typedef struct search {
@@ -59,24 +56,38 @@ typedef struct search {
     int best_rank;
     writer tried;
     int refused; /* the last unusable version at this place */
+    bool passed_over;
 } search;
 
 enum { RANK_COMPLETE = 3 };
 
-/* A driver runs the cubins of every toolkit up to its own major version. 0 is unusable. */
-static int rank(search *self, const toolkit *kit) {
-    const char *flaw = NULL;
-    if (self->driver && kit->version / 1000 > self->driver / 1000)
-        flaw = "newer than the driver";
-    else if (kit->version < oldest_version_for(self->architecture))
-        flaw = "too old";
-    if (!flaw)
-        return 1 + (*kit->headers != '\0') + (*kit->cccl != '\0');
+/* A driver runs the cubins of every toolkit up to its own major version. */
+static gsh_status consider(search *self, const toolkit *kit) {
+    const int rank = 1 + (*kit->headers != '\0') + (*kit->cccl != '\0');
+    if (rank <= self->best_rank)
+        return GSH_OK;
+    const bool is_too_new = self->driver && kit->version / 1000 > self->driver / 1000;
+    bool knows = true;
+    if (!is_too_new && self->architecture)
+        TRY(nvrtc_knows(kit, self->architecture, &knows));
+    self->passed_over |= !knows;
+    if (!is_too_new && knows) {
+        *self->best = *kit;
+        self->best->is_first_choice = !self->passed_over;
+        self->best_rank = rank;
+        return GSH_OK;
+    }
     /* Links give one installation several folders. */
-    if (kit->version != self->refused)
-        writer_add(&self->tried, " (NVRTC %s is %s)", gpu_version_text(kit->version).chars, flaw);
+    if (kit->version == self->refused)
+        return GSH_OK;
     self->refused = kit->version;
-    return 0;
+    const phrase version = gpu_version_text(kit->version);
+    if (is_too_new)
+        writer_add(&self->tried, " (NVRTC %s is newer than the driver)", version.chars);
+    else
+        writer_add(&self->tried, " (NVRTC %s does not know sm_%d)", version.chars,
+                   self->architecture);
+    return GSH_OK;
 }
 
 static gsh_status try_place(search *self, const char *place, const char *folders) {
@@ -89,11 +100,8 @@ static gsh_status try_place(search *self, const char *place, const char *folders
     for (size_t i = 0; i < found.gl_pathc && self->best_rank < RANK_COMPLETE; i++) {
         toolkit kit = {0};
         TRY(describe(found.gl_pathv[i], &kit));
-        const int its_rank = kit.version ? rank(self, &kit) : 0;
-        if (its_rank > self->best_rank) {
-            *self->best = kit;
-            self->best_rank = its_rank;
-        }
+        if (kit.version)
+            TRY(consider(self, &kit));
     }
     return GSH_OK;
 }
@@ -120,8 +128,9 @@ static gsh_status try_all(search *self) {
 
 static const char *packages_for(int version) {
     return version / 1000 == 12
-               ? "nvidia-cuda-nvrtc-cu12 nvidia-cuda-runtime-cu12 nvidia-cuda-cccl-cu12"
-               : "nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-cccl";
+               ? "nvidia-cuda-nvrtc-cu12 nvidia-cuda-runtime-cu12 nvidia-cuda-cccl-cu12 "
+                 "nvidia-cuda-nvcc-cu12"
+               : "nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-cccl nvidia-cuda-crt";
 }
 
 gsh_status toolkit_find(int architecture, toolkit *out) {
@@ -156,8 +165,8 @@ static void add_stamp(sha256 *sum, const char *path, const char *below) {
 
 gsh_status gpu_compiler_find(backend_device *device, compiler_facts *facts) {
     toolkit kit;
-    TRY(toolkit_find(gpu_architecture(device), &kit));
-    char lacking[160] = "";
+    TRY(toolkit_find(facts->is_for_people ? gpu_architecture(device) : 0, &kit));
+    char lacking[176] = "";
     if (!*kit.cccl)
         snprintf(lacking, sizeof lacking, "; for %sCUB, run `pip install %s`",
                  *kit.headers ? "" : "cuda_fp16.h and ", packages_for(kit.version));

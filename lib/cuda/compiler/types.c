@@ -115,7 +115,11 @@ static gsh_status add_types(compilation *self, program *out) {
     for (int64_t i = 0; i < out->entry_count; i++)
         wanted[i] = needs_probe(&out->entries[i]);
     OWNED_LIST text_list source = {0};
-    TRY(text_list_add(&source, "%s\n\ntemplate <typename> __device__ char " PROBE ";\n",
+    /* C++11 has no variable templates. */
+    TRY(text_list_add(&source,
+                      "%s\n\n#if __cplusplus < 201402L\n"
+                      "template <typename> __global__ void " PROBE "() {}\n#else\n"
+                      "template <typename> __device__ char " PROBE ";\n#endif\n",
                       self->request->source));
     if (self->version >= 13000)
         TRY(text_list_add(&self->input.options, "--fdevice-syntax-only"));

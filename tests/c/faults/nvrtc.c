@@ -108,6 +108,14 @@ static const char *GetErrorString(int code) {
     return real.GetErrorString(code);
 }
 
+static int GetNumSupportedArchs(int *count) {
+    return real.GetNumSupportedArchs(count);
+}
+
+static int GetSupportedArchs(int *architectures) {
+    return real.GetSupportedArchs(architectures);
+}
+
 void *__wrap_dlsym(void *library, const char *symbol) {
     void *found = __real_dlsym(library, symbol);
 #define INTERPOSE(name)                                                                            \

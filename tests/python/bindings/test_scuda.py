@@ -274,7 +274,6 @@ def test_a_host_address_given_as_a_devices_is_refused(scu):
     assert not host.any()
 
 
-@pytest.mark.gpu
 def test_a_copy_to_pinned_memory_has_finished_on_return(scu, dev):
     data = np.resize(ramp(251), 1 << 22)
     block = upload(scu, data)
@@ -284,16 +283,21 @@ def test_a_copy_to_pinned_memory_has_finished_on_return(scu, dev):
         assert ctypes.string_at(pinned.ptr, data.size) == data.tobytes()
 
 
-@pytest.mark.gpu
-def test_a_programs_own_kernel_follows_pointers_in_a_struct(scu):
-    cupy = pytest.importorskip("cupy")
+def test_a_programs_own_kernel_follows_pointers_in_a_struct(scu, dev):
     source = """
     struct Mesh { int ncell; double time; double *density; };
-    extern "C" __global__ void advance(Mesh *mesh) {
+    __global__ void advance(Mesh *mesh) {
         if ((int)threadIdx.x < mesh->ncell) mesh->density[threadIdx.x] += mesh->time;
-    }"""
+    }
+    extern "C" int calc(int nthread, void *gmesh) {
+        advance<<<1, nthread>>>((Mesh *)gmesh);
+        cudaThreadSynchronize();
+        return 0;
+    };"""
     density, gmesh = upload(scu, np.arange(6.0)), scu.alloc(sizeof(Mesh))
     mesh = Mesh(3, 0.5, density.gptr.value + 16)
     assert scu.cudaMemcpy(gmesh.gptr, byref(mesh), sizeof(mesh), UP) == 0
-    cupy.RawKernel(source, "advance")((1,), (32,), (np.uint64(gmesh.gptr.value),))
+    with dev.from_pointer(gmesh.gptr.value, (sizeof(Mesh),), np.uint8) as block:
+        dev.compile(source).kernel("advance")(block, grid=1, block=32)
+        dev.synchronize()
     assert download(scu, density, float).tolist() == [0, 1, 2.5, 3.5, 4.5, 5]

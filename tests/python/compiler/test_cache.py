@@ -304,7 +304,6 @@ def test_sixteen_processes_fill_one_cold_cache_and_the_next_needs_no_compiler(ru
 ADVICE = {
     "cudaTextureObject_t parameter": "texture<float, 2, cudaReadModeElementType> image;",
     "__global__ for __kernel": "__kernel void add(__global float *x) {}",
-    "has host code": "__global__ void k() {}\nint main() { k<<<1, 1>>>(); mistake; }",
     "name of a file": "my kernels/axpy.cu",
     "gs.sort": "#include <thrust/device_vector.h>\nvoid f() { thrust::device_vector<int> v(3); }",
 }

@@ -14,6 +14,7 @@ LIB = ROOT / "lib"
 LAYERS = [
     ["base"],
     ["compiler"],
+    ["compiler/revise"],
     ["backend"],
     ["cpu", "cuda"],
     ["core/device"],

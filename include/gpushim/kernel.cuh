@@ -40,4 +40,8 @@
 #include <gpushim/kernel/texture.cuh>
 #endif
 
+#ifdef GSH_CPU
+#include "cpu/lockstep.hpp"
+#endif
+
 #endif

@@ -63,7 +63,8 @@ void mentions_follow(mentions *self, token name) {
         if (each->reached || compare(each->from, name) != 0)
             return;
         each->reached = true;
-        mentions_follow(self, each->to);
+        if (each->kind != MENTION_THREAD_VARIABLE)
+            mentions_follow(self, each->to);
     }
 }
 

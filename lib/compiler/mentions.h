@@ -6,7 +6,8 @@
 
 typedef enum mention_kind {
     MENTION_CALL,
-    MENTION_ADDRESS, /* any use but a call */
+    MENTION_ADDRESS,         /* any use but a call */
+    MENTION_THREAD_VARIABLE, /* on the CPU; it is not followed */
     /* These say something of `from`, and have no `to`. */
     MENTION_IS_FUNCTION,
     MENTION_IS_VARIABLE,

@@ -40,6 +40,8 @@ typedef struct scheduler {
     char *free_stacks[MAX_THREADS];
 } scheduler;
 
+static _Thread_local block_runner *running;
+
 static scheduler *scheduler_of(gsh_cpu_launch *launch) {
     return ((block_runner *)launch)->scheduler;
 }
@@ -111,6 +113,13 @@ static void try_meeting(scheduler *self, uint32_t index, uint32_t mask) {
     release_lanes(self, index, needed);
 }
 
+static int compare_threads(const scheduler *self, uint32_t a, uint32_t b) {
+    if (self->runner->compare_threads)
+        return self->runner->compare_threads(self->runner, a, b);
+    const uint64_t first = self->threads[a].value, second = self->threads[b].value;
+    return (first > second) - (first < second);
+}
+
 /* For when nothing is ready. The earliest line goes first, so that the lanes in a branch catch up
  * with those after it. */
 static void try_converging(scheduler *self) {
@@ -120,14 +129,12 @@ static void try_converging(scheduler *self) {
     if (self->started < self->thread_count && self->started < (index + 1) * LANES)
         return;
     warp *group = &self->warps[index];
-    uint64_t earliest = UINT64_MAX;
-    uint32_t lanes = 0;
-    for (uint32_t rest = group->converging; rest; rest &= rest - 1) {
-        const uint64_t line = self->threads[index * LANES + __builtin_ctz(rest)].value;
-        if (line <= earliest) {
-            lanes = (line == earliest ? lanes : 0) | (rest & -rest);
-            earliest = line;
-        }
+    uint32_t lanes = group->converging & -group->converging;
+    for (uint32_t rest = group->converging & ~lanes; rest; rest &= rest - 1) {
+        const int order = compare_threads(self, index * LANES + __builtin_ctz(rest),
+                                          index * LANES + __builtin_ctz(lanes));
+        if (order <= 0)
+            lanes = (order == 0 ? lanes : 0) | (rest & -rest);
     }
     group->converging &= ~lanes;
     if (!group->converging)
@@ -311,13 +318,30 @@ void block_runner_open(block_runner *self, const gsh_cpu_kernel *kernel, const l
     memcpy(self->launch.block, shape->block, sizeof shape->block);
     self->kernel = kernel;
     self->scheduler = NULL;
+    self->compare_threads = NULL;
     self->status = GSH_OK;
 }
 
 gsh_status block_runner_run(block_runner *self, int64_t first, int64_t count) {
+    running = self;
     if (setjmp(self->failed) == 0)
         self->kernel->run(&self->launch, first, count);
+    running = NULL;
     return self->status;
+}
+
+uint32_t block_runner_thread(const block_runner *self) {
+    return self->scheduler->current;
+}
+
+void block_fail_running(gsh_status status) {
+    /* No launch runs a constructor of a module's variable. */
+    if (!running)
+        __builtin_trap();
+    if (running->scheduler)
+        abandon(running->scheduler, status);
+    running->status = status;
+    longjmp(running->failed, 1);
 }
 
 void block_runner_close(block_runner *self) {

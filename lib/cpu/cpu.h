@@ -21,7 +21,7 @@ gsh_status cpu_scan(backend_device *device, native_stream stream, const scan_job
 gsh_status cpu_reduce(backend_device *device, native_stream stream, const reduce_job *job,
                       void *scratch, int64_t *scratch_bytes);
 
-/* A native_kernel is a gsh_cpu_kernel. */
+/* A native_kernel begins with a gsh_cpu_kernel. */
 gsh_status cpu_builtin_find(backend_device *device, const char *file, const char *name,
                             native_kernel *kernel);
 gsh_status cpu_launch(backend_device *device, native_stream stream, native_kernel kernel,

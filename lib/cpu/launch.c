@@ -1,6 +1,7 @@
 /* Runs a kernel's blocks across the worker threads. */
 #include "block.h"
 #include "cpu.h"
+#include "watch/watch.h"
 
 #include <base/error.h>
 #include <base/workers.h>
@@ -31,16 +32,32 @@ typedef struct shared_launch {
     int64_t blocks, per_task;
 } shared_launch;
 
+static gsh_status run_tasks(const shared_launch *job, tasks *from, block_runner *runner) {
+    gsh_status status = GSH_OK;
+    for (int64_t index; status == GSH_OK && tasks_take(from, &index);) {
+        const int64_t first = index * job->per_task, left = job->blocks - first;
+        status = block_runner_run(runner, first, left < job->per_task ? left : job->per_task);
+    }
+    return status;
+}
+
 static gsh_status run_blocks(void *context, tasks *from) {
     const shared_launch *job = context;
     block_runner runner;
     block_runner_open(&runner, job->kernel, job->shape, job->arguments);
-    gsh_status status = GSH_OK;
-    for (int64_t index; status == GSH_OK && tasks_take(from, &index);) {
-        const int64_t first = index * job->per_task, left = job->blocks - first;
-        status = block_runner_run(&runner, first, left < job->per_task ? left : job->per_task);
-    }
+    const gsh_status status = run_tasks(job, from, &runner);
     block_runner_close(&runner);
+    return status;
+}
+
+static gsh_status run_watched_blocks(void *context, tasks *from) {
+    const shared_launch *job = context;
+    watch self;
+    gsh_status status =
+        watch_open(&self, (const cpu_kernel *)job->kernel, job->shape, job->arguments);
+    if (status == GSH_OK)
+        status = run_tasks(job, from, &self.runner);
+    watch_close(&self);
     return status;
 }
 
@@ -53,8 +70,9 @@ gsh_status cpu_launch(backend_device *device, native_stream stream, native_kerne
     const int64_t least = job.kernel->is_builtin ? (MIN_TASK_THREADS - 1) / threads + 1 : 1;
     job.per_task = job.blocks / (TASKS_PER_WORKER * workers_count());
     job.per_task = job.per_task < least ? least : job.per_task;
-    const gsh_status status =
-        workers_run((job.blocks - 1) / job.per_task + 1, INT32_MAX, run_blocks, &job);
+    const bool is_watched = !job.kernel->is_builtin && ((const cpu_kernel *)kernel)->needs_lockstep;
+    const gsh_status status = workers_run((job.blocks - 1) / job.per_task + 1, INT32_MAX,
+                                          is_watched ? run_watched_blocks : run_blocks, &job);
     /* As on a GPU, what a kernel prints is out once it has run. */
     if (!job.kernel->is_builtin)
         fflush(stdout);

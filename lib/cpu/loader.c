@@ -16,20 +16,26 @@
 
 enum { SHARED_ALIGNMENT = 1024 };
 
-/* Appends dynamic shared memory to the thread-local segment, and gives its offset there. */
-static gsh_status add_shared_memory(char *binary, uint64_t *offset) {
+static Elf64_Phdr *find_thread_segment(char *binary) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)binary;
     for (int i = 0; i < header->e_phnum; i++) {
         Elf64_Phdr *segment = (Elf64_Phdr *)(binary + header->e_phoff) + i;
-        if (segment->p_type != PT_TLS)
-            continue;
-        *offset = (segment->p_memsz / SHARED_ALIGNMENT + 1) * SHARED_ALIGNMENT;
-        segment->p_memsz = *offset + (uint64_t)cpu_max_shared_bytes();
-        if (segment->p_align < SHARED_ALIGNMENT)
-            segment->p_align = SHARED_ALIGNMENT;
-        return GSH_OK;
+        if (segment->p_type == PT_TLS)
+            return segment;
     }
-    return fail(GSH_INVALID_IMAGE, "the image is damaged: it has no thread-local segment");
+    return NULL;
+}
+
+/* Appends dynamic shared memory to the thread-local segment, and gives its offset there. */
+static gsh_status add_shared_memory(char *binary, uint64_t *offset) {
+    Elf64_Phdr *segment = find_thread_segment(binary);
+    if (!segment)
+        return fail(GSH_INVALID_IMAGE, "the image is damaged: it has no thread-local segment");
+    *offset = (segment->p_memsz / SHARED_ALIGNMENT + 1) * SHARED_ALIGNMENT;
+    segment->p_memsz = *offset + (uint64_t)cpu_max_shared_bytes();
+    if (segment->p_align < SHARED_ALIGNMENT)
+        segment->p_align = SHARED_ALIGNMENT;
+    return GSH_OK;
 }
 
 static const Elf64_Shdr *section_at(const char *binary, int index) {
@@ -50,10 +56,27 @@ static bool is_relocated(const char *binary, uint64_t symbol) {
     return false;
 }
 
+static void bind_hook(const char *binary, const Elf64_Shdr *table, symbol_finder find,
+                      Elf64_Sym *symbol) {
+    if (table->sh_link >= ((const Elf64_Ehdr *)binary)->e_shnum)
+        return;
+    const Elf64_Shdr *names = section_at(binary, (int)table->sh_link);
+    if (names->sh_type != SHT_STRTAB || symbol->st_name >= names->sh_size)
+        return;
+    const char *name = binary + names->sh_offset + symbol->st_name;
+    const uintptr_t address = memchr(name, 0, names->sh_size - symbol->st_name) ? find(name) : 0;
+    if (address) {
+        symbol->st_shndx = SHN_ABS;
+        symbol->st_value = address;
+    }
+}
+
 /* Defines each `extern __shared__` name, and makes every definition local. Else a kernel called
  * "step" would be the C library's, and two loads would share a template's variables. */
-static gsh_status bind_symbols(char *binary, Elf64_Sym *symbols, uint64_t count) {
-    uint64_t shared = 0;
+static gsh_status bind_symbols(char *binary, const Elf64_Shdr *table, symbol_finder find,
+                               loaded_binary *out) {
+    Elf64_Sym *symbols = (Elf64_Sym *)(binary + table->sh_offset);
+    const uint64_t count = table->sh_size / sizeof(Elf64_Sym);
     for (Elf64_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
         const int type = ELF64_ST_TYPE(symbol->st_info);
         if (symbol->st_shndx == SHN_UNDEF && type == STT_TLS) {
@@ -61,25 +84,27 @@ static gsh_status bind_symbols(char *binary, Elf64_Sym *symbols, uint64_t count)
                 return fail(GSH_INVALID_IMAGE,
                             "the linker has put an extern __shared__ array outside the module's "
                             "memory; declare it outside any unnamed namespace");
-            if (!shared)
-                TRY(add_shared_memory(binary, &shared));
+            if (!out->dynamic_offset)
+                TRY(add_shared_memory(binary, &out->dynamic_offset));
             symbol->st_shndx = 1;
-            symbol->st_value = shared;
+            symbol->st_value = out->dynamic_offset;
+        } else if (symbol->st_shndx == SHN_UNDEF && find) {
+            bind_hook(binary, table, find, symbol);
         }
         if (symbol->st_shndx != SHN_UNDEF)
             symbol->st_info = ELF64_ST_INFO(STB_LOCAL, type);
     }
+    out->thread_bytes = find_thread_segment(binary) ? find_thread_segment(binary)->p_memsz : 0;
     return GSH_OK;
 }
 
-static gsh_status prepare(char *binary) {
+static gsh_status prepare(char *binary, symbol_finder find, loaded_binary *out) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)binary;
     const bool aligned = header->e_phoff % 8 == 0 && header->e_shoff % 8 == 0;
     for (int i = 0; aligned && i < header->e_shnum; i++) {
         const Elf64_Shdr *section = section_at(binary, i);
         if (section->sh_type == SHT_DYNSYM && section->sh_offset % 8 == 0)
-            return bind_symbols(binary, (Elf64_Sym *)(binary + section->sh_offset),
-                                section->sh_size / sizeof(Elf64_Sym));
+            return bind_symbols(binary, section, find, out);
     }
     return fail(GSH_INVALID_IMAGE, "the image is damaged, or was not linked with -shared");
 }
@@ -128,12 +153,13 @@ static void spare_descriptor(loaded_binary *self) {
     }
 }
 
-gsh_status binary_load(const void *binary, int64_t nbytes, loaded_binary *out) {
+gsh_status binary_load(const void *binary, int64_t nbytes, symbol_finder find, loaded_binary *out) {
     OWNED char *copy = NULL;
     TRY(host_allocate(nbytes, &copy));
     memcpy(copy, binary, (size_t)nbytes);
-    TRY(prepare(copy));
-    loaded_binary self = {.file = memfd_create("gpushim module", MFD_CLOEXEC)};
+    loaded_binary self = {0};
+    TRY(prepare(copy, find, &self));
+    self.file = memfd_create("gpushim module", MFD_CLOEXEC);
     if (self.file < 0)
         return fail(GSH_BACKEND_ERROR, "cannot open a file for a module: %m");
     gsh_status status = GSH_OK;

@@ -8,9 +8,15 @@ typedef struct loaded_binary {
     void *library;
     int file;       /* through which a debugger reads the symbols; -1 if descriptors are short */
     uintptr_t base; /* what the values of its symbols count from */
+    uint64_t thread_bytes;   /* of its thread-local segment */
+    uint64_t dynamic_offset; /* of its dynamic shared memory there, or 0 */
 } loaded_binary;
 
-gsh_status binary_load(const void *binary, int64_t nbytes, loaded_binary *out);
+/* Gives the address that an undefined symbol is to have, or 0 to leave it to the system. */
+typedef uintptr_t (*symbol_finder)(const char *symbol);
+
+/* `find` may be null. */
+gsh_status binary_load(const void *binary, int64_t nbytes, symbol_finder find, loaded_binary *out);
 void binary_unload(loaded_binary *self);
 
 #endif

@@ -3,6 +3,7 @@ core_sources += files(
   'block.c',
   'fiber.c',
   'launch.c',
+  'layout.c',
   'loader.c',
   'module.c',
   'properties.c',

@@ -1,7 +1,9 @@
 /* A module's kernels and variables. Its own tables give their addresses, and the binary's symbols
  * give those addresses the names that they have on a GPU. */
 #include "cpu.h"
+#include "layout.h"
 #include "loader.h"
+#include "watch/hooks.h"
 
 #include <base/error.h>
 #include <base/host.h>
@@ -26,13 +28,15 @@ typedef struct definition {
 } definition;
 
 typedef struct module_kernel {
-    const gsh_cpu_kernel *code;
+    cpu_kernel kernel;
     const char *symbol;
     char *types;
 } module_kernel;
 
 struct native_module_s {
     loaded_binary binary;
+    module_layout layout;
+    bool has_twin;
     uint64_t tables_value;
     const gsh_cpu_module *tables;
     definition *definitions;
@@ -56,11 +60,18 @@ static gsh_status check_version(native_module self, const elf_symbol *symbol) {
     return GSH_OK;
 }
 
+static bool is_note(const char *symbol) {
+    return strncmp(symbol, "gsh.", 4) == 0;
+}
+
 static gsh_status add_definition(void *context, const elf_symbol *symbol) {
     native_module self = context;
-    /* A dot marks the compiler's own copies and aliases. */
-    if (!symbol->defined || (symbol->type != STT_FUNC && symbol->type != STT_OBJECT) ||
-        strchr(symbol->name, '.'))
+    /* Any other dot marks the compiler's own copies and aliases. */
+    const char *dot = strchr(symbol->name, '.');
+    const bool is_twin = dot && strcmp(dot, TWIN_SUFFIX) == 0 && symbol->type == STT_FUNC;
+    self->has_twin |= is_twin;
+    if (!symbol->defined || (dot ? !is_twin && !is_note(symbol->name)
+                                 : symbol->type != STT_FUNC && symbol->type != STT_OBJECT))
         return GSH_OK;
     TRY(check_version(self, symbol));
     TRY(host_grow(&self->definitions, self->definition_count, sizeof(definition)));
@@ -73,9 +84,20 @@ static gsh_status add_definition(void *context, const elf_symbol *symbol) {
     return host_copy_text(symbol->name, -1, &added->symbol);
 }
 
+/* Gives 0 if the compiler left no such note. */
+static int64_t read_note(native_module self, const char *note, const char *kernel) {
+    for (int64_t i = 0; i < self->definition_count; i++) {
+        const char *symbol = self->definitions[i].symbol;
+        if (strncmp(symbol, note, strlen(note)) == 0 && strcmp(symbol + strlen(note), kernel) == 0)
+            return (int64_t)self->definitions[i].value;
+    }
+    return 0;
+}
+
 static const char *symbol_at(native_module self, const volatile void *address) {
     for (int64_t i = 0; i < self->definition_count; i++)
-        if (self->binary.base + self->definitions[i].value == (uintptr_t)address)
+        if (self->binary.base + self->definitions[i].value == (uintptr_t)address &&
+            !is_note(self->definitions[i].symbol))
             return self->definitions[i].symbol;
     return NULL;
 }
@@ -85,7 +107,7 @@ static const char *kernel_symbol(native_module self, const gsh_cpu_kernel *code)
     return symbol ? symbol : code->name;
 }
 
-static const module_kernel *find_kernel(native_module self, const char *symbol) {
+static module_kernel *find_kernel(native_module self, const char *symbol) {
     for (int64_t i = 0; i < self->kernel_count; i++)
         if (strcmp(self->kernels[i].symbol, symbol) == 0)
             return &self->kernels[i];
@@ -103,12 +125,26 @@ static gsh_status copy_type(const char *spelled, char open, char close, char **t
 
 static gsh_status add_kernel(native_module self, const gsh_cpu_kernel *code) {
     const char *symbol = kernel_symbol(self, code);
-    if (find_kernel(self, symbol))
+    if (find_kernel(self, symbol) || strstr(symbol, TWIN_SUFFIX))
         return GSH_OK;
     TRY(host_grow(&self->kernels, self->kernel_count, sizeof(module_kernel)));
     module_kernel *added = &self->kernels[self->kernel_count++];
-    *added = (module_kernel){.code = code, .symbol = symbol};
+    *added = (module_kernel){.kernel = {.code = *code,
+                                        .layout = &self->layout,
+                                        .needs_lockstep = read_note(self, NOTE_LOCKSTEP, symbol)},
+                             .symbol = symbol};
+    added->kernel.code.is_builtin = 0;
     return copy_type(code->type(), '(', ')', &added->types);
+}
+
+static gsh_status prefer_twin(native_module self, const gsh_cpu_kernel *code) {
+    const char *symbol = kernel_symbol(self, code), *suffix = strstr(symbol, TWIN_SUFFIX);
+    OWNED char *original = NULL;
+    TRY(host_copy_text(symbol, suffix ? suffix - symbol : 0, &original));
+    module_kernel *found = find_kernel(self, original);
+    if (found && found->kernel.needs_lockstep)
+        found->kernel.code = *code;
+    return GSH_OK;
 }
 
 static gsh_status open_module(native_module self, const void *binary, int64_t nbytes) {
@@ -116,10 +152,18 @@ static gsh_status open_module(native_module self, const void *binary, int64_t nb
     if (!self->tables_value)
         return fail(GSH_INVALID_IMAGE, "the image is no gpushim module: its source must include "
                                        "<gpushim/kernel.cuh>, and be built by the host's compiler");
-    TRY(binary_load(binary, nbytes, &self->binary));
+    const bool is_compiled = read_note(self, NOTE_COMPILED, "");
+    TRY(binary_load(binary, nbytes, is_compiled ? hooks_find : NULL, &self->binary));
+    self->layout =
+        (module_layout){.base = self->binary.base, .thread_bytes = self->binary.thread_bytes};
+    if (is_compiled)
+        TRY(layout_read(&self->layout, binary, nbytes, self->has_twin));
     self->tables = (const gsh_cpu_module *)(self->binary.base + self->tables_value);
     for (const gsh_cpu_kernel *const *at = self->tables->kernels; at != self->tables->kernels_end;)
         TRY(add_kernel(self, *at++));
+    for (const gsh_cpu_kernel *const *at = self->tables->kernels;
+         self->has_twin && at != self->tables->kernels_end;)
+        TRY(prefer_twin(self, *at++));
     return GSH_OK;
 }
 
@@ -185,6 +229,7 @@ gsh_status cpu_module_unload(backend_device *device, native_module module) {
         free(module->definitions[i].symbol);
     for (int64_t i = 0; i < module->kernel_count; i++)
         free(module->kernels[i].types);
+    layout_clear(&module->layout);
     free(module->definitions);
     free(module->kernels);
     free(module);
@@ -220,21 +265,23 @@ gsh_status cpu_kernel_find(backend_device *device, native_module module, const c
     const module_kernel *found = find_kernel(module, symbol);
     if (!found)
         return fail(GSH_NOT_FOUND, "the module has no kernel \"%s\"", symbol);
-    const gsh_cpu_kernel *code = found->code;
+    const gsh_cpu_kernel *code = &found->kernel.code;
     if (code->parameter_count > MAX_PARAMETERS)
         return fail(GSH_OUT_OF_RANGE, "kernel \"%s\" has %" PRId64 " parameters; the most is %d",
                     symbol, code->parameter_count, MAX_PARAMETERS);
     int64_t most = CPU_MAX_BLOCK_THREADS;
     TRY(read_bounds(module, symbol, &most));
+    const int64_t shared_bytes = read_note(module, NOTE_SHARED_BYTES, symbol);
     *facts =
-        (kernel_facts){.max_block_threads = most,
+        (kernel_facts){.shared_bytes = shared_bytes,
+                       .max_block_threads = most,
                        .best_block_threads = most < BEST_BLOCK_THREADS ? most : BEST_BLOCK_THREADS,
-                       .max_dynamic_shared_bytes = cpu_max_shared_bytes(),
+                       .max_dynamic_shared_bytes = cpu_max_shared_bytes() - shared_bytes,
                        .types = found->types,
                        .parameter_count = code->parameter_count};
     memcpy(facts->parameter_sizes, code->parameter_sizes,
            (size_t)code->parameter_count * sizeof(int64_t));
-    *kernel = (native_kernel)code;
+    *kernel = (native_kernel)&found->kernel;
     return GSH_OK;
 }
 
@@ -296,8 +343,8 @@ gsh_status cpu_module_list_entries(native_module module, const string_list *inst
     const gsh_cpu_module *tables = module->tables;
     for (const gsh_cpu_kernel *const *at = tables->kernels; at != tables->kernels_end; at++) {
         int64_t index = 0;
-        if (text_parse_count((*at)->name, &index) && index < instances->count) {
-            const module_kernel *kernel = find_kernel(module, kernel_symbol(module, *at));
+        const module_kernel *kernel = find_kernel(module, kernel_symbol(module, *at));
+        if (kernel && text_parse_count((*at)->name, &index) && index < instances->count) {
             TRY(program_add_entry(out, ENTRY_KERNEL, instances->items[index], kernel->symbol,
                                   kernel->types));
         }

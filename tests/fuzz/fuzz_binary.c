@@ -11,6 +11,10 @@ int64_t cpu_max_shared_bytes(void) {
     return 1 << 16;
 }
 
+static uintptr_t find_hook(const char *symbol) {
+    return strlen(symbol) % 2;
+}
+
 static gsh_status check_symbol(void *nbytes, const elf_symbol *symbol) {
     EXPECT((int64_t)strlen(symbol->name) < *(int64_t *)nbytes);
     EXPECT((int64_t)strlen(symbol->section) < *(int64_t *)nbytes);
@@ -24,5 +28,5 @@ void fuzz(char *input, int64_t nbytes) {
         return;
     EXPECT(*facts.description.chars);
     if (facts.for_host)
-        accepted(prepare(input), GSH_INVALID_IMAGE);
+        accepted(prepare(input, find_hook, &(loaded_binary){0}), GSH_INVALID_IMAGE);
 }

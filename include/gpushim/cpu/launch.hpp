@@ -14,10 +14,20 @@ static thread_local uint3 threadIdx, blockIdx;
 static thread_local dim3 blockDim, gridDim;
 constexpr int warpSize = 32;
 
+/* The library defines it for the source that it compiles. Watched code tells the library of each
+ * load, store and branch, through the compiler's hooks for sanitizers. */
+#ifndef GSH_CPU_SCANNED
+constexpr bool gsh_is_watched = false;
+#endif
+extern "C" void gsh_watch_begin(gsh_cpu_launch *launch, uint3 *index, const void *stack_top);
+extern "C" void gsh_watch_end();
+
 namespace gsh::cpu {
 
 static thread_local gsh_cpu_launch *this_launch __attribute__((used));
 static thread_local bool block_has_begun;
+
+static void begin_block();
 
 #ifdef GSH_CPU_BUILTIN
 constexpr int64_t is_builtin = 1;
@@ -41,6 +51,17 @@ inline T load_argument(const void *bytes) {
     alignas(T) unsigned char value[sizeof(T)];
     __builtin_memcpy(value, bytes, sizeof value);
     return *__builtin_launder(reinterpret_cast<T *>(value));
+}
+
+inline bool hidden_false() {
+    bool value = false;
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
+/* The library puts this at both ends of a loop, so that watched code keeps its shape. */
+__attribute__((always_inline)) constexpr bool mark_loop() {
+    return gsh_is_watched && !__builtin_is_constant_evaluated() && hidden_false();
 }
 
 template <class T>
@@ -106,7 +127,13 @@ struct runner<Kernel, void(Parameters...), std::index_sequence<I...>> {
                     unsigned(first / grid.x / grid.y)};
         for (; blocks > 0; blocks--) {
             set_index(blockIdx, at);
-            run_block(launch);
+            if constexpr (gsh_is_watched) {
+                threadIdx = {};
+                begin_block();
+                run_thread(launch, 0);
+            } else {
+                run_block(launch);
+            }
             if (block_has_begun)
                 launch->end_block(launch);
             if (++at.x == grid.x)
@@ -118,7 +145,18 @@ struct runner<Kernel, void(Parameters...), std::index_sequence<I...>> {
         const uint32_t row = thread / launch->block[0];
         set_index(threadIdx,
                   {thread % launch->block[0], row % launch->block[1], row / launch->block[1]});
-        Kernel(load_argument<Parameters>(launch->arguments[I])...);
+        if constexpr (gsh_is_watched)
+            run_watched(launch, __builtin_dwarf_cfa(),
+                        load_argument<Parameters>(launch->arguments[I])...);
+        else
+            Kernel(load_argument<Parameters>(launch->arguments[I])...);
+    }
+
+    __attribute__((flatten, noinline)) static void
+    run_watched(gsh_cpu_launch *launch, const void *stack_top, Parameters... values) {
+        gsh_watch_begin(launch, &threadIdx, stack_top);
+        Kernel(values...);
+        gsh_watch_end();
     }
 
     static const void *address() {
@@ -141,7 +179,8 @@ struct runner<Kernel, void(Parameters...), std::index_sequence<I...>> {
         used, section("gsh_kernels"))) static const gsh_cpu_kernel *const gsh_entry_##number =     \
         &gsh_kernel_##number;
 #define GSH_EXPORT_KERNEL_NAMED(number, name, ...) GSH_EXPORT_KERNEL_AS(number, name, __VA_ARGS__)
-#define GSH_EXPORT_KERNEL(...) GSH_EXPORT_KERNEL_NAMED(__COUNTER__, #__VA_ARGS__, __VA_ARGS__)
+#define GSH_EXPORT_KERNEL(...)                                                                     \
+    GSH_REFUSE_LOCKSTEP GSH_EXPORT_KERNEL_NAMED(__COUNTER__, #__VA_ARGS__, __VA_ARGS__)
 
 #ifndef GSH_CPU_BUILTIN
 /* The linker defines the ends of a section, if there is one. */

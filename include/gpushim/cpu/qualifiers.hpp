@@ -26,7 +26,8 @@
 /* A host thread runs one block at a time. The library places an `extern` name when it loads the
  * module, and in any other model the linker would fix that name's address first, outside the
  * module's memory. */
-#define __shared__ thread_local __attribute__((tls_model("global-dynamic")))
+#define GSH_SHARED thread_local __attribute__((tls_model("global-dynamic")))
+#define __shared__ GSH_SHARED
 
 /* Clang would move accesses through such a pointer across a barrier. */
 #ifdef __clang__

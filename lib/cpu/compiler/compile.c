@@ -3,6 +3,7 @@
 #include "nvidia.h"
 #include "options.h"
 #include "rewrite.h"
+#include "translate.h"
 #include "uses.h"
 #include <cpu/cpu.h>
 
@@ -21,7 +22,6 @@ typedef struct compilation {
     host_compiler shop;
     text_list preprocessor, both;
     writer log, head, macros, main, rewritten;
-    bool has_templates;
     char *assembly;
 } compilation;
 
@@ -37,19 +37,6 @@ static const char *const common_options[] = {"-std=c++17",
                                              "-Wno-narrowing",
                                              "-fdiagnostics-color=never",
                                              NULL};
-
-/* The quoted lines would come from whatever file has the source's name. */
-static const char *const gcc_options[] = {"-fno-extern-tls-init",
-                                          "-funswitch-loops",
-                                          "-fsplit-loops",
-                                          "-funroll-loops",
-                                          "-fno-diagnostics-show-caret",
-#ifdef __x86_64__
-                                          "-mtls-dialect=gnu2",
-#endif
-                                          NULL};
-static const char *const clang_options[] = {"-fno-caret-diagnostics", "-Wno-pass-failed",
-                                            "-Wno-undefined-internal", "-Qunused-arguments", NULL};
 
 static gsh_status add_all(text_list *list, const char *const *words) {
     while (*words)
@@ -127,38 +114,6 @@ static gsh_status preprocess(compilation *self, char **code) {
     return host_compiler_run(&self->shop, &words, &self->log, code, &nbytes);
 }
 
-static gsh_status run_on(compilation *self, text_list *words, const char *name, const char *text,
-                         char **made, int64_t *nbytes) {
-    TRY(host_compiler_write(&self->shop, "source", name, "", text));
-    TRY(text_list_add(words, "%s/source/%s", self->shop.folder, name));
-    return host_compiler_run(&self->shop, words, &self->log, made, nbytes);
-}
-
-/* Where there can be instances on demand, it goes by way of assembly text, to see what they use. */
-static gsh_status translate(compilation *self, bool is_clang, program *out) {
-    const bool in_steps = self->has_templates || self->request->on_demand;
-    const char *code = self->rewritten.chars;
-    OWNED_LIST text_list words = {0};
-    TRY(add_list(&words, &self->both));
-    TRY(add_all(&words, is_clang ? clang_options : gcc_options));
-    /* With it Clang reaches variables through no relocation, and it inlines without it. */
-    if (!is_clang || !in_steps)
-        TRY(text_list_add(&words, "-fno-semantic-interposition"));
-    if (in_steps) {
-        TRY(text_list_add(&words, "-S"));
-        TRY(run_on(self, &words, "module.ii", code, &self->assembly, &(int64_t){0}));
-        text_list_clear(&words);
-        /* Clang's assembler finds fault with Clang's own debugging directives. */
-        TRY(text_list_add(&words, "-Wa,--no-warn"));
-    }
-    TRY(add_all(&words, (const char *[]){"-shared", "-Wl,--as-needed", NULL}));
-    /* An instance's relocations are made again once it is loaded. */
-    if (self->request->on_demand)
-        TRY(text_list_add(&words, "-Wl,-z,norelro"));
-    return run_on(self, &words, in_steps ? "module.s" : "module.ii",
-                  in_steps ? self->assembly : code, &out->binary, &out->binary_bytes);
-}
-
 /* A function or a variable that is declared but never defined shows only here. */
 static gsh_status list_entries(compilation *self, program *out) {
     native_module module = NULL;
@@ -182,16 +137,22 @@ static gsh_status compile(compilation *self, program *out) {
     TRY(nvidia_link(&self->shop, self->request));
     OWNED char *code = NULL;
     TRY(preprocess(self, &code));
-    TRY(rewrite_source(code, &self->rewritten, &out->inputs, &self->has_templates));
+    translation job = {.request = self->request,
+                       .compiler = &self->shop,
+                       .options = &self->both,
+                       .log = &self->log,
+                       .is_clang = strstr(code, "\n#pragma gsh_clang\n") != NULL};
+    TRY(rewrite_source(code, &self->rewritten, &out->inputs, &job.facts));
     TRY(nvidia_resolve(&out->inputs));
     /* CUB gives members the names of the templates that they instantiate, which GCC refuses. */
     if (strstr(code, NVIDIA_FOLDER "/cub/"))
         TRY(text_list_add(&self->both, "-fpermissive"));
-    TRY(translate(self, strstr(code, "\n#pragma gsh_clang\n") != NULL, out));
+    job.code = self->rewritten.chars;
+    TRY(translate(&job, out, &self->assembly));
     TRY(list_entries(self, out));
     /* On demand there is one instance, and its entry comes first. */
     const char *instance = self->request->on_demand ? out->entries[0].symbol : NULL;
-    return self->assembly ? uses_add(self->assembly, instance, out) : GSH_OK;
+    return job.facts.has_templates || instance ? uses_add(self->assembly, instance, out) : GSH_OK;
 }
 
 /* If a line of the log begins with a place in the source, adds the source's line. */

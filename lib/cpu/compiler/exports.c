@@ -2,6 +2,7 @@
  * at those that carry one of CUDA's qualifiers. */
 #include "token_row.h"
 #include <cpu/cpu.h>
+#include <cpu/layout.h>
 
 #include <base/error.h>
 #include <base/host.h>
@@ -67,7 +68,15 @@ static void export_kernel(source *self, range name, range parameters, writer *ou
     enlist(self, "kernel", out);
 }
 
-static void export_variable(source *self, range name, writer *out) {
+static void export_variable(source *self, range name, bool is_constant, writer *out) {
+    if (is_constant) {
+        writer_add(
+            out,
+            " __attribute__((used)) static const volatile void *const %s%d = __builtin_addressof(",
+            CONSTANT_POINTER, (int)self->exports);
+        quote(self, name, out);
+        writer_add(out, ");");
+    }
     writer_add(out, " static const ::gsh_cpu_variable gsh_found_%d = {__builtin_addressof(",
                (int)self->exports);
     quote(self, name, out);
@@ -139,7 +148,7 @@ static void read_variables(source *self, int64_t first, int64_t head_end) {
         for (; i < end && !is(self, i, ","); i = skip_in_head(self, i))
             initialized |= is(self, i, "= {");
         if (end < self->count && (initialized || !is_extern))
-            export_variable(self, name, &self->tokens[end].addition);
+            export_variable(self, name, is_constant, &self->tokens[end].addition);
     }
 }
 

@@ -1,12 +1,16 @@
 core_sources += files(
+  'assembly.c',
   'compile.c',
   'exports.c',
   'host_compiler.c',
   'linkage.c',
+  'lockstep.c',
+  'needs.c',
   'nvidia.c',
   'options.c',
   'process.c',
   'ptx.c',
   'rewrite.c',
+  'translate.c',
   'uses.c',
 )

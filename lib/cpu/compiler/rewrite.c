@@ -123,14 +123,15 @@ static gsh_status write_pieces(source *self, char *code, writer *out) {
     return out->failed ? fail_host_memory((int64_t)strlen(code)) : GSH_OK;
 }
 
-gsh_status rewrite_source(char *code, writer *out, writer *inputs, bool *has_templates) {
+gsh_status rewrite_source(char *code, writer *out, writer *inputs, source_facts *facts) {
     source self = {0};
     gsh_status status = split(&self, code, inputs);
     if (status == GSH_OK)
         status = source_add_exports(&self);
-    *has_templates = self.templates.count > 0;
+    *facts = (source_facts){.has_templates = self.templates.count > 0,
+                            .may_need_lockstep = source_prepare_lockstep(&self)};
     if (status == GSH_OK) {
-        if (*has_templates)
+        if (facts->has_templates)
             source_widen_linkage(&self);
         name_namespaces(&self);
         status = write_pieces(&self, code, out);

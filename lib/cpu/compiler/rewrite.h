@@ -4,10 +4,15 @@
 
 #include <base/text.h>
 
+typedef struct source_facts {
+    bool has_templates; /* of kernels */
+    bool may_need_lockstep;
+} source_facts;
+
 /* Writes `code`, which it spoils, with an export after each kernel and variable, and without CUDA's
  * qualifiers or inline PTX. Every line keeps its number. Adds the files that were included to
  * `inputs`. Code that is wrong is left for the compiler to report. Where there are template
  * kernels, it lets their instances share the variables. */
-gsh_status rewrite_source(char *code, writer *out, writer *inputs, bool *has_templates);
+gsh_status rewrite_source(char *code, writer *out, writer *inputs, source_facts *facts);
 
 #endif

@@ -83,6 +83,9 @@ static inline void quote(const source *self, range text, writer *out) {
 /* Of exports.c. Adds, after each kernel and variable, what puts it in the module's tables. */
 gsh_status source_add_exports(source *self);
 
+/* Of lockstep.c. Says whether a kernel may count on a warp's lockstep. */
+bool source_prepare_lockstep(source *self);
+
 /* Of linkage.c. Gives external linkage to the user's variables, and to their functions' statics. */
 void source_widen_linkage(source *self);
 

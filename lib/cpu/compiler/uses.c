@@ -1,5 +1,7 @@
 #include "uses.h"
 
+#include "assembly.h"
+
 #include <base/error.h>
 #include <base/host.h>
 #include <base/text_list.h>
@@ -14,28 +16,27 @@ typedef struct reader {
     bool in_function; /* labels are then its own */
 } reader;
 
-static bool is_in_name(char c) {
-    return isalnum((unsigned char)c) || c == '_' || c == '.' || c < 0 || c > '~';
-}
-
-/* The line's next name or number, or an empty token at its end or its comment. */
-static token next_name(const char **at) {
-    while (!is_in_name(**at) && !strchr("\n#", **at))
-        ++*at;
-    const char *start = *at;
-    while (is_in_name(**at))
-        ++*at;
-    return (token){start, (int)(*at - start)};
-}
-
 static bool has(token text, const char *part) {
     return memmem(text.chars, (size_t)text.length, part, strlen(part)) != NULL;
 }
 
 static gsh_status add_operands(reader *self, const char *at, mention_kind kind) {
-    for (token to; (to = next_name(&at)).length;)
+    for (token to; (to = assembly_next_name(&at)).length;) {
+        /* Clang's alias for a name is .Lname$local. */
+        if (to.length > 2 && strncmp(at, "$local", strlen("$local")) == 0)
+            to = (token){to.chars + 2, to.length - 2}, at += strlen("$local");
         if (to.chars[-1] != '%' && !isdigit((unsigned char)*to.chars))
             TRY(mentions_add(self->out, self->from, kind, to));
+    }
+    return GSH_OK;
+}
+
+/* It is spelled `name@modifier` or `:modifier:name`. */
+static gsh_status add_thread_variable(reader *self, token operands) {
+    const char *at = operands.chars;
+    for (token name; (name = assembly_next_name(&at)).length;)
+        if (*at == '@' || (name.chars[-1] == ':' && *at != ':' && !has(operands, "@")))
+            return mentions_add(self->out, self->from, MENTION_THREAD_VARIABLE, name);
     return GSH_OK;
 }
 
@@ -44,9 +45,12 @@ static gsh_status read_instruction(reader *self, token operation, token operands
     const bool jumps =
         strchr("jb", *operation.chars) || has(operation, "call") || token_is(operation, "notrack");
     if (has(operands, "@tls") || has(operands, "@TLS") || has(operands, "@dtpoff") ||
-        has(operands, "@DTPOFF") || has(operands, ":tls"))
+        has(operands, "@DTPOFF") || has(operands, ":tls")) {
+        TRY(add_thread_variable(self, operands));
         return mentions_add(self->out, self->from, MENTION_USES_THREAD, (token){0});
-    if ((jumps && has(operands, "*")) || token_is_among(operation, "br blr"))
+    }
+    if ((jumps && has(operands, "*") && !has(operands, "@GOTPCREL")) ||
+        token_is_among(operation, "br blr"))
         return mentions_add(self->out, self->from, MENTION_CALLS_POINTER, (token){0});
     return add_operands(self, operands.chars, jumps ? MENTION_CALL : MENTION_ADDRESS);
 }
@@ -54,9 +58,9 @@ static gsh_status read_instruction(reader *self, token operation, token operands
 static gsh_status read_directive(reader *self, token directive, token operands) {
     if (token_is_among(directive, ".quad .xword"))
         return add_operands(self, operands.chars, MENTION_ADDRESS);
-    const token name = next_name(&(const char *){operands.chars});
+    const token name = assembly_next_name(&(const char *){operands.chars});
     const char *rest = name.chars + name.length;
-    const token value = next_name(&rest);
+    const token value = assembly_next_name(&rest);
     if (token_is(directive, ".size"))
         self->in_function = false;
     if (token_is_among(directive, ".section .text .data") && !self->in_function)
@@ -74,9 +78,10 @@ static gsh_status read_directive(reader *self, token directive, token operands) 
                         (token){0});
 }
 
-static gsh_status read_references(const char *at, mentions *out) {
+gsh_status uses_read(const char *assembly, mentions *out) {
+    const char *at = assembly;
     for (reader self = {.out = out, .function = {"", 0}}; *at; at += *at == '\n') {
-        const token first = next_name(&at), rest = {at, (int)strcspn(at, "#\n")};
+        const token first = assembly_next_name(&at), rest = {at, (int)strcspn(at, "#\n")};
         if (*at == ':' && !self.in_function) {
             self.from = first;
             self.in_function = first.length == self.function.length &&
@@ -90,8 +95,7 @@ static gsh_status read_references(const char *at, mentions *out) {
     return GSH_OK;
 }
 
-/* The runners and tables that kernel.cuh adds, which never hand an address to the user's code. */
-static bool is_ours(token symbol) {
+bool uses_is_ours(token symbol) {
     return has(symbol, "3gsh3cpu") || has(symbol, "gsh_found_") || has(symbol, "gsh_kernel_") ||
            has(symbol, "gsh_entry_");
 }
@@ -110,12 +114,12 @@ static gsh_status list_name(token name, text_list *list) {
 
 gsh_status uses_add(const char *assembly, const char *instance, program *out) {
     __attribute__((cleanup(mentions_clear))) mentions all = {0};
-    TRY(read_references(assembly, &all));
+    TRY(uses_read(assembly, &all));
     const mention *end = all.items + all.count;
     if (instance)
         mentions_follow(&all, (token){instance, (int)strlen(instance)});
     for (const mention *each = all.items; !instance && each < end; each++)
-        if (!is_ours(each->from) && !is_compilers(each->from))
+        if (!uses_is_ours(each->from) && !is_compilers(each->from))
             mentions_follow(&all, each->from);
     OWNED_LIST text_list functions = {0};
     OWNED_LIST text_list used = {0};

@@ -2,7 +2,13 @@
 #ifndef CPU_COMPILER_USES_H
 #define CPU_COMPILER_USES_H
 
+#include <compiler/mentions.h>
 #include <compiler/program.h>
+
+gsh_status uses_read(const char *assembly, mentions *out);
+
+/* The runners and tables that kernel.cuh adds, which never hand an address to the user's code. */
+bool uses_is_ours(token symbol);
 
 /* Fills the program's facts about function pointers. `instance` is the symbol of a kernel on
  * demand, whose uses are then added, or null for a whole module. */

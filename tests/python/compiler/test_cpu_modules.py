@@ -333,3 +333,24 @@ def test_an_exit_during_a_compile_ends_the_compiler_and_leaves_no_folder(run_pyt
         assert reader.read() == ""
     assert (done.returncode, done.stdout, done.stderr) == (0, "1\n", "")
     assert list(scratch.iterdir()) == []
+
+
+def test_what_a_gpu_survives_leaves_the_process_alive(cpu, compiler):
+    module = cpu.compile(
+        """__device__ int forgetful(int *x) { x[threadIdx.x] = 7; }
+        __global__ void no_return(int *x) { forgetful(x); x[threadIdx.x]++; }
+        __global__ void divide(int *x, bool wait) {
+            if (wait) __syncthreads();
+            x[threadIdx.x] = 16 % x[threadIdx.x];
+        }""",
+        file_name="mine.cu",
+    )
+    for wait in False, True:
+        with pytest.raises(gs.KernelError, match=r"divide.*mine\.cu:5: .* by zero"):
+            module.kernel("divide")(cpu.upload(np.int32([3, 0])), wait, grid=1, block=2)
+    x = cpu.zeros(2, np.int32)
+    try:
+        module.kernel("no_return")(x, grid=1, block=2)
+        assert x.download().tolist() == [8, 8]
+    except gs.KernelError as error:  # from GCC 13 on
+        assert "without returning" in str(error)

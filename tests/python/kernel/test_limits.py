@@ -102,3 +102,32 @@ def test_a_restart_past_the_rows_is_lowered(dev):
     A = gs.sparse.csr([2.0, 4.0], [0, 1], [0, 1, 2], (2, 2), device=dev)
     with gs.sparse.Solver(A, "gmres", restart=sys.maxsize) as solver:
         assert np.allclose(solver.solve([2, 4]).x, 1)
+
+
+def test_static_shared_and_constant_memory_have_a_gpus_limits(dev):
+    def compile_with(shared, constant):
+        return dev.compile(f"""
+            __constant__ char first[32768], second[{constant - 32768}];
+            __device__ char pass_on(int i) {{
+                __shared__ char inner[{shared - 1024}];
+                inner[i] = first[i] + second[i];
+                __syncthreads();
+                return inner[i ^ 1];
+            }}
+            __global__ void k(char *x) {{
+                __shared__ char outer[1024];
+                outer[*x] = pass_on(x[1]);
+                __syncthreads();
+                *x = outer[x[2]];
+            }}
+            __global__ void other(char *x) {{ *x = pass_on(*x); }}""")
+
+    kernel = compile_with(49152, 65536).kernel("k")
+    most = dev.get_property("max_shared_memory_per_block") - 49152
+    kernel(dev.zeros(3, np.int8), grid=1, block=1, shared=most)
+    with pytest.raises(ValueError, match="shared memory"):
+        kernel(dev.zeros(3, np.int8), grid=1, block=1, shared=most + 1)
+    with pytest.raises(gs.CompileError, match="shared"):
+        compile_with(49153, 65536)
+    with pytest.raises(gs.CompileError, match="constant"):
+        compile_with(49152, 65537)

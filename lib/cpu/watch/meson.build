@@ -1,0 +1,5 @@
+core_sources += files(
+  'hooks.c',
+  'progress.c',
+  'watch.c',
+)

@@ -2,6 +2,7 @@ core_sources += files(
   'assembly.c',
   'compile.c',
   'exports.c',
+  'guards.c',
   'host_compiler.c',
   'linkage.c',
   'lockstep.c',

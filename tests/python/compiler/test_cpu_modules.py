@@ -225,6 +225,33 @@ def test_what_the_cpu_cannot_run_fails_to_compile_by_name(cpu, source, message):
         cpu.compile(source)
 
 
+def test_a_kernel_that_is_wholly_for_newer_gpus_does_not_pass_for_empty(cpu):
+    module = cpu.compile("""
+        __global__ void newer(int *p) { // needs sm_80
+        #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+            *p = 1;
+        #endif
+        }
+        __global__ void either(int *p) {
+        #if __CUDA_ARCH__ >= 800
+            *p = 1;
+        #else
+            *p = __LINE__;
+        #endif
+        }
+        __global__ void older(int *p) {
+        #if __CUDA_ARCH__ < 300
+            *p = 1;
+        #endif
+        }""")
+    out = cpu.zeros(1, np.int32)
+    with pytest.raises(gs.KernelError, match="under a test of __CUDA_ARCH__"):
+        module.kernel("newer")(out, grid=1, block=1)
+    for name in ("either", "older"):
+        module.kernel(name)(out, grid=1, block=1)
+    assert out.download() == 11
+
+
 def test_options_are_those_of_nvcc(cpu, tmp_path):
     (tmp_path / "b.h").write_text("#define B 20")
     source = """#include <b.h>

@@ -41,21 +41,7 @@ static const char built_in_headers[] =
     "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_texture_types.h device_functions.h "
     "device_launch_parameters.h math_functions.h texture_fetch_functions.h vector_functions.h "
     "vector_types.h";
-/* The real cub.cuh also has the device-wide algorithms, which are host code. In CUDA 12,
- * block_load.cuh takes in Thrust's host code too, unless it comes first. */
-static const char cub_text[] = "#include <cub/block/block_load.cuh>\n"
-                               "#include <cub/block/block_adjacent_difference.cuh>\n"
-                               "#include <cub/block/block_discontinuity.cuh>\n"
-                               "#include <cub/block/block_exchange.cuh>\n"
-                               "#include <cub/block/block_histogram.cuh>\n"
-                               "#include <cub/block/block_merge_sort.cuh>\n"
-                               "#include <cub/block/block_radix_sort.cuh>\n"
-                               "#include <cub/block/block_reduce.cuh>\n"
-                               "#include <cub/block/block_scan.cuh>\n"
-                               "#include <cub/block/block_shuffle.cuh>\n"
-                               "#include <cub/block/block_store.cuh>\n"
-                               "#include <cub/warp/warp_reduce.cuh>\n"
-                               "#include <cub/warp/warp_scan.cuh>\n";
+static const char cub_text[] = "#include <gpushim/cpu/cuda/cub/cub.cuh>\n";
 /* NVRTC refuses the members that are for the host alone. The "." passes this header by. */
 static const char thrust_complex_text[] = "#pragma once\n"
                                           "#include <complex>\n"

@@ -1,9 +1,11 @@
-/* Stands in for NVIDIA's, which also has the device-wide algorithms: those are host code. */
+/* Stands in, on both devices, for NVIDIA's, whose device-wide algorithms are host code. In CUDA 12,
+ * block_load.cuh takes in Thrust's host code too, unless it comes first. */
+#include <cub/block/block_load.cuh>
+
 #include <cub/block/block_adjacent_difference.cuh>
 #include <cub/block/block_discontinuity.cuh>
 #include <cub/block/block_exchange.cuh>
 #include <cub/block/block_histogram.cuh>
-#include <cub/block/block_load.cuh>
 #include <cub/block/block_merge_sort.cuh>
 #include <cub/block/block_radix_sort.cuh>
 #include <cub/block/block_reduce.cuh>

@@ -11,6 +11,7 @@ module gpushim
     use gpushim_matrices
     use gpushim_modules
     use gpushim_raw
+    use gpushim_references
     use gpushim_releasing
     use gpushim_resampling
     use gpushim_scans

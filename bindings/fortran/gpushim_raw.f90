@@ -521,6 +521,10 @@ module gpushim_raw
     public :: gsh_module_get_kernel_name
     public :: gsh_module_get_log
     public :: gsh_module_get_variable
+    public :: gsh_module_bind_texture
+    public :: gsh_module_bind_view
+    public :: gsh_module_bind_surface
+    public :: gsh_module_unbind
     public :: gsh_module_get_native
     public :: gsh_module_release
     public :: gsh_kernel_find
@@ -1006,6 +1010,33 @@ module gpushim_raw
             character(kind=c_char), intent(in), optional :: name(*)
             type(gsh_view), intent(inout), optional :: out
             integer(c_int32_t) :: gsh_module_get_variable
+        end function
+        function gsh_module_bind_texture(module, name, texture) bind(c)
+            import
+            type(gsh_module), value :: module
+            character(kind=c_char), intent(in), optional :: name(*)
+            type(gsh_texture), value :: texture
+            integer(c_int32_t) :: gsh_module_bind_texture
+        end function
+        function gsh_module_bind_view(module, name, view) bind(c)
+            import
+            type(gsh_module), value :: module
+            character(kind=c_char), intent(in), optional :: name(*)
+            type(gsh_view), intent(in), optional :: view
+            integer(c_int32_t) :: gsh_module_bind_view
+        end function
+        function gsh_module_bind_surface(module, name, surface) bind(c)
+            import
+            type(gsh_module), value :: module
+            character(kind=c_char), intent(in), optional :: name(*)
+            type(gsh_surface), value :: surface
+            integer(c_int32_t) :: gsh_module_bind_surface
+        end function
+        function gsh_module_unbind(module, name) bind(c)
+            import
+            type(gsh_module), value :: module
+            character(kind=c_char), intent(in), optional :: name(*)
+            integer(c_int32_t) :: gsh_module_unbind
         end function
         function gsh_module_get_native(module, native) bind(c)
             import

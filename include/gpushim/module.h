@@ -63,6 +63,26 @@ GSH_API gsh_status gsh_module_get_log(gsh_module module, char *text, int64_t cap
  * arguments, once a kernel that uses that instance has been found. Fails with GSH_NOT_FOUND. */
 GSH_API gsh_status gsh_module_get_variable(gsh_module module, const char *name, gsh_view *out);
 
+/* Binds a texture to a `texture<>` reference, named as in the source, such as "ns::volume". The
+ * module keeps it alive while it is bound. A launch uses what is bound when it is queued, or added
+ * to a graph, and fails with GSH_INVALID_ARGUMENT if it uses a reference that is unbound. Fails
+ * with GSH_NOT_FOUND; with GSH_TYPE_MISMATCH for another element type, kind, number of axes or read
+ * mode than the declaration's; and with GSH_INVALID_ARGUMENT for a filter, an address mode or
+ * coordinates that conflict with its initializer. */
+GSH_API gsh_status gsh_module_bind_texture(gsh_module module, const char *name,
+                                           gsh_texture texture);
+
+/* Likewise binds a buffer's own memory, as gsh_texture_wrap would with the declaration's channels
+ * and read mode. A reference of one axis, for tex1Dfetch, takes all of a dense view's elements. */
+GSH_API gsh_status gsh_module_bind_view(gsh_module module, const char *name, const gsh_view *view);
+
+/* Likewise for a `surface<>` reference, which declares only a kind and a number of axes. */
+GSH_API gsh_status gsh_module_bind_surface(gsh_module module, const char *name,
+                                           gsh_surface surface);
+
+/* Lets go of what is bound to a reference, if anything. Fails with GSH_NOT_FOUND. */
+GSH_API gsh_status gsh_module_unbind(gsh_module module, const char *name);
+
 /* Gives the CUmodule, or null on the CPU. It lacks the template instances that were compiled on
  * demand. The module is then unloaded only after a device-wide wait. */
 GSH_API gsh_status gsh_module_get_native(gsh_module module, void **native);

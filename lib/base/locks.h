@@ -9,6 +9,7 @@ typedef enum lock_name {
     LOCK_DISCOVERY,
     LOCK_COMPILER,
     LOCK_GRAPHS,
+    LOCK_REFERENCES,
     LOCK_BUILTINS,
     LOCK_PINS,
     LOCK_ORDER,

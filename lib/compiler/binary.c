@@ -20,7 +20,8 @@ typedef struct fatbin_entry {
     uint16_t kind, version; /* kind 1 is PTX */
     uint32_t header_bytes;
     uint64_t body_bytes;
-    uint32_t unread[3];
+    uint32_t compressed_bytes; /* 0 if it is not */
+    uint32_t unread[2];
     uint32_t architecture;
 } fatbin_entry;
 
@@ -88,4 +89,24 @@ gsh_status binary_inspect(const char *binary, int64_t nbytes, binary_facts *out)
                 : strstr(binary, "__global__")
                     ? "is CUDA source; compile it instead of loading it"
                     : "is not a fatbin, a cubin, PTX or a shared object");
+}
+
+gsh_status binary_visit_parts(const char *binary, int64_t nbytes,
+                              gsh_status (*visit)(void *context, const char *code, int64_t nbytes,
+                                                  bool is_elf),
+                              void *context) {
+    if (nbytes < 4 || memcmp(binary, &FATBIN_MAGIC, 4) != 0)
+        return visit(context, binary, nbytes, strncmp(binary, ELFMAG, SELFMAG) == 0);
+    fatbin_header header;
+    memcpy(&header, binary, sizeof header);
+    for (uint64_t at = header.header_bytes; at < header.header_bytes + header.body_bytes;) {
+        fatbin_entry entry;
+        memcpy(&entry, binary + at, sizeof entry);
+        const char *body = binary + at + entry.header_bytes;
+        const bool is_elf = entry.body_bytes >= SELFMAG && memcmp(body, ELFMAG, SELFMAG) == 0;
+        if (entry.compressed_bytes == 0 && (is_elf || entry.kind == 1))
+            TRY(visit(context, body, (int64_t)entry.body_bytes, is_elf));
+        at += entry.header_bytes + entry.body_bytes;
+    }
+    return GSH_OK;
 }

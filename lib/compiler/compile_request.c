@@ -76,6 +76,7 @@ gsh_status compile_request_copy(const char *source, const gsh_compile_desc *desc
                                {given.header_names, given.header_count},
                                {given.header_texts, given.header_count},
                                {given.instances, given.instance_count},
+                               false,
                                false};
     string_list *lists[LIST_COUNT] = {&request.options, &request.include_dirs,
                                       &request.header_names, &request.header_texts,

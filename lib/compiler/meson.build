@@ -10,6 +10,7 @@ core_sources += files(
   'porting_hints.c',
   'program.c',
   'program_cache.c',
+  'references.c',
   'search_path.c',
   'signature.c',
   'symbol.c',

@@ -9,18 +9,6 @@
 
 /* Each test is given a word and the code after it. */
 
-static bool is_texture_reference(token word, const char *at) {
-    if (token_is_among(word, "cudaBindTexture cudaBindTexture2D cudaBindTextureToArray"))
-        return true;
-    if (!token_is_among(word, "texture surface") || !token_is(token_next(&at), "<"))
-        return false;
-    token next = token_next(&at);
-    while (token_is_word(next) || token_is(next, ","))
-        next = token_next(&at);
-    return token_is(next, ">") && token_is_word(token_next(&at)) &&
-           token_is_among(token_next(&at), "; , )");
-}
-
 static bool is_opencl(token word, const char *at) {
     return token_is(word, "__kernel");
 }
@@ -44,11 +32,6 @@ static const struct {
     bool (*applies)(token word, const char *at);
     const char *text;
 } topics[] = {
-    {is_texture_reference,
-     "The source uses a texture reference, which CUDA 12 removed. Give the kernel a "
-     "cudaTextureObject_t parameter, read it as tex2D<float>(t, x, y), and pass it a texture from "
-     "gsh_texture_create (in Python, dev.texture). A surface reference likewise becomes a "
-     "cudaSurfaceObject_t."},
     {is_opencl,
      "The source uses OpenCL's __kernel, but gpushim compiles CUDA C++, for the CPU too. Write "
      "__global__ for __kernel, __shared__ for __local, nothing for __global, and blockIdx.x * "
@@ -64,7 +47,7 @@ enum { TOPIC_COUNT = sizeof topics / sizeof *topics };
 
 typedef struct findings {
     bool used[TOPIC_COUNT];
-    bool defines_texture, defines_kernel; /* the source gives those names its own meaning */
+    bool defines_kernel; /* the source gives that name its own meaning */
 } findings;
 
 static gsh_status examine(const char *source, findings *found) {
@@ -72,14 +55,8 @@ static gsh_status examine(const char *source, findings *found) {
     TRY(tokens_prepare(source, &code));
     const char *at = code;
     for (token last = {"", 0}, word; (word = token_next(&at)).length; last = word) {
-        if (token_is_among(last, "define struct class using")) {
-            found->defines_texture |= token_is_among(word, "texture surface");
-            found->defines_kernel |= token_is(word, "__kernel");
-        }
-        found->defines_texture |= token_is(last, "namespace") && token_is(word, "gsh");
-        /* Such as gsh::texture, whose use looks like a texture reference. */
-        if (token_is(last, ":") && token_is_among(word, "texture surface"))
-            continue;
+        found->defines_kernel |=
+            token_is(word, "__kernel") && token_is_among(last, "define struct class using");
         if (token_is(last, "include") && *word.chars == '"')
             at = word.chars + 1, word = token_next(&at);
         for (int i = 0; i < TOPIC_COUNT; i++)
@@ -103,8 +80,7 @@ gsh_status porting_hints_write(const compile_request *request, writer *out) {
     for (int64_t i = 0; i < request->header_texts.count; i++)
         TRY(examine(request->header_texts.items[i], &found));
     for (int i = 0; i < TOPIC_COUNT; i++) {
-        const bool own = (topics[i].applies == is_texture_reference && found.defines_texture) ||
-                         (topics[i].applies == is_opencl && found.defines_kernel);
+        const bool own = topics[i].applies == is_opencl && found.defines_kernel;
         if (found.used[i] && !own)
             writer_add(out, "%s\n", topics[i].text);
     }

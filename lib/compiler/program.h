@@ -15,6 +15,7 @@ typedef struct compile_request {
     const char *source, *file_name;
     string_list options, include_dirs, header_names, header_texts, instances;
     bool on_demand; /* only the first instance will run, linked to a module of the same source */
+    bool with_references; /* gpushim/references.cuh comes first; see references.h */
 } compile_request;
 
 /* Gives a checked copy, in one block from malloc. */
@@ -27,6 +28,9 @@ typedef enum entry_kind {
     /* Only on demand. `name` is the symbol of a kernel, which uses `symbol`. */
     ENTRY_USE,        /* by the instance, of what it must share if an earlier binary has it */
     ENTRY_OTHERS_USE, /* by another, of a variable that a compiler may reshape or drop */
+    /* Only over references.cuh. */
+    ENTRY_REFERENCE,     /* `symbol` may be a texture or surface reference */
+    ENTRY_REFERENCE_USE, /* `name` is the symbol of a kernel, which uses that `symbol` */
     ENTRY_KIND_COUNT
 } entry_kind;
 

@@ -13,7 +13,8 @@
 #include <sys/stat.h>
 
 static const char format[] = "gpushim program 2";
-static const char *const kinds[ENTRY_KIND_COUNT] = {"kernel", "variable", "use", "other's use"};
+static const char *const kinds[ENTRY_KIND_COUNT] = {"kernel",      "variable",  "use",
+                                                    "other's use", "reference", "reference's use"};
 
 static phrase stamp(const struct stat *facts) {
     phrase out;

@@ -217,6 +217,23 @@ static void fetch_index(const gsh_cpu_texture *base, int32_t index, uint32_t tex
         read_texel(self, self->data + index * self->strides[0], texel);
 }
 
+/* A fraction that rounds to 1 moves the texels on by one. */
+static void gather(const gsh_cpu_texture *base, float x, float y, int32_t channel,
+                   uint32_t texels[4]) {
+    static const int corners[4][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
+    const sampler *self = (const sampler *)base;
+    const int64_t column = floor_to_index(to_texels(self, 0, x) - 0.5 + 0.5 / WEIGHT_STEPS);
+    const int64_t row = floor_to_index(to_texels(self, 1, y) - 0.5 + 0.5 / WEIGHT_STEPS);
+    for (int i = 0; i < 4; i++) {
+        const int64_t offset =
+            address(self, 0, column + corners[i][0]) + address(self, 1, row + corners[i][1]);
+        uint32_t texel[4] = {0};
+        if (offset >= 0)
+            read_texel(self, self->data + offset, texel);
+        texels[i] = offset < 0 ? self->sampling.border[channel & 3] : texel[channel & 3];
+    }
+}
+
 gsh_status cpu_texture_create(backend_device *device, const texture_source *source,
                               const array_format *format, const texture_format *sampling,
                               native_texture *texture) {
@@ -226,7 +243,7 @@ gsh_status cpu_texture_create(backend_device *device, const texture_source *sour
     const int64_t row_bytes = !source->array && format->ndim == 2
                                   ? source->pitch
                                   : format->texel_bytes * format->extent[0];
-    *self = (sampler){.base = {GSH_CPU_TEXTURE_TAG, fetch_any, fetch_layer, fetch_index},
+    *self = (sampler){.base = {GSH_CPU_TEXTURE_TAG, fetch_any, fetch_layer, fetch_index, gather},
                       .data = source->array ? (const char *)source->array : source->memory,
                       .format = *format,
                       .sampling = *sampling,

@@ -17,6 +17,8 @@ from probe import ask_compiler  # noqa: E402
 KERNEL_STRUCTS = {
     "gsh_image_argument": "object raw border extent layers dtype channels kind ndim filter coords "
     "address normalized_values scale linear_memory",
+    "gsh_reference_state": "object report missed tag shape number_kind number_bytes channels "
+    "normalized_values coords filter address",
     "gsh_cpu_votes": "yes all",
     "gsh_cpu_lanes": "values mask",
     "gsh_cpu_launch": "grid block arguments begin_block end_block meet_block meet_lanes converge "
@@ -24,7 +26,7 @@ KERNEL_STRUCTS = {
     "gsh_cpu_kernel": "name run parameter_count parameter_sizes run_thread address type is_builtin",
     "gsh_cpu_variable": "address type",
     "gsh_cpu_module": "kernels kernels_end variables variables_end",
-    "gsh_cpu_texture": "fetch fetch_layer fetch_index",
+    "gsh_cpu_texture": "fetch fetch_layer fetch_index gather",
     "gsh_cpu_surface": "data row_bytes rows planes",
 }
 KERNEL_PARAMETERS = ["gsh::texture<float,3>", "gsh::surface<float,3>"]
@@ -57,7 +59,9 @@ def describe_kernel_arguments(include):
     for name, fields in KERNEL_STRUCTS.items():
         facts |= {f"{name}.{field}": f"offsetof({name}, {field})" for field in fields.split()}
     prints = "".join(f'printf("{name} %zu\\n", {value});\n' for name, value in facts.items())
-    source = "".join(f"#include <{name}>\n" for name in ("gpushim/kernel.cuh", "cstddef", "cstdio"))
+    source = "".join(
+        f"#include <{name}>\n" for name in ("gpushim/references.cuh", "cstddef", "cstdio")
+    )
     source += f"int main() {{\n{prints}}}\n"
     compiler = shlex.split(os.environ.get("CXX") or "c++")
     with tempfile.TemporaryDirectory() as folder:

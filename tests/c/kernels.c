@@ -8,6 +8,9 @@
 
 static const char source[] =
     "#include <cuda_fp16.h>\n"
+    "#include <gpushim/references.cuh>\n"
+    "texture<float> samples;\n"
+    "surface<void, 1> canvas;\n"
     "#define AT (blockIdx.x * blockDim.x + threadIdx.x)\n"
     "struct particle { double mass; int charge; short tag[2]; };\n"
     "__device__ int total = 3;\n"

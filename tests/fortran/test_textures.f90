@@ -147,6 +147,43 @@ subroutine test_textures()
         call refused(GSH_OUT_OF_RANGE, '53 significant bits')
     end block
 
+    call test('texture and surface references are bound by name')
+    block
+        type(gs_module) :: module
+        type(gs_kernel) :: kernel
+        type(gs_surface) :: surface
+        real :: scaled(7, 5, 3)
+        module = gs_compile([character(80) :: &
+            'texture<float, 3> volume; texture<float> gain; surface<void, 3> out;', &
+            '__global__ void scale(float plus) {', &
+            '    int x = threadIdx.x, y = threadIdx.y, z = threadIdx.z;', &
+            '    float value = tex1Dfetch(gain, 1) * tex3D(volume, x, y, z) + plus;', &
+            '    surf3Dwrite(value, out, 4 * x, y, z);', &
+            '}'])
+        kernel = gs_kernel(module, 'scale')
+        texture = gs_upload_texture(a)
+        buffer = gs_upload([0.0, 2.0])
+        array = gs_array(a, writable=.true.)
+        surface = gs_surface(array)
+        call gs_bind_texture(module, 'gain', texture, stat=stat, errmsg=errmsg)
+        call refused(GSH_TYPE_MISMATCH, 'gain')
+        call gs_bind_texture(module, 'volume  ', texture)
+        call gs_bind_texture(module, 'gain', buffer)
+        call gs_bind_surface(module, 'out', surface)
+        call gs_release(texture)
+        call gs_release(buffer)
+        call gs_release(surface)
+        call gs_run(kernel, [gs_arg(1)], grid=1, block=shape(a))
+        call gs_download(array, scaled)
+        call expect(all(scaled == 2*a + 1))
+        call gs_unbind(module, 'gain')
+        call gs_run(kernel, [gs_arg(1)], grid=1, block=1, stat=stat, errmsg=errmsg)
+        call refused(GSH_INVALID_ARGUMENT, 'gain')
+        call gs_release(array)
+        call gs_release(kernel)
+        call gs_release(module)
+    end block
+
     call test('coordinates count from 1 and have a column for each dimension')
     block
         real :: points(3, 3), values(3)

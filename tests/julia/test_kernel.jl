@@ -89,3 +89,25 @@ test("a bound launch and a graph keep their arguments, counted from 1") do
     end
     @test out == [11, 21, 31]
 end
+
+test("texture and surface references are bound by name") do
+    mod = compile("""
+        texture<float, 2> image;
+        texture<float> gains;
+        surface<void, 2> out;
+        __global__ void scale() {
+            int x = threadIdx.x, y = threadIdx.y;
+            surf2Dwrite(tex1Dfetch(gains, x) * tex2D(image, x, y), out, 4 * x, y);
+        }""")
+    a, gains = Float32[1 2; 3 4; 5 6], Float32[1, 10, 100]
+    result = TextureArray(zero(a); writable=true)
+    @refuses bind_texture!(mod, :image, Texture(Float64.(a))) GSH_TYPE_MISMATCH "image"
+    bind_texture!(mod, :image, Texture(a))
+    bind_texture!(mod, "gains", upload(gains))
+    bind_surface!(mod, :out, Surface(result))
+    kernel(mod, :scale)(; grid=1, block=(3, 2))
+    @test Array(result) == gains .* a
+    unbind!(mod, :gains)
+    @refuses kernel(mod, :scale)(; grid=1, block=1) GSH_INVALID_ARGUMENT "gains"
+    close(mod)
+end

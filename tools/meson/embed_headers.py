@@ -17,7 +17,7 @@ def main(output: str, depfile: str, include: str) -> None:
     folders = [root / "cpu", root / "kernel"]
     # Editors leave hidden files and backups beside the ones that they have open.
     found = sorted(path for folder in folders for path in folder.rglob("[!.#]*[!~]"))
-    found += [*folders, root / "kernel.cuh", root / "image_argument.h"]
+    found += [*folders, root / "kernel.cuh", root / "references.cuh", root / "image_argument.h"]
     lines = ["#include <compiler/embedded_headers.h>"]
     rows = []
     digest = hashlib.sha256()

@@ -11,7 +11,7 @@ export Stream, Event, default_stream, record, wait_for, synchronize, seconds_sin
 export Buffer, Mapping, upload, register, count_handles, native, make_current
 export TextureArray, Texture, Surface, sample, sample!, resample, resample!
 export KernelModule, Kernel, Launch, compile, load_module, kernel, kernels, variable
-export compile_log, compiler
+export compile_log, compiler, bind_texture!, bind_surface!, unbind!
 export Graph, add_copy!, add_fill!
 export affine_transform, affine_transform!, map_coordinates, map_coordinates!
 export sort_by_key, sort_by_key!, adjacent_difference, adjacent_difference!

@@ -55,6 +55,25 @@ end
 variable(mod::KernelModule, name::Union{AbstractString,Symbol}) =
     adopt(read_out(gsh_view, gsh_module_get_variable, mod, as_text(name, "the name")), mod.device)
 
+"""
+    bind_texture!(mod, name, texture_or_buffer)
+
+Binds a `texture<>` reference for the launches that follow, and keeps the texture alive. A Buffer is
+read in place, as by `tex1Dfetch`.
+"""
+bind_texture!(mod::KernelModule, name::Union{AbstractString,Symbol}, texture::Texture) =
+    call(gsh_module_bind_texture, mod, as_text(name, "the name"), texture)
+bind_texture!(mod::KernelModule, name::Union{AbstractString,Symbol}, data::Buffer) =
+    call(gsh_module_bind_view, mod, as_text(name, "the name"), input(data))
+
+"Binds a `surface<>` reference for the launches that follow, and keeps the surface alive."
+bind_surface!(mod::KernelModule, name::Union{AbstractString,Symbol}, surface::Surface) =
+    call(gsh_module_bind_surface, mod, as_text(name, "the name"), surface)
+
+"Lets go of the texture or surface that is bound to a reference, if any."
+unbind!(mod::KernelModule, name::Union{AbstractString,Symbol}) =
+    call(gsh_module_unbind, mod, as_text(name, "the name"))
+
 native(mod::KernelModule) = read_out(Ptr{Cvoid}, gsh_module_get_native, mod)
 
 "Gives the compiler's warnings."

@@ -473,6 +473,10 @@ end
 @declare gsh_module_get_kernel_name(module_::gsh_module, index::Int64, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32
 @declare gsh_module_get_log(module_::gsh_module, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32
 @declare gsh_module_get_variable(module_::gsh_module, name::Cstring, out::Ptr{gsh_view})::Int32
+@declare gsh_module_bind_texture(module_::gsh_module, name::Cstring, texture::gsh_texture)::Int32
+@declare gsh_module_bind_view(module_::gsh_module, name::Cstring, view::Ptr{gsh_view})::Int32
+@declare gsh_module_bind_surface(module_::gsh_module, name::Cstring, surface::gsh_surface)::Int32
+@declare gsh_module_unbind(module_::gsh_module, name::Cstring)::Int32
 @declare gsh_module_get_native(module_::gsh_module, native::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_module_release(module_::gsh_module)::Int32
 @declare gsh_kernel_find(module_::gsh_module, name::Cstring, types::Cstring, out::Ptr{gsh_kernel})::Int32

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from . import _raw as raw
 from ._borrow import buffer_from_view
-from ._buffer import Buffer
-from ._calls import c_text, read_handle, read_pointer, read_struct, read_text
+from ._buffer import Buffer, input_view
+from ._calls import c_text, check, read_handle, read_pointer, read_struct, read_text
 from ._dtypes import as_dtype
 from ._errors import ArgumentError, ArgumentTypeError, NotFoundError
 from ._kernel import Kernel
 from ._layout import ShapeLike, resolve_reshape
 from ._resource import Resource
+from ._surface import Surface
+from ._texture import Texture
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -88,11 +90,46 @@ class Module(Resource):
             handle = read_handle(raw.gsh_buffer_slice, found.handle, view.offset, found.nbytes)
             return Buffer(handle, self._device, extents, element, readonly=found.readonly)
 
+    def bind_texture(self, name: str, texture: object) -> None:
+        """Binds a `texture<>` reference for the launches that follow, and keeps `texture` alive.
+
+        Its type, axes and read mode must be those that the source declares. A Buffer, or another
+        library's GPU array, is read in place, with the declaration's channels and read mode.
+        """
+        target = self.handle, _text(name, "a reference's name")
+        if isinstance(texture, Texture):
+            check(raw.gsh_module_bind_texture(*target, texture.handle))
+            return
+        from ._wrap import as_foreign  # it imports this module
+
+        data = texture if isinstance(texture, Buffer) else as_foreign(texture, None, self._device)
+        if data is None:
+            raise _refuse_binding(name, texture, "a Texture, from dev.texture, or a Buffer")
+        check(raw.gsh_module_bind_view(*target, input_view(data)))
+
+    def bind_surface(self, name: str, surface: Surface) -> None:
+        """Binds a `surface<>` reference for the launches that follow, and keeps `surface` alive."""
+        if not isinstance(surface, Surface):
+            raise _refuse_binding(name, surface, "a Surface, from Array.surface")
+        check(
+            raw.gsh_module_bind_surface(
+                self.handle, _text(name, "a reference's name"), surface.handle
+            )
+        )
+
+    def unbind(self, name: str) -> None:
+        """Lets go of the texture or surface that is bound to a reference, if any."""
+        check(raw.gsh_module_unbind(self.handle, _text(name, "a reference's name")))
+
     def __repr__(self) -> str:
         return self._describe()
 
     def _info(self) -> raw.gsh_module_info:
         return read_struct(raw.gsh_module_info, raw.gsh_module_get_info, self.handle)
+
+
+def _refuse_binding(name: str, given: object, wanted: str) -> ArgumentTypeError:
+    return ArgumentTypeError(f'reference "{name}": got a {type(given).__name__}; pass {wanted}')
 
 
 def load_module(device: Device, image: object) -> Module:

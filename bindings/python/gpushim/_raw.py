@@ -396,6 +396,13 @@ gsh_module_get_log = declare("gsh_module_get_log", c.c_int32, gsh_module, c.c_ch
     P(c.c_int64))
 gsh_module_get_variable = declare("gsh_module_get_variable", c.c_int32, gsh_module, c.c_char_p,
     P(gsh_view))
+gsh_module_bind_texture = declare("gsh_module_bind_texture", c.c_int32, gsh_module, c.c_char_p,
+    gsh_texture)
+gsh_module_bind_view = declare("gsh_module_bind_view", c.c_int32, gsh_module, c.c_char_p,
+    P(gsh_view))
+gsh_module_bind_surface = declare("gsh_module_bind_surface", c.c_int32, gsh_module, c.c_char_p,
+    gsh_surface)
+gsh_module_unbind = declare("gsh_module_unbind", c.c_int32, gsh_module, c.c_char_p)
 gsh_module_get_native = declare("gsh_module_get_native", c.c_int32, gsh_module, P(c.c_void_p))
 gsh_module_release = declare("gsh_module_release", c.c_int32, gsh_module)
 gsh_kernel_find = declare("gsh_kernel_find", c.c_int32, gsh_module, c.c_char_p, c.c_char_p,

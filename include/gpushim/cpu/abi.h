@@ -78,6 +78,9 @@ typedef struct gsh_cpu_texture {
                         uint32_t texel[4]);
     /* For linear memory. */
     void (*fetch_index)(const struct gsh_cpu_texture *self, int32_t index, uint32_t texel[4]);
+    /* Since version 2. Gives one channel of the four texels that a linear filter would blend. */
+    void (*gather)(const struct gsh_cpu_texture *self, float x, float y, int32_t channel,
+                   uint32_t texels[4]);
 } gsh_cpu_texture;
 
 /* A cudaSurfaceObject_t is the address of one of these. Layers and faces are planes. */

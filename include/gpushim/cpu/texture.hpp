@@ -105,6 +105,11 @@ static inline T tex1DLayered(cudaTextureObject_t texture, float x, int layer) {
     return texCubemapLayered<T>(texture, x, 0, 0, layer);
 }
 
+template <class T>
+static inline T tex2Dgather(cudaTextureObject_t texture, float x, float y, int channel = 0) {
+    return gsh::cpu::fetch<T>(texture, &gsh_cpu_texture::gather, x, y, channel);
+}
+
 /* Each also has a spelling that gives its result through a pointer. */
 #define GSH_FETCH_INTO(name)                                                                       \
     template <class T, class... Place>                                                             \
@@ -119,6 +124,7 @@ GSH_FETCH_INTO(tex1DLayered)
 GSH_FETCH_INTO(tex2DLayered)
 GSH_FETCH_INTO(texCubemap)
 GSH_FETCH_INTO(texCubemapLayered)
+GSH_FETCH_INTO(tex2Dgather)
 #undef GSH_FETCH_INTO
 
 #endif

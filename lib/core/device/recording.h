@@ -27,6 +27,7 @@ typedef struct recording {
     int64_t step_count;
     claim *claims; /* all that the steps use */
     int64_t claim_count;
+    bool writes_references; /* known once it is finished */
     native_graph native;
     pthread_mutex_t launching; /* of `native` */
 } recording;

@@ -2,15 +2,25 @@
 
 #include <base/error.h>
 #include <base/float_modes.h>
+#include <base/host.h>
 #include <base/reply.h>
 #include <compiler/program_cache.h>
+#include <compiler/references.h>
 #include <compiler/revise/revise.h>
 
 #include <string.h>
 
+/* It runs again, with texture references, if the source turns out to need them. */
 static gsh_status run_compiler(void *context, const compile_request *request, program *out) {
     device *target = context;
-    return CALL(target, compile, request, out);
+    const gsh_status status = CALL(target, compile, request, out);
+    if (status != GSH_COMPILE_ERROR || !references_are_missed(out->log))
+        return status;
+    program_clear(out);
+    compile_request supplied;
+    OWNED void *lists = NULL;
+    TRY(references_supply(request, &supplied, &lists));
+    return CALL(target, compile, &supplied, out);
 }
 
 static gsh_status compile(device *target, const compile_request *request, program *out) {

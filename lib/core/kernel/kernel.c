@@ -165,6 +165,7 @@ static void destroy(void *context) {
     object_drop(self->module);
     free(self->name);
     free(self->parameters);
+    free(self->references.items);
     free(self);
 }
 
@@ -185,6 +186,8 @@ gsh_status gsh_kernel_find(gsh_module module, const char *name, const char *type
     kernel_facts facts = {0};
     TRY(CALL(self->device, kernel_find, code->native, found->symbol, &self->native, &facts));
     TRY(take_facts(self, &facts));
+    TRY(reference_list_make(self->module->references, &code->program, found->symbol,
+                            &self->references));
     const program_entry *entry = unit_find_entry(code, ENTRY_KERNEL, found->symbol);
     const char *known = facts.types               ? facts.types
                         : entry && entry->type[0] ? entry->type

@@ -1,6 +1,7 @@
 /* Calls, and the launches that make or keep them. */
 #include "call.h"
 
+#include "reference_order.h"
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <base/locks.h>
@@ -92,14 +93,34 @@ static gsh_status check_outcome(const call *self, stream *queue) {
     return GSH_OK;
 }
 
+static inline gsh_status use_operands(call *self, stream *queue) {
+    kernel *target = self->kernel;
+    TRY(stream_follow(queue, self->claims, target->info.parameter_count));
+    TRY(usage_follow(&target->module->root.usage, queue, true));
+    TRY(stream_use(queue, target->module, &target->module->root.usage));
+    for (int64_t i = 0; i < target->info.parameter_count; i++)
+        if (self->claims[i].uses)
+            TRY(stream_use(queue, self->claims[i].object, self->claims[i].uses));
+    return GSH_OK;
+}
+
 static gsh_status issue(call *self, stream *queue) {
     kernel *target = self->kernel;
     if (queue->recording)
         return recording_add_launch(queue->recording,
                                     (graph_step){target->native, self->shape, self->values},
                                     (step_owner){self, target->name});
-    TRY(CALL(queue->device, launch, queue->native, target->native, &self->shape, self->values));
-    return checks_enabled() && !queue->captured ? check_outcome(self, queue) : GSH_OK;
+    return CALL(queue->device, launch, queue->native, target->native, &self->shape, self->values);
+}
+
+static gsh_status issue_with_references(call *self, stream *queue) {
+    kernel *target = self->kernel;
+    __attribute__((cleanup(bindings_clear)))
+    taken_bindings taken = {.table = target->module->references, .uses = &target->references};
+    TRY(bindings_take(&taken, queue));
+    TRY(use_operands(self, queue));
+    return bindings_launch(&taken, queue, (graph_step){target->native, self->shape, self->values},
+                           (step_owner){self, target->name});
 }
 
 gsh_status call_run(call *self, stream *queue) {
@@ -109,13 +130,12 @@ gsh_status call_run(call *self, stream *queue) {
                     target->device->id, queue->recording ? "graph" : "stream", queue->device->id);
     if (self->shape.grid[0] == 0)
         return GSH_OK;
-    TRY(stream_follow(queue, self->claims, target->info.parameter_count));
-    TRY(usage_follow(&target->module->root.usage, queue, true));
-    TRY(stream_use(queue, target->module, &target->module->root.usage));
-    for (int64_t i = 0; i < target->info.parameter_count; i++)
-        if (self->claims[i].uses)
-            TRY(stream_use(queue, self->claims[i].object, self->claims[i].uses));
-    const gsh_status status = issue(self, queue);
+    const bool has_references = target->references.count > 0;
+    if (!has_references)
+        TRY(use_operands(self, queue));
+    gsh_status status = has_references ? issue_with_references(self, queue) : issue(self, queue);
+    if (status == GSH_OK && checks_enabled() && !queue->captured && !queue->recording)
+        status = check_outcome(self, queue);
     if (status != GSH_OK)
         return fail(status, "kernel \"%s\": %s", target->name, error_message());
     return GSH_OK;

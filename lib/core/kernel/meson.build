@@ -8,6 +8,9 @@ core_sources += files(
   'launch.c',
   'launch_shape.c',
   'module.c',
+  'reference.c',
+  'reference_bind.c',
+  'reference_order.c',
   'replay.c',
   'variable.c',
 )

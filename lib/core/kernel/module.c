@@ -90,9 +90,13 @@ gsh_status unit_list_kernels(device *owner, unit *self) {
     return GSH_OK;
 }
 
-static gsh_status load_unit(device *owner, unit *self) {
-    TRY(CALL(owner, module_load, self->program.binary, self->program.binary_bytes, &self->native));
-    return unit_list_kernels(owner, self);
+static gsh_status load_first(module *self) {
+    device *owner = self->root.device;
+    unit *first = self->first;
+    program *code = &first->program;
+    TRY(CALL(owner, module_load, code->binary, code->binary_bytes, &first->native));
+    TRY(unit_list_kernels(owner, first));
+    return reference_table_create(owner, code, first->native, self->request, &self->references);
 }
 
 static void unload(void *context) {
@@ -108,6 +112,7 @@ static void unload(void *context) {
 
 static void destroy(void *context) {
     module *self = context;
+    object_drop(self->references);
     usage_retire(&self->root.usage, &self->root.retiree, unload, self);
 }
 
@@ -137,7 +142,7 @@ static gsh_status load_binary(module *self) {
                     owner->id, binary.description.chars,
                     binary.for_host ? "build a fatbin with nvcc"
                                     : "build a shared object with the host compiler");
-    const gsh_status status = load_unit(owner, self->first);
+    const gsh_status status = load_first(self);
     if (status == GSH_WRONG_ARCHITECTURE)
         return fail(status, "the image is %s: %s", binary.description.chars, error_message());
     return status;
@@ -196,7 +201,7 @@ gsh_status gsh_module_compile(gsh_device device, const char *source, const gsh_c
     /* Its variables are operands of each of its kernels. A binary does not tell if it has any. */
     self->root.usage.unchanging = true;
     TRY(module_compile_unit(self, self->request, self->first));
-    TRY(load_unit(self->root.device, self->first));
+    TRY(load_first(self));
     return handle_create(KIND_MODULE, self, &out->id);
 }
 

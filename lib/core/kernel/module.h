@@ -2,6 +2,7 @@
 #ifndef KERNEL_MODULE_H
 #define KERNEL_MODULE_H
 
+#include "reference.h"
 #include <compiler/signature.h>
 #include <core/memory/buffer.h>
 
@@ -28,6 +29,7 @@ typedef struct module {
     unit *_Atomic newest; /* one is added for each template instance that is compiled on demand */
     compile_request *request; /* one block from malloc; null unless compiled */
     _Atomic int64_t compilations;
+    reference_table *references; /* held; null if it has none */
 } module;
 
 /* Gives a reference. */
@@ -66,6 +68,7 @@ typedef struct kernel {
     parameter *parameters;
     int64_t value_bytes;
     uint32_t packed_bytes; /* as in launch_shape */
+    reference_list references;
 } kernel;
 
 /* Gives a reference. */

@@ -1,6 +1,8 @@
 #include "replay.h"
 
+#include "reference_order.h"
 #include <base/error.h>
+#include <base/locks.h>
 #include <core/device/ordering.h>
 #include <core/memory/guard.h>
 
@@ -29,6 +31,8 @@ static void merge_claims(recording *self) {
 
 gsh_status recording_finish(recording *self) {
     merge_claims(self);
+    for (int64_t i = 0; i < self->claim_count; i++)
+        self->writes_references |= is_reference_table(self->claims[i].object);
     device *owner = self->stream.device;
     if (self->step_count == 0 || !owner->backend->graph_create || checks_enabled())
         return GSH_OK;
@@ -52,10 +56,7 @@ static gsh_status launch_native(recording *self, stream *queue) {
     return status;
 }
 
-gsh_status recording_replay(recording *self, stream *queue) {
-    TRY(stream_follow(queue, self->claims, self->claim_count));
-    for (int64_t i = 0; i < self->claim_count; i++)
-        TRY(usage_note(self->claims[i].uses, queue));
+static gsh_status launch_steps(recording *self, stream *queue) {
     /* CUDA cannot capture the launch of a graph. */
     if (self->native && !queue->captured)
         return launch_native(self, queue);
@@ -67,4 +68,24 @@ gsh_status recording_replay(recording *self, stream *queue) {
         TRY(status);
     }
     return GSH_OK;
+}
+
+static gsh_status launch_with_references(recording *self, stream *queue) {
+    for (int64_t i = 0; i < self->claim_count; i++)
+        if (is_reference_table(self->claims[i].object))
+            TRY(references_hand_to_recording(self->claims[i].object, queue));
+    return launch_steps(self, queue);
+}
+
+gsh_status recording_replay(recording *self, stream *queue) {
+    TRY(stream_follow(queue, self->claims, self->claim_count));
+    for (int64_t i = 0; i < self->claim_count; i++)
+        if (!self->writes_references || !is_reference_table(self->claims[i].object))
+            TRY(usage_note(self->claims[i].uses, queue));
+    if (!self->writes_references)
+        return launch_steps(self, queue);
+    lock(LOCK_REFERENCES);
+    const gsh_status status = launch_with_references(self, queue);
+    unlock(LOCK_REFERENCES);
+    return status;
 }

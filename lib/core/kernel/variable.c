@@ -52,6 +52,10 @@ gsh_status gsh_module_get_variable(gsh_module module, const char *name, gsh_view
     REQUIRE(name);
     HELD struct module *self = NULL;
     TRY(module_resolve(module, &self));
+    const reference *taken = reference_find(self->references, name);
+    if (taken)
+        return fail(GSH_TYPE_MISMATCH, "\"%s\" is a %s reference, not a variable; bind a %s to it",
+                    taken->name, reference_noun(taken), reference_noun(taken));
     /* An instance of a variable template belongs to the first unit that has it. */
     const unit *home = self->first;
     for (const unit *each = self->newest; each; each = each->earlier)

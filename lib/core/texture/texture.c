@@ -56,7 +56,7 @@ static gsh_status start(device *owner, const array_format *format, int32_t chann
 }
 
 static gsh_status finish(texture *self, const texture_source *source, const array_format *format,
-                         const texture_format *sampling, gsh_texture *out) {
+                         const texture_format *sampling) {
     native_texture native = 0;
     TRY(CALL(self->device, texture_create, source, format, sampling, &native));
     self->argument.object = native;
@@ -65,7 +65,7 @@ static gsh_status finish(texture *self, const texture_source *source, const arra
         sampling->address[0] || sampling->address[1] || sampling->address[2])
         TRY(CALL(self->device, texture_create, source, format, &(texture_format){0}, &native));
     self->argument.raw = native;
-    return handle_create(KIND_TEXTURE, self, &out->id);
+    return GSH_OK;
 }
 
 static gsh_status create(array *image, const gsh_texture_desc *desc, gsh_texture *out) {
@@ -76,7 +76,8 @@ static gsh_status create(array *image, const gsh_texture_desc *desc, gsh_texture
     self->array = object_hold(image);
     self->uses = &image->usage;
     array_keep(image);
-    return finish(self, &(texture_source){.array = image->native}, &image->format, &sampling, out);
+    TRY(finish(self, &(texture_source){.array = image->native}, &image->format, &sampling));
+    return handle_create(KIND_TEXTURE, self, &out->id);
 }
 
 gsh_status gsh_texture_create(gsh_array array, const gsh_texture_desc *desc, gsh_texture *out) {
@@ -106,24 +107,30 @@ gsh_status gsh_texture_upload(gsh_stream stream, const gsh_view *source,
     return create(image, desc, out);
 }
 
+gsh_status texture_wrap(const span *data, int32_t channels, const gsh_texture_desc *desc,
+                        texture **out) {
+    if (!data->buffer)
+        return fail(GSH_INVALID_ARGUMENT, "the view must be of a buffer, not of host memory");
+    array_format format;
+    texture_source source;
+    texture_format sampling;
+    TRY(array_describe_memory(data, channels, &format, &source));
+    TRY(start(data->buffer->device, &format, channels, data->ndim, data->shape, out));
+    texture *self = *out;
+    TRY(texture_configure(self, &format, format.ndim == 1, desc, &sampling));
+    self->buffer = object_hold(data->buffer);
+    self->uses = &data->buffer->root->usage;
+    return finish(self, &source, &format, &sampling);
+}
+
 gsh_status gsh_texture_wrap(const gsh_view *view, int32_t channels, const gsh_texture_desc *desc,
                             gsh_texture *out) {
     REQUIRE_OUT(out);
     HELD span data = {0};
-    TRY(span_resolve(view, SPAN_INPUT, "the view", &data));
-    if (!data.buffer)
-        return fail(GSH_INVALID_ARGUMENT, "the view must be of a buffer, not of host memory");
-    channels += channels == 0;
-    array_format format;
-    texture_source source;
-    texture_format sampling;
     HELD texture *self = NULL;
-    TRY(array_describe_memory(&data, channels, &format, &source));
-    TRY(start(data.buffer->device, &format, channels, data.ndim, data.shape, &self));
-    TRY(texture_configure(self, &format, format.ndim == 1, desc, &sampling));
-    self->buffer = object_hold(data.buffer);
-    self->uses = &data.buffer->root->usage;
-    return finish(self, &source, &format, &sampling, out);
+    TRY(span_resolve(view, SPAN_INPUT, "the view", &data));
+    TRY(texture_wrap(&data, channels ? channels : 1, desc, &self));
+    return handle_create(KIND_TEXTURE, self, &out->id);
 }
 
 gsh_status gsh_view_allocate_pitched(gsh_stream stream, int32_t dtype, int32_t ndim,

@@ -21,6 +21,10 @@ typedef struct texture {
 /* Gives a reference. */
 gsh_status texture_resolve(gsh_texture handle, texture **out);
 
+/* As gsh_texture_wrap. `out` gets a reference, which the caller drops even after a failure. */
+gsh_status texture_wrap(const span *data, int32_t channels, const gsh_texture_desc *desc,
+                        texture **out);
+
 /* Checks that the stream's device has the texture, and notes the stream's use of it. */
 gsh_status texture_use(texture *self, stream *queue);
 

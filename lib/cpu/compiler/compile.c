@@ -13,6 +13,7 @@
 #include <compiler/embedded_headers.h>
 #include <compiler/macros.h>
 #include <compiler/nvidia_headers.h>
+#include <compiler/references.h>
 #include <compiler/search_path.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -133,6 +134,7 @@ static gsh_status list_entries(compilation *self, program *out) {
 
 static gsh_status compile(compilation *self, program *out) {
     TRY(add_all(&self->both, common_options));
+    references_include(self->request, &self->macros);
     TRY(options_translate(&self->request->options, &self->preprocessor, &self->both,
                           &self->macros));
     TRY(host_compiler_open(&self->shop));
@@ -150,12 +152,18 @@ static gsh_status compile(compilation *self, program *out) {
     /* CUB gives members the names of the templates that they instantiate, which GCC refuses. */
     if (strstr(code, NVIDIA_FOLDER "/cub/"))
         TRY(text_list_add(&self->both, "-fpermissive"));
+    const bool has_references = strstr(code, references_marker);
+    /* On AArch64 GCC would reach a static reference by its offset, and not name it. */
+    if (has_references && !job.is_clang)
+        TRY(text_list_add(&self->both, "-fno-section-anchors"));
     job.code = self->rewritten.chars;
     TRY(translate(&job, out, &self->assembly));
     TRY(list_entries(self, out));
     /* On demand there is one instance, and its entry comes first. */
     const char *instance = self->request->on_demand ? out->entries[0].symbol : NULL;
-    return job.facts.has_templates || instance ? uses_add(self->assembly, instance, out) : GSH_OK;
+    return job.facts.has_templates || instance || has_references
+               ? uses_add(self->assembly, instance, out)
+               : GSH_OK;
 }
 
 /* If a line of the log begins with a place in the source, adds the source's line. */

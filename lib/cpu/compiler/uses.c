@@ -6,6 +6,7 @@
 #include <base/host.h>
 #include <base/text_list.h>
 #include <compiler/mentions.h>
+#include <compiler/references.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -130,6 +131,7 @@ gsh_status uses_add(const char *assembly, const char *instance, program *out) {
             TRY(list_name(each->from, &used));
     }
     const bool calls_pointer = mentions_reach(&all, MENTION_CALLS_POINTER);
+    TRY(references_add_uses(&all, true, out));
     /* Any unit can call a function that has no need of threadIdx, shared memory or the like. The
      * instance takes the first one's address for it, so that pointers to it compare equal. */
     for (int64_t i = 0; i < functions.count; i++) {

@@ -4,6 +4,7 @@
 #include <base/host.h>
 #include <compiler/embedded_headers.h>
 #include <compiler/macros.h>
+#include <compiler/references.h>
 #include <compiler/search_path.h>
 #include <compiler/tokens.h>
 #include <stdio.h>
@@ -236,6 +237,7 @@ static gsh_status add_options(const toolkit *kit, int architecture, const compil
 gsh_status compiler_input_make(const toolkit *kit, int architecture, const compile_request *request,
                                compiler_input *out) {
     writer macros = {0};
+    references_include(request, &macros);
     /* Only a module's own code reaches its constant memory as such; to others it is global. */
     if (request->on_demand)
         writer_add(&macros, "#undef __constant__\n#define __constant__ __device__\n");

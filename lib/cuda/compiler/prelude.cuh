@@ -2,6 +2,7 @@
  * library and NVRTC lacks. The types are those that libcu++ chooses under NVRTC, so both may meet.
  */
 #pragma once
+#define GSH_NVRTC_PRELUDE
 
 #include <gpushim/kernel.cuh>
 

@@ -4,6 +4,7 @@
 
 #include <base/host.h>
 #include <compiler/mentions.h>
+#include <compiler/references.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -96,5 +97,5 @@ gsh_status compilation_add_uses(const char *ptx, const char *instance, program *
     for (const mention *each = all.items; each < end; each++)
         out->gives_functions |= mention_gives_function(&all, each);
     out->takes_functions = out->gives_functions || mentions_reach(&all, MENTION_CALLS_POINTER);
-    return GSH_OK;
+    return references_add_uses(&all, false, out);
 }

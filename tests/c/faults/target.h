@@ -9,4 +9,7 @@
  * it had to be compiled. */
 gsh_status compile_for(int architecture, binary_facts *binary, bool *compiled);
 
+/* Writes a line "kernel reference", by their symbols, for each use that NVRTC's program shows. */
+gsh_status list_reference_uses(const char *source, writer *out);
+
 #endif

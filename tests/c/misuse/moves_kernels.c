@@ -46,6 +46,54 @@ PLAIN_MOVE(NEEDS(module), gsh_module_get_log, A(module), TEXT)
 PLAIN_MOVE(NEEDS(module), gsh_module_get_variable, A(module),
            pointer(words(ANY_OF(const char *, "total", "weights", "ns::first"))), new_view())
 
+static const char *reference_name(const char *good) {
+    return pointer(words(good));
+}
+
+/* Few of the walk's images suit a declaration, so these mostly bind one of their own. */
+static gsh_array fitting_array(void) {
+    gsh_array array;
+    const gsh_array_desc desc = {sizeof desc, .writable = 1};
+    EXPECT(gsh_array_allocate(stream, GSH_FLOAT32, 1, INDICES(4), &desc, &array) == GSH_OK);
+    return array;
+}
+
+MOVE(bind_texture, NEEDS(module) | NEEDS(texture)) {
+    const gsh_array array = fitting_array();
+    gsh_texture fitting;
+    EXPECT(gsh_texture_create(array, NULL, &fitting) == GSH_OK);
+    const bool fits = chance(2);
+    if (!fits)
+        may_fail();
+    const gsh_status status =
+        gsh_module_bind_texture(A(module), reference_name("samples"), fits ? fitting : A(texture));
+    EXPECT(gsh_texture_release(fitting) == GSH_OK && gsh_array_release(array) == GSH_OK);
+    judge(status);
+}
+
+MOVE(bind_surface, NEEDS(module) | NEEDS(surface)) {
+    const gsh_array array = fitting_array();
+    gsh_surface fitting;
+    EXPECT(gsh_surface_create(array, &fitting) == GSH_OK);
+    const bool fits = chance(2);
+    if (!fits)
+        may_fail();
+    const gsh_status status =
+        gsh_module_bind_surface(A(module), reference_name("canvas"), fits ? fitting : A(surface));
+    EXPECT(gsh_surface_release(fitting) == GSH_OK && gsh_array_release(array) == GSH_OK);
+    judge(status);
+}
+
+MOVE(bind_view, NEEDS(module)) {
+    may_fail(); /* The view may not be dense or aligned. */
+    const gsh_view *view = chance(2) ? given(BUFFER(roomy_buffer(), GSH_FLOAT32, 4), INPUT)
+                                     : view_of(any_shape(any_dtype(), 1), INPUT);
+    judge(gsh_module_bind_view(A(module), reference_name("samples"), view));
+}
+
+PLAIN_MOVE(NEEDS(module), gsh_module_unbind, A(module),
+           reference_name(ANY_OF(const char *, "samples", "canvas")))
+
 MOVE(find_kernel, NEEDS(module)) {
     const int64_t which = random_below(chance(2) ? TALLY + 1 : COUNT(names));
     if (judge(gsh_kernel_find(A(module), pointer(words(names[which])), words(NULL), NEW(kernel))))

@@ -302,7 +302,6 @@ def test_sixteen_processes_fill_one_cold_cache_and_the_next_needs_no_compiler(ru
 
 
 ADVICE = {
-    "cudaTextureObject_t parameter": "texture<float, 2, cudaReadModeElementType> image;",
     "__global__ for __kernel": "__kernel void add(__global float *x) {}",
     "name of a file": "my kernels/axpy.cu",
     "gs.sort": "#include <thrust/device_vector.h>\nvoid f() { thrust::device_vector<int> v(3); }",
@@ -326,13 +325,3 @@ def test_comments_strings_and_like_names_bring_no_advice(dev):
     with pytest.raises(gs.CompileError, match=r"mine\.cu[:(]3\b.*mistake") as caught:
         dev.compile(source, file_name="mine.cu")
     assert [text for text in ADVICE if text in str(caught.value)] == []
-
-
-@pytest.mark.parametrize("start", ["", "using namespace gsh;"])
-@pytest.mark.parametrize("kind", ["texture", "surface"])
-def test_a_typed_image_is_not_taken_for_a_texture_reference(dev, start, kind):
-    parameter = f"{'' if start else 'gsh::'}{kind}<float, 2> t"
-    source = f"#include <gpushim/kernel.cuh>\n{start} __global__ void k({parameter}) {{ mistake; }}"
-    with pytest.raises(gs.CompileError, match="mistake") as caught:
-        dev.compile(source)
-    assert "texture reference" not in str(caught.value)

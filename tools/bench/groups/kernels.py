@@ -1,12 +1,14 @@
-"""The cache of compiled kernels, and the CPU device's loops. Each is timed in a new process."""
+"""The cache of compiled kernels, the CPU device's loops, and fetches through texture references."""
 
 import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import Comparison, Row, Target, Timing, Unavailable, WrongResult
-from rig import read_cases, read_output
+import numpy as np
+
+from harness import Comparison, Contender, Row, Target, Timing, Unavailable, WrongResult, compare
+from rig import find_gpu, read_cases, read_output
 
 AXPY = Path(__file__).resolve().parents[3] / "docs/examples/axpy.cu"
 CACHE_LIMIT_SECONDS = 0.010
@@ -22,6 +24,21 @@ start = time.perf_counter()
 module = dev.compile(pathlib.Path(sys.argv[1]))
 module.kernel("axpy")
 print(time.perf_counter() - start, module.compilations)
+"""
+
+FETCHES = """
+texture<float, 3> volume;
+template <class Texture> __device__ void add_along_z(float *out, int count, const Texture &from) {
+    int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 8 + threadIdx.y, z = blockIdx.z;
+    float sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += tex3D<float>(from, x + 0.5f, y + 0.5f, z + i + 0.5f);
+    out[(z * gridDim.y * 8 + y) * gridDim.x * 32 + x] = sum;
+}
+__global__ void by_reference(float *out, int count) { add_along_z(out, count, volume); }
+__global__ void by_object(float *out, int count, cudaTextureObject_t t) {
+    add_along_z(out, count, t);
+}
 """
 
 
@@ -42,6 +59,27 @@ def loop_on_the_cpu() -> list[Comparison]:
     return read_cases("env", "GPUSHIM_THREADS=1", sys.executable, script, AXPY)
 
 
+def fetch_through_a_reference(count: int) -> Comparison:
+    dev, n = find_gpu(), 384
+    data = np.random.default_rng(0).integers(0, 100, (n, n, n)).astype(np.float32)
+    texture, out = dev.texture(data, filter="linear"), dev.empty(data.shape, np.float32)
+    module = dev.compile(FETCHES)
+    module.bind_texture("volume", texture)
+    expected = data[:count].sum(axis=0)
+
+    def contender(name: str, kernel: str, *more: object) -> Contender:
+        shape = {"grid": (n // 32, n // 8, n), "block": (32, 8)}
+        launch = module.kernel(kernel).bind(out, count, *more, **shape)
+        return Contender(name, launch, dev.synchronize, lambda _: out[0].download())
+
+    return compare(
+        contender("gpushim", "by_reference"),
+        contender("a texture object", "by_object", texture),
+        is_right=lambda plane: np.array_equal(plane, expected),
+        batch=10,
+    )
+
+
 ROWS = [
     Row(
         "load a kernel from a warm cache, in a new process",
@@ -50,4 +88,10 @@ ROWS = [
         has_peer=False,
     ),
     Row("a kernel with no barrier, on one CPU thread", Target(2, of="time"), loop_on_the_cpu),
+    Row(
+        "fetch through a texture reference, 1 and 16 times a thread",
+        Target(1.05, of="time"),
+        lambda: [fetch_through_a_reference(count) for count in (1, 16)],
+        has_peer=False,
+    ),
 ]

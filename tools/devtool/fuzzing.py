@@ -16,8 +16,8 @@ FOLDER = ROOT / "build-fuzz"
 
 # The parsers, and what they call. Each harness takes what it needs from an archive of them.
 SOURCES = """
-    base/*.c compiler/*.c cpu/compiler/*.c core/device/device_choice.c core/device/property.c
-    cuda/compiler/input.c ops/solve/settings.c
+    base/*.c compiler/*.c compiler/revise/*.c cpu/compiler/*.c core/device/device_choice.c
+    core/device/property.c cuda/compiler/input.c ops/solve/settings.c
 """
 CLANG = ["clang", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", "-I.", "-Iinclude", "-Ilib"]
 CLANG += ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]

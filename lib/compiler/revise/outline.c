@@ -19,8 +19,7 @@ int64_t outline_skip(const outline *self, int64_t i) {
     return i;
 }
 
-/* As outline_skip, but "<" is a bracket too if something closes it. */
-static int64_t skip_in_head(const outline *self, int64_t i) {
+int64_t outline_skip_angles(const outline *self, int64_t i) {
     const sources *row = &self->sources;
     int64_t depth = is(row, i, "<"), end = i + 1;
     for (; depth > 0 && end < row->count && !is(row, end, "; }"); end = outline_skip(self, end))
@@ -91,7 +90,8 @@ static bool belongs_to_variable(const sources *row, int64_t i) {
 static int64_t read_head(outline *self, declaration *out) {
     const sources *row = &self->sources;
     int64_t i = out->first, key = -1;
-    for (; i < row->count && !is(row, i, "; { } ="); i = skip_in_head(self, i)) {
+    bool is_variable = false;
+    for (; i < row->count && !is(row, i, "; { } ="); i = outline_skip_angles(self, i)) {
         out->qualifiers |= words_traits(&self->words, at(row, i));
         out->is_implicit |= is(row, i, "operator ~ virtual override");
         if (is_attribute(self, i, key >= 0) || is_scope_mark(row, i)) {
@@ -103,9 +103,10 @@ static int64_t read_head(outline *self, declaration *out) {
             for (i += 2; i < row->count && !is(row, i, "( ; {");)
                 i++;
             out->parameters = i;
-        } else if (is(row, i, "(") && out->parameters < 0 && !belongs_to_variable(row, i)) {
-            out->name = name_ending_at(row, i - 1);
-            out->parameters = i;
+        } else if (is(row, i, "(") && out->parameters < 0) {
+            is_variable |= belongs_to_variable(row, i);
+            out->name = is_variable ? -1 : name_ending_at(row, i - 1);
+            out->parameters = is_variable ? -1 : i;
         } else if (is(row, i, class_keys) && out->parameters < 0) {
             key = i;
         } else if (key >= 0 && out->parameters < 0 && token_is_word(at(row, i)) &&
@@ -114,7 +115,8 @@ static int64_t read_head(outline *self, declaration *out) {
         }
     }
     const bool is_forward = is(row, i, ";") && out->name == key + 1 && out->name == i - 1;
-    if (out->parameters >= 0)
+    /* The second is a function that returns a pointer to one. */
+    if (out->parameters >= 0 || (is_variable && is(row, i - 1, ")") && is(row, i, "{")))
         out->kind = DECLARES_FUNCTION;
     else if (key >= 0 && (is(row, i, "{ :") || is_forward))
         out->kind = DECLARES_TYPE;
@@ -126,15 +128,17 @@ static int64_t read_head(outline *self, declaration *out) {
  */
 static void note_declarators(outline *self, int64_t i, int64_t end) {
     const sources *row = &self->sources;
-    for (bool in_value = false; i < end; i = skip_in_head(self, i)) {
+    for (bool in_value = false; i < end; i = outline_skip_angles(self, i)) {
         in_value = is(row, i, "=") || (in_value && !is(row, i, ","));
         int64_t name = i;
         if (is(row, i, "(") && is(row, i + 1, "* &"))
             for (name++; is(row, name, "* & const");)
                 name++;
+        const int64_t next =
+            is(row, name + 1, "<") ? outline_skip_angles(self, name + 1) : name + 1;
         if (!in_value && name < end && !is_attribute(self, name, false) &&
-            !(is(row, name + 1, "(") && is(row, name + 2, "* &")) &&
-            (is(row, name + 1, ", ; = [ { ( )") || is_attribute(self, name + 1, false)))
+            !(is(row, next, "(") && is(row, next + 1, "* &")) &&
+            (is(row, next, ", ; = [ { ( )") || is_attribute(self, next, false)))
             self->roles[name].declares = token_is_word(at(row, name));
     }
 }
@@ -146,7 +150,7 @@ static void note_enumerators(outline *self, int64_t open) {
 }
 
 static bool head_has(const outline *self, const declaration *of, int64_t end, const char *words) {
-    for (int64_t i = of->first; i < end; i = skip_in_head(self, i))
+    for (int64_t i = of->first; i < end; i = outline_skip_angles(self, i))
         if (is(&self->sources, i, words))
             return true;
     return false;
@@ -155,7 +159,7 @@ static bool head_has(const outline *self, const declaration *of, int64_t end, co
 static void read_type(outline *self, int64_t stop, declaration *out) {
     const sources *row = &self->sources;
     while (stop < out->end && !is(row, stop, "{ ;"))
-        stop = skip_in_head(self, stop);
+        stop = outline_skip_angles(self, stop);
     if (out->name >= 0) {
         self->roles[out->name].declares = word_at(self, out->name)->is_class = true;
         out->is_specialization = is(row, out->name + 1, "<");
@@ -208,6 +212,9 @@ static int64_t read_declaration(outline *self, declaration *out) {
         out->kind = DECLARES_INSTANCE;
     } else if (out->kind == DECLARES_TYPE) {
         read_type(self, stop, out);
+    } else if (out->kind == DECLARES_FUNCTION && word_at(self, out->name)->is_macro &&
+               (out->name == first || is(row, out->name - 1, ">"))) {
+        out->kind = DECLARES_BY_MACRO;
     } else if (out->kind == DECLARES_FUNCTION && !is_alias) {
         if (out->name >= first)
             self->roles[out->name].declares = true;
@@ -235,6 +242,16 @@ static bool same_word(outline *self, int64_t a, int64_t b) {
            word_at(self, a) == word_at(self, b);
 }
 
+/* As against a data member that has parentheses, such as ALIGNED(16) float x. */
+static bool is_surely_function(const outline *self, const declaration *member) {
+    const sources *row = &self->sources;
+    return member->kind == DECLARES_FUNCTION && token_is_word(at(row, member->name)) &&
+           (member->name == member->first || !is(row, member->name - 1, ":") ||
+            is(row, member->name - 2, ":")) &&
+           (member->body < member->end ||
+            is(row, outline_skip(self, member->parameters), "; = const noexcept override final"));
+}
+
 /* Only functions become declarations of their own, since all else may bear on the layout. */
 static gsh_status read_members(outline *self, const declaration *type, int64_t parent, int depth) {
     const sources *row = &self->sources;
@@ -252,8 +269,7 @@ static gsh_status read_members(outline *self, const declaration *type, int64_t p
         for (; i < member.end && i < end; i++)
             self->roles[i].declares = false;
         member.is_implicit |= same_word(self, member.name, type->name);
-        if (member.kind == DECLARES_FUNCTION && member.end <= end &&
-            (!word_at(self, member.name)->is_macro || member.body < member.end))
+        if (is_surely_function(self, &member) && member.end <= end)
             TRY(add(self, &member, head_end));
         TRY(read_members(self, &member, parent, depth + 1));
     }
@@ -302,7 +318,7 @@ static void note_token(outline *self, int64_t i) {
     owner->traits |= words_traits(&self->words, at(row, i));
     const bool is_launched =
         starts_launch(at(row, i + 1)) ||
-        (is(row, i + 1, "<") && starts_launch(at(row, skip_in_head(self, i + 1))));
+        (is(row, i + 1, "<") && starts_launch(at(row, outline_skip_angles(self, i + 1))));
     const bool on_device = owner->qualifiers & TRAIT_DEVICE;
     word *name = word_at(self, i);
     name->is_declared |= self->roles[i].declares;

@@ -50,6 +50,9 @@ void outline_clear(outline *self);
 /* The token after the one at `i`, or after the whole group if that is an opening bracket. */
 int64_t outline_skip(const outline *self, int64_t i);
 
+/* Likewise, but "<" is a bracket too if something closes it. */
+int64_t outline_skip_angles(const outline *self, int64_t i);
+
 /* The A of A::name or A<T>::name, or -1. */
 int64_t outline_qualifier(const outline *self, int64_t name);
 

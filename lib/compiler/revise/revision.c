@@ -235,9 +235,8 @@ static void fold_constants(const reviser *self, int64_t index, char *text) {
     }
 }
 
-/* Whether it is an #error about the operating system or the host's compiler, of which NVRTC knows
- * nothing. */
-static bool refuses_platform(const reviser *self, int64_t index) {
+/* Whether it is an #error about what only host code depends on, such as the operating system. */
+static bool is_hosts_error(const reviser *self, int64_t index) {
     const directive *lines = self->from->sources.directives;
     if (self->chosen->policy == POLICY_ALL || !token_is(lines[index].keyword, "error"))
         return false;
@@ -248,8 +247,8 @@ static bool refuses_platform(const reviser *self, int64_t index) {
         return false;
     const char *place = after(lines[test].keyword);
     for (token name; (name = directive_next(&lines[test], &place)).length;)
-        if (words_find(&self->from->words, name)->token.length &&
-            (!is_standard_macro(name) || memmem(name.chars, (size_t)name.length, "CUDA", 4)))
+        if ((words_find(&self->from->words, name)->is_used && !token_is(name, "defined")) ||
+            memmem(name.chars, (size_t)name.length, "__CUDA", strlen("__CUDA")))
             return false;
     return true;
 }
@@ -270,7 +269,7 @@ static gsh_status write_file(reviser *self, int64_t index, writer *out) {
         const char *start = text + (line->start - file->code);
         writer_add(out, "%.*s", (int)(start - written), written);
         written = start;
-        bool replaced = refuses_platform(self, i) ||
+        bool replaced = is_hosts_error(self, i) ||
                         (is_in_dropped_code(self, line) &&
                          (line->header < 0 || row->files[line->header].inclusions > 1));
         if (!replaced && is_include)

@@ -5,6 +5,7 @@
 #include <base/host.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool is_marked(const declaration *self) {
     const unsigned marks = TRAIT_DEVICE | (self->kind == DECLARES_VARIABLE ? TRAIT_REFERENCE : 0);
@@ -72,10 +73,11 @@ static bool is_function_wanted(outline *from, const declaration *each) {
         return each->is_implicit || is_constant || word_at(from, each->name)->is_used;
     if (is(row, each->name, "operator"))
         return !names_unused_class(from, each->parameters, outline_skip(from, each->parameters));
-    /* `const T name(value);` looks like a function. */
+    /* `const T name(value);` looks like a function, and so does a deduction guide. */
     const word *name = word_at(from, each->name);
-    return each->qualifiers & TRAIT_CONST || name->is_device_function ? name->is_used
-                                                                      : name->is_called;
+    return (each->qualifiers & TRAIT_CONST) || name->is_device_function || name->is_class
+               ? name->is_used
+               : name->is_called;
 }
 
 static fate judge_function(outline *from, const declaration *each, bool strict) {
@@ -101,26 +103,48 @@ static fate judge_function(outline *from, const declaration *each, bool strict) 
     return is_qualified ? FATE_DROPPED : FATE_DECLARED;
 }
 
+/* Whether a specialization is for a class that is left out, as an argument of its own. */
+static bool is_for_unused_class(outline *from, const declaration *each) {
+    const sources *row = &from->sources;
+    const int64_t end = outline_skip_angles(from, each->name + 1);
+    const bool is_full = is(row, each->first + 2, ">");
+    for (int64_t i = each->name + 2; i < end; i = outline_skip_angles(from, i))
+        if ((is(row, i + 1, "<") ? is(row, outline_skip_angles(from, i + 1), ", >")
+                                 : is_full && is(row, i + 1, ", > * &")) &&
+            names_unused_class(from, i, i + 1))
+            return true;
+    return false;
+}
+
+/* A library may use its own template, such as numeric_limits, where no source names it. */
 static bool is_type_wanted(outline *from, const declaration *each, bool strict) {
+    const word *name = word_at(from, each->name);
     if (each->is_specialization)
-        return !(each->head_traits & TRAIT_HOST) &&
-               !names_unused_class(from, each->name + 1, each->body) &&
-               (word_at(from, each->name)->is_used || !word_at(from, each->name)->is_primary);
+        return (name->is_used || !name->is_primary) && !(each->head_traits & TRAIT_HOST) &&
+               !is_for_unused_class(from, each);
     return declares_used(from, each, &(bool){false}) && !(strict && (each->traits & TRAIT_HOST));
 }
 
 /* One that is not constant would lack the value that the host gives it. */
 static bool is_variable_wanted(outline *from, const declaration *each, bool strict) {
-    bool is_shared = false;
+    bool is_shared = false, is_constant = each->qualifiers & TRAIT_CONST;
     if (!declares_used(from, each, &is_shared) || (each->traits & TRAIT_HOST))
         return false;
-    return (each->qualifiers & TRAIT_CONST) || (!strict && !is_shared);
+    for (int64_t i = each->first; i < each->end; i++)
+        is_constant &= !from->roles[i].declares || !is(&from->sources, i - 1, "*");
+    return is_constant || (each->qualifiers & TRAIT_CONSTEXPR) || (!strict && !is_shared);
 }
 
 static bool is_namespace_known(outline *from, const declaration *each) {
-    const int64_t name = each->end - 2;
-    return word_at(from, name)->is_namespace || is_device_namespace(at(&from->sources, name)) ||
-           word_at(from, name)->is_used;
+    const sources *row = &from->sources;
+    const token name = at(row, each->end - 2);
+    for (const directive *line = row->directives; line < row->directives + row->directive_count;
+         line++)
+        if (line->kind == DIRECTIVE_INCLUDE && header_kind_of(line->subject) == HEADER_DEVICE &&
+            strncmp(line->subject.chars, name.chars, (size_t)name.length) == 0)
+            return true;
+    const word *known = words_find(&from->words, name);
+    return known->is_namespace || known->is_used || is_device_namespace(name);
 }
 
 static bool names_unused(outline *from, const declaration *each) {
@@ -145,7 +169,7 @@ static bool is_wanted(outline *from, const declaration *each, bool strict) {
     case DECLARES_ASSERTION:
         return !on_host && !names_unused(from, each);
     case DECLARES_BY_MACRO:
-        return !on_host && (!strict || (each->traits & (TRAIT_TYPE | TRAIT_CONSTEXPR)) ||
+        return !on_host && (!strict || (each->traits & (TRAIT_TYPE | TRAIT_CONST)) ||
                             each->end - each->first == 1);
     default:
         return true;

@@ -72,6 +72,23 @@ PROGRAMS = {
         constexpr int four() { return 4; }
         __global__ void k(int *out) { *out = Traits<float>::value + pick(1.f) + four(); }"""
     + MAIN,
+    "specializations and members that are easy to lose": """
+        #define SPECIAL(type) template <> struct Traits<type>
+        template <int N> struct Base { static const int value = N; };
+        template <class T> struct Is { static const bool yes = true; };
+        template <class T, bool = true> struct Traits : Base<100> {};
+        struct One { static const int value = 1; };
+        template <> struct Traits<float> : One {};
+        template <class T> struct Traits<T *, Is<T>::yes> : Base<1> {};
+        SPECIAL(char) { static const int value = 1; };
+        template <class T> constexpr int weight = 100;
+        template <> constexpr int weight<int> = 1;
+        struct Layout { float (*unused)(int); void (Layout::*method)(); double x; };
+        __global__ void k(int *out) {
+            *out = Traits<float>::value + Traits<int *>::value + Traits<char>::value + weight<int> +
+                   (sizeof(Layout) - 8) / 8;
+        }"""
+    + MAIN,
     "host code that shares a name with device code": """
         #include "timer.h"
         __device__ int step(int x) { return x + 1; }
@@ -214,6 +231,12 @@ FAULTS = {
     "a missing header that may hold a kernel": (
         '#include "more.cuh"\n' + SEVEN + "\nint main() { other<<<1, 1>>>(); }",
         r'"more\.cuh" was not found, and it may hold the kernel other',
+    ),
+    "an #error about device code": (
+        "#define N 9\n#if N > 8\n#error N is too large\n#endif\n__device__ int all[N];"
+        + SEVEN
+        + MAIN,
+        r"app\.cu[:(]3\b.*N is too large",
     ),
     "a launch from a kernel": (
         "__global__ void child() {}\n__global__ void k(int *) {\nchild<<<1, 1>>>(); }" + MAIN,

@@ -93,7 +93,8 @@ static bool write_tested_macro(reviser *self, int64_t index, bool is_library, wr
 
 static bool write_absent_kernel(const reviser *self, writer *out) {
     const words *all = &self->from->words;
-    for (const word *each = all->items; each < all->items + all->count; each++)
+    for (int64_t i = 0; i < all->count; i++) {
+        const word *each = &all->items[i];
         if (each->is_launched && !each->is_more_than_launched && !each->is_macro) {
             writer_add(out,
                        "it may hold the kernel %.*s, which the program launches. Add its folder to "
@@ -101,6 +102,7 @@ static bool write_absent_kernel(const reviser *self, writer *out) {
                        each->token.length, each->token.chars);
             return true;
         }
+    }
     return false;
 }
 
@@ -198,11 +200,12 @@ static void blank_dropped_code(const reviser *self, int64_t index, char *text) {
         if (its == FATE_DECLARED && i == cut->end - 1)
             text[at(row, i).chars - file->code] = ';';
     }
-    for (const lexeme *each = row->alternatives; each < row->alternatives + row->alternative_count;
-         each++)
+    for (int64_t i = 0; i < row->alternative_count; i++) {
+        const lexeme *each = &row->alternatives[i];
         if (each->file == index && each->position > 0 &&
             !selection_keeps(self->chosen, self->from, each->position - 1))
             blank(text, file, each->token);
+    }
 }
 
 /* The "const" of a number that is worked out with no call, or else -1. */

@@ -13,10 +13,11 @@ static bool is_marked(const declaration *self) {
 }
 
 bool outline_has_host_code(const outline *self) {
-    for (const declaration *each = self->declarations; each < self->declarations + self->count;
-         each++)
+    for (int64_t i = 0; i < self->count; i++) {
+        const declaration *each = &self->declarations[i];
         if (!is_marked(each) && (each->traits & TRAIT_HOST))
             return true;
+    }
     return false;
 }
 
@@ -138,11 +139,12 @@ static bool is_variable_wanted(outline *from, const declaration *each, bool stri
 static bool is_namespace_known(outline *from, const declaration *each) {
     const sources *row = &from->sources;
     const token name = at(row, each->end - 2);
-    for (const directive *line = row->directives; line < row->directives + row->directive_count;
-         line++)
+    for (int64_t i = 0; i < row->directive_count; i++) {
+        const directive *line = &row->directives[i];
         if (line->kind == DIRECTIVE_INCLUDE && header_kind_of(line->subject) == HEADER_DEVICE &&
             strncmp(line->subject.chars, name.chars, (size_t)name.length) == 0)
             return true;
+    }
     const word *known = words_find(&from->words, name);
     return known->is_namespace || known->is_used || is_device_namespace(name);
 }
@@ -201,10 +203,11 @@ static void use_declaration(const selection *self, outline *from, int64_t index)
         if (from->roles[i].owner == index && selection_keeps(self, from, i))
             use(from, at(row, i), !is_member && i != each->name && is(row, i + 1, "( <"));
     }
-    for (const lexeme *other = row->alternatives;
-         other < row->alternatives + row->alternative_count; other++)
+    for (int64_t i = 0; i < row->alternative_count; i++) {
+        const lexeme *other = &row->alternatives[i];
         if (outline_owner_before(from, other->position) == index)
             use(from, other->token, true);
+    }
 }
 
 /* Whether anything that is kept depends on which branch is taken. */

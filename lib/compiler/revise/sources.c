@@ -319,7 +319,8 @@ gsh_status sources_read(const compile_request *request, sources *out) {
 }
 
 void sources_clear(sources *self) {
-    for (source_file *each = self->files; each < self->files + self->file_count; each++) {
+    for (int64_t i = 0; i < self->file_count; i++) {
+        source_file *each = &self->files[i];
         free(each->name);
         free(each->identity);
         free(each->text);

@@ -133,20 +133,29 @@ static gsh_status add_built_in(const text_list *folders, compiler_input *out) {
     return GSH_OK;
 }
 
+/* Some projects bring a copy of their own that is made for NVRTC. */
+static gsh_status add_thrust_complex(const toolkit *kit, const text_list *folders,
+                                     compiler_input *out) {
+    if (is_on_disk(folders, "thrust/complex.h", false) &&
+        !is_on_disk(folders, "cuda/std/complex", false))
+        return GSH_OK;
+    TRY(add_header(out, "thrust/complex.h",
+                   kit->version >= 13000 ? thrust_complex_text : old_thrust_complex_text));
+    TRY(add_header(out, "thrust/detail/complex/stream.h", ""));
+    return is_on_disk(folders, "sstream", true) ? GSH_OK : add_header(out, "sstream", streams_text);
+}
+
 static gsh_status add_headers(const toolkit *kit, const compile_request *request,
                               compiler_input *out) {
     for (int64_t i = 0; i < request->header_names.count; i++)
         TRY(add_header(out, request->header_names.items[i], request->header_texts.items[i]));
     TRY(add_header(out, prelude_name, compiler_prelude));
     TRY(add_header(out, "cub/cub.cuh", cub_text));
-    TRY(add_header(out, "thrust/complex.h",
-                   kit->version >= 13000 ? thrust_complex_text : old_thrust_complex_text));
-    TRY(add_header(out, "sstream", streams_text));
-    TRY(add_header(out, "thrust/detail/complex/stream.h", ""));
     for (const embedded_header *header = embedded_headers; header->name; header++)
         TRY(add_header(out, header->name, header->text));
     __attribute__((cleanup(search_path_clear))) search_path search = {0};
     TRY(search_path_read(request, &search));
+    TRY(add_thrust_complex(kit, &search.folders, out));
     if (*kit->headers)
         TRY(text_list_add(&search.folders, "%s", kit->headers));
     for (size_t i = 0; i < sizeof forwarded / sizeof *forwarded; i++) {

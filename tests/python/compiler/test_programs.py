@@ -194,6 +194,20 @@ def test_variables_and_instances_work_and_the_cache_sees_a_header_appear(dev, tm
         dev.compile(path)
 
 
+def test_a_programs_texture_references_are_kept(dev):
+    module = dev.compile("""#include <iostream>
+        typedef texture<int, 1> Line;
+        Line first;
+        static texture<int, 1> second;
+        __global__ void k(int *out) { *out = tex1D(first, 0.5f) + tex1D(second, 1.5f); }
+        void bind(texture<int, 1> &line, cudaArray *to) { cudaBindTextureToArray(line, to); }
+        int main() { bind(first, 0); second.normalized = false; k<<<1, 1>>>(nullptr); }""")
+    line = dev.texture(np.array([3, 4], np.int32))
+    module.bind_texture("first", line)
+    module.bind_texture("second", line)
+    assert result_of(module) == 7
+
+
 TESTS_A_MACRO = """#include "config.h"
     #ifndef WIDTH
     #define WIDTH 7

@@ -1,6 +1,8 @@
-/* The constants with which CUDA's sources declare texture and surface references. */
+/* The constants with which CUDA's sources declare references, and the extents that they pass. */
 #ifndef GPUSHIM_CPU_TEXTURE_TYPES_HPP
 #define GPUSHIM_CPU_TEXTURE_TYPES_HPP
+
+#include <stddef.h>
 
 #define cudaTextureType1D 0x01
 #define cudaTextureType2D 0x02
@@ -25,6 +27,15 @@ enum cudaTextureAddressMode {
     cudaAddressModeClamp,
     cudaAddressModeMirror,
     cudaAddressModeBorder
+};
+
+struct cudaExtent {
+    size_t width, height, depth;
+};
+
+struct cudaPitchedPtr {
+    void *ptr;
+    size_t pitch, xsize, ysize;
 };
 
 #endif

@@ -35,6 +35,7 @@ KERNEL(green, tex1Dfetch(colours, i).y)
 KERNEL(second, tex2D(pairs, x, y + 3 * z).y)
 KERNEL(wrapped, tex2D(smooth, x / 4.f + 1, (y + 3 * z + .5f) / 6))
 KERNEL(constant, 7)
+__global__ void bytes_of(size_t *o, cudaExtent e, cudaPitchedPtr p) { *o = e.depth * p.pitch; }
 __global__ void gather(short4 *o) { *o = tex2Dgather(pairs, 2.2f, 1.1f, 1); }
 
 __device__ __noinline__ float by_value(texture<float, 2> t, int x, int y) { return tex2D(t, x, y); }
@@ -188,6 +189,12 @@ def test_a_surface_is_read_and_written(dev, mod, name, shape, kind):
     mod.bind_surface(f"s{name}", array.surface())
     assert_array_equal(run(mod, f"change{name}"), RAMP)
     assert_array_equal(array.download().ravel(), RAMP + 100)
+
+
+def test_a_kernel_takes_cudas_extents_as_structs(dev, mod):
+    out, words = dev.zeros(1, np.uint64), lambda *v: np.array(v, "u8," * len(v))[()]
+    mod.kernel("bytes_of")(out, words(2, 3, 5), words(0, 7, 11, 13), grid=1, block=1)
+    assert out.item() == 35
 
 
 def test_halves_and_normalized_integers_are_fetched_as_floats(dev, mod):

@@ -68,8 +68,8 @@ def fetch_through_a_reference(count: int) -> Comparison:
     expected = data[:count].sum(axis=0)
 
     def contender(name: str, kernel: str, *more: object) -> Contender:
-        shape = {"grid": (n // 32, n // 8, n), "block": (32, 8)}
-        launch = module.kernel(kernel).bind(out, count, *more, **shape)
+        grid = (n // 32, n // 8, n)
+        launch = module.kernel(kernel).bind(out, count, *more, grid=grid, block=(32, 8))
         return Contender(name, launch, dev.synchronize, lambda _: out[0].download())
 
     return compare(

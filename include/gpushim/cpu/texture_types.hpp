@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include "runtime_types.hpp"
+
 #define cudaTextureType1D 0x01
 #define cudaTextureType2D 0x02
 #define cudaTextureType3D 0x03
@@ -27,15 +29,6 @@ enum cudaTextureAddressMode {
     cudaAddressModeClamp,
     cudaAddressModeMirror,
     cudaAddressModeBorder
-};
-
-struct cudaExtent {
-    size_t width, height, depth;
-};
-
-struct cudaPitchedPtr {
-    void *ptr;
-    size_t pitch, xsize, ysize;
 };
 
 #endif

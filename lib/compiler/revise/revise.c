@@ -35,6 +35,14 @@ static bool log_names(const char *log, const source_file *file, token first, tok
     return false;
 }
 
+static bool log_quotes(const char *log, token name) {
+    for (const char *quote = log; (quote = strpbrk(quote, "'\"")); quote++)
+        if (strncmp(quote + 1, name.chars, (size_t)name.length) == 0 &&
+            quote[1 + name.length] == *quote)
+            return true;
+    return false;
+}
+
 static bool is_being_declared(const sources *row, int64_t i) {
     return (is(row, i + 1, "=") && !is(row, i + 2, "=")) ||
            is(row, i - 1, "float double int long short unsigned char auto");
@@ -56,12 +64,11 @@ static gsh_status find_mends(outline *from, const char *log, mends *out, bool *i
         *is_news = out->folds_constants = true;
     for (int64_t i = 0; i < row->count; i++) {
         const token name = at(row, i);
-        const word *known = word_at(from, i);
         const bool is_freed =
             (is_being_declared(row, i) || from->roles[i].declares) && is_library_constant(name);
-        const char *supplied =
-            known->is_declared || known->is_macro ? NULL : retired_function(name);
-        if ((is_freed || supplied) && log_names(log, &row->files[row->row[i].file], name, name))
+        const char *supplied = word_at(from, i)->is_declared ? NULL : lacking_definition(name);
+        if ((is_freed || (supplied && log_quotes(log, name))) &&
+            log_names(log, &row->files[row->row[i].file], name, name))
             TRY(add_line(&out->lines, is_freed ? "#undef " : supplied,
                          is_freed ? name : (token){"", 0}, is_news));
     }
@@ -88,7 +95,7 @@ static void write_launches(outline *from, const char *log, writer *out) {
             last++;
         const source_file *file = &row->files[row->row[i].file];
         const token first = row->row[i - 1].file == row->row[i].file ? at(row, i - 1) : at(row, i);
-        if (log_names(log, file, first, at(row, last)))
+        if (log_names(log, file, first, at(row, last)) || strstr(log, "cudaLaunchDevice is"))
             writer_add(out,
                        "%s:%" PRId64
                        ": error: a launch from a kernel (<<<...>>> in device code, or "

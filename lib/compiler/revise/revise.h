@@ -2,7 +2,7 @@
  *
  * What it refuses is revised and tried again, if it is a whole program, whose host code is then
  * left out; if it has a header with a byte order mark; if it declares a name such as FLT_MAX; or if
- * it has constants or retired functions that nvcc took. */
+ * it has constants, retired functions or types that nvcc took. */
 #ifndef REVISE_REVISE_H
 #define REVISE_REVISE_H
 

@@ -171,6 +171,9 @@ static bool is_wanted(outline *from, const declaration *each, bool strict) {
     case DECLARES_ASSERTION:
         return !on_host && !names_unused(from, each);
     case DECLARES_BY_MACRO:
+        /* A kernel's instance can still be had on demand. */
+        if ((each->traits & (TRAIT_INSTANTIATION | TRAIT_TYPE)) == TRAIT_INSTANTIATION)
+            return false;
         return !on_host && (!strict || (each->traits & (TRAIT_TYPE | TRAIT_CONST)) ||
                             each->end - each->first == 1);
     default:

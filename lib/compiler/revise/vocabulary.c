@@ -82,6 +82,11 @@ unsigned traits_shown_by(token self) {
     const char *rest = self.chars + self.length;
     if (token_is_among(self, "texture surface"))
         return token_is(token_next(&rest), "<") ? TRAIT_REFERENCE : 0;
+    /* As against `template <` and `x.template f<`. */
+    if (token_is(self, "template"))
+        return token_is_word(token_next(&rest)) && !token_is(token_next(&rest), "<")
+                   ? TRAIT_INSTANTIATION
+                   : 0;
     return is_of_host(self, rest) ? TRAIT_HOST : 0;
 }
 
@@ -92,12 +97,18 @@ bool is_library_constant(token name) {
                          "RAND_MAX");
 }
 
-const char *retired_function(token name) {
+/* A source that compiles may have its own of these, so no header gives them unasked. */
+const char *lacking_definition(token name) {
+#define ON_CPU(lines) "#ifdef GSH_CPU\n" lines "\n#endif"
 #define RETIRED(result, name, parameters, call)                                                    \
     { #name, "static __device__ inline " #result " " #name #parameters " { return " #call "; }" }
     static const struct {
-        const char *name, *line;
+        const char *names, *lines;
     } table[] = {
+        {"cudaExtent cudaPos cudaPitchedPtr cudaStream_t cudaEvent_t cudaArray cudaArray_t",
+         ON_CPU("#include <gpushim/cpu/runtime_types.hpp>")},
+        {"cudaTextureReadMode cudaTextureFilterMode cudaTextureAddressMode",
+         ON_CPU("#include <gpushim/cpu/texture_types.hpp>")},
         RETIRED(float, saturate, (float x), __saturatef(x)),
         RETIRED(int, mul24, (int a, int b), __mul24(a, b)),
         RETIRED(unsigned, umul24, (unsigned a, unsigned b), __umul24(a, b)),
@@ -107,8 +118,8 @@ const char *retired_function(token name) {
         RETIRED(float, uint_as_float, (unsigned x), __uint_as_float(x)),
     };
     for (size_t i = 0; i < sizeof table / sizeof *table; i++)
-        if (token_is(name, table[i].name))
-            return table[i].line;
+        if (token_is_among(name, table[i].names))
+            return table[i].lines;
     return NULL;
 }
 

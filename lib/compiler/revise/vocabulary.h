@@ -19,7 +19,8 @@ typedef enum trait {
     TRAIT_CONST = 1 << 5,
     TRAIT_CONSTEXPR = 1 << 6,
     TRAIT_TYPE = 1 << 7,
-    TRAIT_STATEMENT = 1 << 8
+    TRAIT_STATEMENT = 1 << 8,
+    TRAIT_INSTANTIATION = 1 << 9
 } trait;
 
 /* These two look at the code after the token too. */
@@ -29,8 +30,8 @@ bool starts_launch(token self);
 /* Whether it is a macro that kernels get here without asking, such as FLT_MAX. */
 bool is_library_constant(token name);
 
-/* The line that defines a function which CUDA has dropped for another name, or null. */
-const char *retired_function(token name);
+/* The lines that define a name which nvcc had and a compiler here lacks, or null. */
+const char *lacking_definition(token name);
 
 /* Whether it is the compiler's or a standard library's to define, and so no other header's. */
 bool is_standard_macro(token name);

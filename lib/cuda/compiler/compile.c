@@ -41,6 +41,11 @@ static gsh_status read_uses(const nvrtc_table *nvrtc, void *unit, const char *in
     TRY(result(nvrtc, nvrtc->GetPTXSize(unit, &size)));
     TRY(host_allocate((int64_t)size + 1, &ptx));
     TRY(result(nvrtc, nvrtc->GetPTX(unit, ptx)));
+    /* Relocatable code may have it, and would then not load. */
+    if (strstr(ptx, " __cudaCDP2LaunchDevice") || strstr(ptx, " cudaLaunchDevice")) {
+        *out->log = '\0';
+        return fail(GSH_COMPILE_ERROR, "error: cudaLaunchDevice is not available to kernels");
+    }
     return compilation_add_uses(ptx, instance, out);
 }
 

@@ -46,6 +46,11 @@ def test_a_gpu_that_nvrtc_does_not_know_is_named(compiled):
     assert "does not know sm_990" in compiled(IDLE, architecture=990)
 
 
+def test_a_launch_from_a_kernel_is_named_in_relocatable_code_too(compiled):
+    source = "#include <cuda_runtime.h>\n" + IDLE + "\n__global__ void parent() { k<<<1, 1>>>(); }"
+    assert "k.cu:3: error: a launch from a kernel" in compiled(source, "-rdc=true")
+
+
 def test_types_are_known_under_cpp11(compiled):
     source = '__device__ float table[3]; extern "C" __global__ void k(float *, int) {}'
     assert sorted(compiled(source, "-std=c++11")[1:]) == ["k: float*, int", "table: float [3]"]

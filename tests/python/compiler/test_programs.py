@@ -43,6 +43,8 @@ PROGRAMS = {
         template <class T>
         void launch(T *p) { k << <1, 1 >> > (p); CHECK(cudaThreadSynchronize()); }
         template void launch<int>(int *);
+        #define INSTANTIATE(T) template void launch<T>(T *);
+        INSTANTIATE(const int)
         int main() {
             #pragma omp parallel for
             for (int i = 0; i < 1; i++) launch<int>(nullptr);
@@ -130,7 +132,10 @@ PROGRAMS = {
     },
     "types that host libraries give to kernels": """
         #include <cufft.h>
+        struct Volume { cudaExtent size; cudaStream_t stream; cudaTextureReadMode mode; };
+        static_assert(sizeof(Volume) == 40 && sizeof(cudaPitchedPtr) == 32, "");
         __global__ void k(int *out) {
+            *out = Volume{}.size.depth;
         #if CUDART_VERSION >= 9000
             cufftComplex z{7, 0};
             *out = z.x;

@@ -2,6 +2,10 @@
 #include "../kernels.h"
 #include "sweep.h"
 
+#include <base/host.h>
+#include <compiler/revise/revise.h>
+#include <string.h>
+
 static const char source[] = "#include \"amount.h\"\n"
                              "__device__ int start[2] = {0, 5};\n"
                              "template <typename T> __global__ void put(T *line, T value) {\n"
@@ -64,4 +68,34 @@ TEST(source_is_compiled_and_cached_and_an_instance_is_added) {
     inject_thin(true);
     sweep(compile_and_launch, 100);
     inject_thin(false);
+}
+
+/* Takes only the strictest revision, so that every step is swept with no real compiler to run. */
+static gsh_status refuse_host_code(void *context, const compile_request *request, program *out) {
+    if (strstr(request->source, context)) {
+        const gsh_status status = host_copy_text("app.cu(3): error: FLT_MAX", -1, &out->log);
+        return status == GSH_OK ? GSH_COMPILE_ERROR : status;
+    }
+    return strstr(request->source, "__global__ void k()") ? GSH_OK : GSH_NOT_FOUND;
+}
+
+static gsh_status revise_program(void) {
+    const compile_request request = {"#include \"amount.h\"\n#include \"absent.h\"\n"
+                                     "const int FLT_MAX = 1; void step() { timer(); }\n"
+                                     "__global__ void k() { step(); }\n"
+                                     "#if A\nint main() {\n#else\nint main(int) {\n#endif\n"
+                                     "k<<<1, 1>>>(); }",
+                                     "app.cu", .header_names = {desc.header_names, 1},
+                                     .header_texts = {desc.header_texts, 1}};
+    __attribute__((cleanup(program_clear))) program made = {0};
+    return compile_or_revise(&(compiler){refuse_host_code, "timer"}, &request, &made);
+}
+
+static void revise(int unused) {
+    (void)unused;
+    DO(revise_program());
+}
+
+TEST(a_whole_program_is_revised) {
+    sweep(revise, 0);
 }

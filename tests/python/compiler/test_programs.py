@@ -77,11 +77,11 @@ PROGRAMS = {
     "specializations and members that are easy to lose": """
         #define SPECIAL(type) template <> struct Traits<type>
         template <int N> struct Base { static const int value = N; };
-        template <class T> struct Is { static const bool yes = true; };
-        template <class T, bool = true> struct Traits : Base<100> {};
+        template <class T> struct Is { using type = void; };
+        template <class T, class = void> struct Traits : Base<100> {};
         struct One { static const int value = 1; };
         template <> struct Traits<float> : One {};
-        template <class T> struct Traits<T *, Is<T>::yes> : Base<1> {};
+        template <class T> struct Traits<T *, typename Is<T>::type> : Base<1> {};
         SPECIAL(char) { static const int value = 1; };
         template <class T> constexpr int weight = 100;
         template <> constexpr int weight<int> = 1;

@@ -78,6 +78,7 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_DLPACK_NO_WAIT = 2
     integer(c_int32_t), parameter, public :: GSH_DLPACK_COPIED = 4
     integer(c_int32_t), parameter, public :: GSH_DLPACK_AS_CPU = 8
+    integer(c_int32_t), parameter, public :: GSH_COMPILE_CHECK = 1
     integer(c_int32_t), parameter, public :: GSH_ARGUMENT_NULL = 0
     integer(c_int32_t), parameter, public :: GSH_ARGUMENT_BUFFER = 1
     integer(c_int32_t), parameter, public :: GSH_ARGUMENT_VIEW = 2
@@ -275,7 +276,7 @@ module gpushim_raw
     end type
 
     type, bind(c), public :: gsh_compile_desc
-        integer(c_int64_t) :: struct_size = 88
+        integer(c_int64_t) :: struct_size = 96
         type(c_ptr) :: file_name = c_null_ptr
         type(c_ptr) :: options = c_null_ptr
         integer(c_int64_t) :: option_count = 0
@@ -286,6 +287,8 @@ module gpushim_raw
         integer(c_int64_t) :: header_count = 0
         type(c_ptr) :: instances = c_null_ptr
         integer(c_int64_t) :: instance_count = 0
+        integer(c_int32_t) :: flags = 0
+        integer(c_int32_t) :: reserved = 0
     end type
 
     type, bind(c), public :: gsh_module_info

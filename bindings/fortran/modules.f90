@@ -69,10 +69,12 @@ contains
         end select
     end subroutine
 
-    ! Compiles CUDA C++. `options` are nvcc's.
+    ! Compiles CUDA C++. `options` are nvcc's. `check` does for this module what GPUSHIM_CHECK=1
+    ! does for all.
     type(gs_module) function compile_text(source, options, include_dirs, device, stat, &
-            errmsg) result(module)
+            errmsg, check) result(module)
         character(*), intent(in) :: source
+        logical, intent(in), optional :: check
         character(*), intent(in), optional :: options(..), include_dirs(..)
         type(gs_device), intent(in), optional :: device
         integer, intent(out), optional :: stat
@@ -89,13 +91,25 @@ contains
         if (present(include_dirs)) call texts_to_c(o, 'an include directory', include_dirs, &
             c_dirs, desc%include_dirs, desc%include_dir_count)
         home = given_device(o, device)
-        if (ok(o)) call check(o, gsh_module_compile(home, c_source, desc, module%handle))
+        if (present(check)) desc%flags = merge(GSH_COMPILE_CHECK, 0, check)
+        call compile_into(o, home, c_source, desc, module)
         call report(o, stat, errmsg)
     end function
 
+    ! Apart, since an argument named `check` hides the subroutine.
+    subroutine compile_into(o, home, source, desc, module)
+        type(outcome), intent(inout) :: o
+        type(gsh_device), intent(in) :: home
+        character(*), intent(in) :: source
+        type(gsh_compile_desc), intent(in) :: desc
+        type(gs_module), intent(inout) :: module
+        if (ok(o)) call check(o, gsh_module_compile(home, source, desc, module%handle))
+    end subroutine
+
     type(gs_module) function compile_lines(source, options, include_dirs, device, stat, &
-            errmsg) result(module)
+            errmsg, check) result(module)
         character(*), intent(in) :: source(:)
+        logical, intent(in), optional :: check
         character(*), intent(in), optional :: options(..), include_dirs(..)
         type(gs_device), intent(in), optional :: device
         integer, intent(out), optional :: stat
@@ -106,7 +120,7 @@ contains
         do i = 1, size(source)
             text = text//trim(source(i))//new_line(text)
         end do
-        module = compile_text(text, options, include_dirs, device, stat, errmsg)
+        module = compile_text(text, options, include_dirs, device, stat, errmsg, check)
     end function
 
     ! Loads a fatbin, a cubin or PTX, or for the CPU a shared object.

@@ -4,6 +4,7 @@
  * or -1), and each buffer lies between guard bytes. A changed guard is reported once, with the
  * buffer's label and site: as GSH_OVERRUN from the next gsh_stream_synchronize,
  * gsh_device_synchronize or copy of the buffer to the host, or else on standard error at release.
+ * The CPU device's buffers have guards without it, once a kernel or another library has had them.
  */
 #ifndef GPUSHIM_BUFFER_H
 #define GPUSHIM_BUFFER_H

@@ -96,7 +96,8 @@ typedef struct gsh_launch_desc {
  * Fails with GSH_INVALID_ARGUMENT for a wrong count, GSH_TYPE_MISMATCH, GSH_OUT_OF_RANGE,
  * GSH_READ_ONLY, GSH_SHAPE_MISMATCH for a view that is not dense, or GSH_WRONG_DEVICE.
  * A fault on a GPU shows at the next wait, as GSH_DEVICE_LOST, or with GPUSHIM_CHECK=1 here. On the
- * CPU, a barrier that cannot complete, a trap or a failed assert gives GSH_KERNEL_FAILED. */
+ * CPU, a barrier that cannot complete, a trap, a failed assert, an integer division by zero or a
+ * fault that GSH_COMPILE_CHECK finds gives GSH_KERNEL_FAILED. */
 GSH_API gsh_status gsh_kernel_launch(gsh_stream stream, gsh_kernel kernel,
                                      const gsh_launch_desc *desc, const gsh_argument *arguments,
                                      int64_t count);

@@ -14,6 +14,12 @@ GSH_API gsh_status gsh_module_load(gsh_device device, const void *image, int64_t
 /* Likewise from a file. Fails with GSH_NOT_FOUND if it cannot be read. */
 GSH_API gsh_status gsh_module_load_file(gsh_device device, const char *path, gsh_module *out);
 
+/* Does for one module what GPUSHIM_CHECK=1 does for all. On the CPU device, a launch then fails
+ * with GSH_KERNEL_FAILED, or GSH_OVERRUN for a write just outside a buffer, at its first access out
+ * of bounds, race or read of unset memory, and the message has the file and line. That needs GCC;
+ * with Clang the compilation fails with GSH_NOT_SUPPORTED. */
+enum { GSH_COMPILE_CHECK = 1 };
+
 /* Each list of strings comes with its count. */
 typedef struct gsh_compile_desc {
     int64_t struct_size;
@@ -27,6 +33,8 @@ typedef struct gsh_compile_desc {
     int64_t header_count;
     const char *const *instances; /* template kernels to compile at once, such as "scale<float>" */
     int64_t instance_count;
+    int32_t flags; /* GSH_COMPILE_ constants */
+    int32_t reserved;
 } gsh_compile_desc;
 
 /* Compiles CUDA C++, with NVRTC for a GPU and with the host's C++ compiler for the CPU, through the

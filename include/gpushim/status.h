@@ -27,7 +27,7 @@ typedef int32_t gsh_status;
     X(GSH_FORKED, 16, "the process was forked after CUDA had started")                             \
     X(GSH_EXITING, 17, "the process is exiting")                                                   \
     X(GSH_BACKEND_ERROR, 18, "CUDA or the operating system failed in another way")                 \
-    X(GSH_OVERRUN, 19, "GPUSHIM_CHECK found a write outside an allocation")                        \
+    X(GSH_OVERRUN, 19, "something wrote outside an allocation")                                    \
     X(GSH_INVALID_IMAGE, 20, "a module's image is truncated, damaged or of an unknown kind")       \
     X(GSH_WRONG_ARCHITECTURE, 21, "a module's image has no code for the device")                   \
     X(GSH_COMPILE_ERROR, 22, "the source does not compile")                                        \

@@ -24,6 +24,8 @@ typedef enum lock_name {
     LOCK_LAUNCHES,
     LOCK_POOL,
     LOCK_ALLOCATIONS,
+    LOCK_BLOCKS,
+    LOCK_LIVE,
     LOCK_HANDLES,
     LOCK_COUNT
 } lock_name;

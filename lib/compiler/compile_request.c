@@ -66,6 +66,8 @@ gsh_status compile_request_copy(const char *source, const gsh_compile_desc *desc
                                                   "header_texts", "instances"};
     gsh_compile_desc given;
     TRY(READ_DESCRIPTOR(gsh_compile_desc, desc, &given));
+    TRY(check_reserved("gsh_compile_desc", given.reserved));
+    TRY(check_flags("gsh_compile_desc", given.flags, GSH_COMPILE_CHECK));
     OWNED_LIST text_list options = {0};
     TRY(split_options((string_list){given.options, given.option_count}, &options));
     compile_request request = {source,
@@ -77,7 +79,8 @@ gsh_status compile_request_copy(const char *source, const gsh_compile_desc *desc
                                {given.header_texts, given.header_count},
                                {given.instances, given.instance_count},
                                false,
-                               false};
+                               false,
+                               given.flags & GSH_COMPILE_CHECK};
     string_list *lists[LIST_COUNT] = {&request.options, &request.include_dirs,
                                       &request.header_names, &request.header_texts,
                                       &request.instances};

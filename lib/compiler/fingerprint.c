@@ -169,7 +169,7 @@ static void add_request(sha256 *key, const compile_request *request) {
                                  request->header_texts, request->instances};
     sha256_add_text(key, request->source);
     sha256_add_text(key, request->file_name);
-    sha256_add_number(key, request->on_demand);
+    sha256_add_number(key, request->on_demand + 2 * request->is_checked);
     for (size_t list = 0; list < sizeof lists / sizeof *lists; list++) {
         sha256_add_number(key, lists[list].count);
         for (int64_t i = 0; i < lists[list].count; i++)

@@ -16,6 +16,7 @@ typedef struct compile_request {
     string_list options, include_dirs, header_names, header_texts, instances;
     bool on_demand; /* only the first instance will run, linked to a module of the same source */
     bool with_references; /* gpushim/references.cuh comes first; see references.h */
+    bool is_checked;      /* by the CPU device's checker */
 } compile_request;
 
 /* Gives a checked copy, in one block from malloc. */

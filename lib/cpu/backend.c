@@ -1,5 +1,6 @@
 /* The CPU device's memory, streams and events. Work is done by the time its call returns. */
 #include "cpu.h"
+#include "memory.h"
 #include "stacks.h"
 
 #include <base/error.h>
@@ -7,9 +8,6 @@
 #include <base/workers.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-
-enum { HUGE_PAGE = 2 << 20 };
 
 struct native_event_s {
     _Atomic double seconds;
@@ -21,20 +19,18 @@ static gsh_status succeed(backend_device *device) {
 
 static gsh_status allocate(backend_device *device, native_stream stream, int32_t memory,
                            int64_t nbytes, void **pointer) {
-    const bool large = nbytes >= 2 * HUGE_PAGE;
-    /* The kernel may promise more than it has, and kill the process when it is touched. */
-    if (nbytes > host_total_memory() ||
-        posix_memalign(pointer, large ? HUGE_PAGE : BACKEND_ALIGNMENT, (size_t)nbytes) != 0)
-        return fail_host_memory(nbytes);
-    if (large)
-        madvise(*pointer, (size_t)nbytes, MADV_HUGEPAGE);
-    return GSH_OK;
+    return memory_allocate(nbytes, pointer);
 }
 
 static gsh_status deallocate(backend_device *device, native_stream stream, int32_t memory,
                              void *pointer, int64_t nbytes) {
-    free(pointer);
+    memory_free(pointer, nbytes);
     return GSH_OK;
+}
+
+static gsh_status pool_trim(backend_device *device) {
+    memory_trim();
+    return stacks_trim(device);
 }
 
 static gsh_status pool_count_idle(backend_device *device, int64_t *nbytes) {
@@ -122,14 +118,21 @@ static gsh_status event_measure(backend_device *device, native_event start, nati
     return GSH_OK;
 }
 
+/* The size of an array's block lies before its texels. */
 static gsh_status array_create(backend_device *device, const array_format *format,
                                native_array *array) {
     const int64_t texels = format->extent[0] * format->extent[1] * format->extent[2];
-    return allocate(device, NULL, GSH_MEMORY_PLAIN, texels * format->texel_bytes, (void **)array);
+    const int64_t nbytes = BACKEND_ALIGNMENT + texels * format->texel_bytes;
+    int64_t *block = NULL;
+    TRY(memory_allocate(nbytes, (void **)&block));
+    *block = nbytes;
+    *array = (native_array)((char *)block + BACKEND_ALIGNMENT);
+    return GSH_OK;
 }
 
 static gsh_status array_destroy(backend_device *device, native_array array) {
-    free(array);
+    int64_t *block = (int64_t *)((char *)array - BACKEND_ALIGNMENT);
+    memory_free(block, *block);
     return GSH_OK;
 }
 
@@ -160,7 +163,7 @@ const backend cpu_backend = {
     .allocate = allocate,
     .deallocate = deallocate,
     .pool_share = succeed,
-    .pool_trim = stacks_trim,
+    .pool_trim = pool_trim,
     .pool_count_idle = pool_count_idle,
     .is_pinned = is_pinned,
     .owns = owns,

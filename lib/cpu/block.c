@@ -190,7 +190,7 @@ static void switch_to(scheduler *self, uint32_t next) {
 }
 
 /* As on a GPU, a thread that has exited holds up no other. */
-static void exit_thread(scheduler *self) {
+static void count_exit(scheduler *self) {
     const uint32_t index = self->current / LANES;
     warp *group = &self->warps[index];
     group->alive &= ~(1U << self->current % LANES);
@@ -198,6 +198,9 @@ static void exit_thread(scheduler *self) {
         try_barrier(self);
     for (uint32_t rest = group->meeting; rest; rest &= (rest - 1) & group->meeting)
         try_meeting(self, index, self->threads[index * LANES + __builtin_ctz(rest)].mask);
+}
+
+static void leave_fiber(scheduler *self) {
     const uint32_t next = choose_thread(self);
     if (self->current != self->leader)
         self->free_stacks[self->free_count++] = self->threads[self->current].stack;
@@ -206,8 +209,17 @@ static void exit_thread(scheduler *self) {
 
 static void run_thread(void *argument) {
     scheduler *self = argument;
-    self->runner->kernel->run_thread(&self->runner->launch, self->current);
-    exit_thread(self);
+    /* A thread that would be started next takes over the stack, which saves a switch. */
+    for (;;) {
+        self->runner->kernel->run_thread(&self->runner->launch, self->current);
+        count_exit(self);
+        if (self->ready_first != self->ready_end || self->converging_warps ||
+            self->started == self->thread_count)
+            break;
+        self->threads[self->started].stack = self->threads[self->current].stack;
+        self->current = self->started++;
+    }
+    leave_fiber(self);
 }
 
 static void take_scheduler(block_runner *runner) {
@@ -247,7 +259,8 @@ static void begin_block(gsh_cpu_launch *launch, int64_t block, uint32_t thread) 
 }
 
 static void end_block(gsh_cpu_launch *launch) {
-    exit_thread(scheduler_of(launch));
+    count_exit(scheduler_of(launch));
+    leave_fiber(scheduler_of(launch));
 }
 
 static gsh_cpu_votes meet_block(gsh_cpu_launch *launch, uint32_t vote) {

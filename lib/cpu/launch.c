@@ -57,6 +57,8 @@ static gsh_status run_watched_blocks(void *context, tasks *from) {
         watch_open(&self, (const cpu_kernel *)job->kernel, job->shape, job->arguments);
     if (status == GSH_OK)
         status = run_tasks(job, from, &self.runner);
+    if (status == GSH_OK && self.checker)
+        status = checker_conclude(self.checker);
     watch_close(&self);
     return status;
 }
@@ -70,7 +72,12 @@ gsh_status cpu_launch(backend_device *device, native_stream stream, native_kerne
     const int64_t least = job.kernel->is_builtin ? (MIN_TASK_THREADS - 1) / threads + 1 : 1;
     job.per_task = job.blocks / (TASKS_PER_WORKER * workers_count());
     job.per_task = job.per_task < least ? least : job.per_task;
-    const bool is_watched = !job.kernel->is_builtin && ((const cpu_kernel *)kernel)->needs_lockstep;
+    const cpu_kernel *users = job.kernel->is_builtin ? NULL : (const cpu_kernel *)kernel;
+    const bool is_checked = users && users->is_checked;
+    const bool is_watched = is_checked || (users && users->needs_lockstep);
+    /* The checker takes the blocks in order, so it gives the same message at each run. */
+    if (is_checked)
+        job.per_task = job.blocks;
     const gsh_status status = workers_run((job.blocks - 1) / job.per_task + 1, INT32_MAX,
                                           is_watched ? run_watched_blocks : run_blocks, &job);
     /* As on a GPU, what a kernel prints is out once it has run. */

@@ -12,13 +12,26 @@
 
 static const char thread_index[] = "_ZL9threadIdx";
 
-bool layout_names_shared(token symbol) {
-    static const char *const ours[] = {thread_index,   "_ZL8blockIdx", "_ZL8blockDim",
-                                       "_ZL7gridDim",  "_ZN3gsh3cpu",  "_ZN18cooperative_groups",
-                                       "_ZZN3gsh3cpu", "_ZGV",         "_TLS_MODULE_BASE_",
-                                       "__tls_"};
-    for (size_t i = 0; i < sizeof ours / sizeof *ours; i++)
-        if (strncmp(symbol.chars, ours[i], strlen(ours[i])) == 0)
+bool layout_names_variable(token symbol) {
+    static const char *const starts[] = {thread_index,
+                                         "_ZL8blockIdx",
+                                         "_ZL8blockDim",
+                                         "_ZL7gridDim",
+                                         "_ZN3gsh3cpu",
+                                         "_ZZN3gsh3cpu",
+                                         "_ZN18cooperative_groups",
+                                         "_ZT",
+                                         "_TLS_MODULE_BASE_",
+                                         "__tls_",
+                                         "gpushim_cpu_",
+                                         "."};
+    static const char *const parts[] = {"gsh_found_", "gsh_kernel_", "gsh_entry_", CPU_BOUNDS_ARRAY,
+                                        "completed."};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (strncmp(symbol.chars, starts[i], strlen(starts[i])) == 0)
+            return false;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (memmem(symbol.chars, (size_t)symbol.length, parts[i], strlen(parts[i])))
             return false;
     return true;
 }
@@ -36,10 +49,15 @@ static gsh_status read_symbol(void *context, const elf_symbol *symbol) {
     if (!symbol->defined || (symbol->type == STT_TLS ? is_twin != self->has_twin
                                                      : is_twin || symbol->type != STT_OBJECT))
         return GSH_OK;
+    const bool is_users = layout_names_variable((token){symbol->name, (int)strlen(symbol->name)});
     if (symbol->type == STT_TLS)
-        found.kind = layout_names_shared((token){symbol->name, (int)strlen(symbol->name)})
-                         ? VARIABLE_SHARED
-                         : VARIABLE_PRIVATE;
+        found.kind = is_users ? VARIABLE_SHARED : VARIABLE_PRIVATE;
+    else if (is_users)
+        found.live =
+            (live_range){.data = (const char *)(out->base + symbol->value),
+                         .nbytes = (int64_t)symbol->size,
+                         .kind = LIVE_VARIABLE,
+                         .is_read_only = !symbol->writable || strstr(symbol->section, ".rel.ro")};
     if (strncmp(symbol->name, thread_index, strlen(thread_index)) == 0)
         out->index_offset = symbol->value;
     TRY(host_grow(&out->variables, out->variable_count, sizeof found));
@@ -68,8 +86,30 @@ static gsh_status check_constant_bytes(const module_layout *layout) {
     return GSH_OK;
 }
 
+static void find_own_stretch(module_layout *self) {
+    uint64_t low = 0, high = UINT64_MAX;
+    for (const placed_variable *each = self->variables;
+         each < self->variables + self->variable_count; each++) {
+        if (each->kind == VARIABLE_SHARED && each->offset < self->index_offset &&
+            each->offset > low)
+            low = each->offset;
+        if (each->kind == VARIABLE_SHARED && each->offset > self->index_offset &&
+            each->offset < high)
+            high = each->offset;
+    }
+    self->own_start = self->own_end = self->index_offset;
+    for (const placed_variable *each = self->variables;
+         each < self->variables + self->private_count; each++) {
+        if (each->offset >= low && each->offset < self->own_start)
+            self->own_start = each->offset;
+        if (each->offset < high && each->offset + each->nbytes > self->own_end)
+            self->own_end = each->offset + each->nbytes;
+    }
+}
+
 gsh_status layout_read(module_layout *self, const void *binary, int64_t nbytes, bool has_twin) {
     TRY(elf_visit_symbols(binary, nbytes, read_symbol, &(reader){self, has_twin}));
+    find_own_stretch(self);
     placed_variable *end = self->variables + self->variable_count;
     for (const placed_variable *pointer = self->variables; pointer < end; pointer++) {
         if (!strstr(pointer->symbol, CONSTANT_POINTER))
@@ -79,11 +119,22 @@ gsh_status layout_read(module_layout *self, const void *binary, int64_t nbytes, 
             if (each->kind == VARIABLE_GLOBAL && each->offset == offset)
                 each->kind = VARIABLE_CONSTANT;
     }
+    for (placed_variable *each = self->variables; each < end; each++) {
+        each->live.label = each->symbol;
+        if (each->kind == VARIABLE_CONSTANT) {
+            each->live.kind = LIVE_CONSTANT;
+            each->live.is_read_only = true;
+        }
+        live_add(&each->live);
+    }
     return check_constant_bytes(self);
 }
 
 void layout_clear(module_layout *self) {
-    for (int64_t i = 0; i < self->variable_count; i++)
+    for (int64_t i = 0; i < self->variable_count; i++) {
+        live_remove(&self->variables[i].live);
         free(self->variables[i].symbol);
+    }
+    free(self->binary);
     free(self->variables);
 }

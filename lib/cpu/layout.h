@@ -3,11 +3,14 @@
 #ifndef CPU_LAYOUT_H
 #define CPU_LAYOUT_H
 
+#include <backend/live.h>
 #include <compiler/tokens.h>
 #include <gpushim/cpu/abi.h>
 
 /* Symbols whose values are notes. Those that end in a dot go before a kernel's symbol. */
 #define NOTE_COMPILED "gsh.compiled"
+#define NOTE_CHECKED "gsh.checked"
+#define NOTE_SIGNALS "gsh.signals."
 #define NOTE_LOCKSTEP "gsh.lockstep."
 #define NOTE_SHARED_BYTES "gsh.shared."
 
@@ -16,6 +19,12 @@
 
 /* Begins the name of a pointer to each __constant__ variable. */
 #define CONSTANT_POINTER "gsh_found_constant_"
+
+/* The compiler is told that it runs here, which is true wherever its cached binary is used. */
+#define COMPILATION_FOLDER "/proc/self/cwd"
+
+/* In a checked module, the unused bytes on each side of a user's variable. */
+enum { VARIABLE_MARGIN = 8192 };
 
 typedef enum variable_kind {
     VARIABLE_GLOBAL,
@@ -28,13 +37,18 @@ typedef struct placed_variable {
     char *symbol;
     uint64_t offset, nbytes; /* in the module, or in its thread-local segment */
     variable_kind kind;
+    live_range live; /* listed for a user's variable that is not thread-local */
 } placed_variable;
 
 typedef struct module_layout {
     uintptr_t base;        /* what the values of its symbols count from */
     uint64_t thread_bytes; /* of its thread-local segment, which ends in dynamic shared memory */
-    uint64_t index_offset; /* of the watched code's threadIdx there */
-    placed_variable *variables; /* the private ones first */
+    uint64_t image_bytes, dynamic_offset; /* as in loaded_binary */
+    char *binary;                         /* a copy, if the module is checked */
+    int64_t binary_bytes;
+    uint64_t index_offset;       /* of the watched code's threadIdx there */
+    uint64_t own_start, own_end; /* private variables around it, with no shared memory between */
+    placed_variable *variables;  /* the private ones first */
     int64_t variable_count, private_count;
 } module_layout;
 
@@ -42,11 +56,12 @@ typedef struct module_layout {
 typedef struct cpu_kernel {
     gsh_cpu_kernel code;
     const module_layout *layout;
-    bool needs_lockstep;
+    bool needs_lockstep, is_checked;
+    bool may_signal; /* it has a fence, or a loop that may wait for another thread */
 } cpu_kernel;
 
-/* Whether a thread-local symbol is shared memory, and not the bookkeeping of kernel.cuh. */
-bool layout_names_shared(token symbol);
+/* Whether a symbol of data is a user's variable, and not the compiler's or kernel.cuh's. */
+bool layout_names_variable(token symbol);
 
 /* Fills in what the symbols tell, once `base` is known and the module is loaded. */
 gsh_status layout_read(module_layout *self, const void *binary, int64_t nbytes, bool has_twin);

@@ -101,6 +101,11 @@ static gsh_status bind_symbols(char *binary, const Elf64_Shdr *table, symbol_fin
 static gsh_status prepare(char *binary, symbol_finder find, loaded_binary *out) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)binary;
     const bool aligned = header->e_phoff % 8 == 0 && header->e_shoff % 8 == 0;
+    for (int i = 0; aligned && i < header->e_phnum; i++) {
+        const Elf64_Phdr *segment = (const Elf64_Phdr *)(binary + header->e_phoff) + i;
+        if (segment->p_type == PT_LOAD)
+            out->image_bytes = segment->p_vaddr + segment->p_memsz;
+    }
     for (int i = 0; aligned && i < header->e_shnum; i++) {
         const Elf64_Shdr *section = section_at(binary, i);
         if (section->sh_type == SHT_DYNSYM && section->sh_offset % 8 == 0)

@@ -8,6 +8,7 @@ typedef struct loaded_binary {
     void *library;
     int file;       /* through which a debugger reads the symbols; -1 if descriptors are short */
     uintptr_t base; /* what the values of its symbols count from */
+    uint64_t image_bytes;    /* from there to its end */
     uint64_t thread_bytes;   /* of its thread-local segment */
     uint64_t dynamic_offset; /* of its dynamic shared memory there, or 0 */
 } loaded_binary;

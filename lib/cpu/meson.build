@@ -5,6 +5,7 @@ core_sources += files(
   'launch.c',
   'layout.c',
   'loader.c',
+  'memory.c',
   'module.c',
   'properties.c',
   'reduce.c',

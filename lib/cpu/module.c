@@ -131,6 +131,8 @@ static gsh_status add_kernel(native_module self, const gsh_cpu_kernel *code) {
     module_kernel *added = &self->kernels[self->kernel_count++];
     *added = (module_kernel){.kernel = {.code = *code,
                                         .layout = &self->layout,
+                                        .is_checked = read_note(self, NOTE_CHECKED, ""),
+                                        .may_signal = read_note(self, NOTE_SIGNALS, symbol),
                                         .needs_lockstep = read_note(self, NOTE_LOCKSTEP, symbol)},
                              .symbol = symbol};
     added->kernel.code.is_builtin = 0;
@@ -152,12 +154,22 @@ static gsh_status open_module(native_module self, const void *binary, int64_t nb
     if (!self->tables_value)
         return fail(GSH_INVALID_IMAGE, "the image is no gpushim module: its source must include "
                                        "<gpushim/kernel.cuh>, and be built by the host's compiler");
-    const bool is_compiled = read_note(self, NOTE_COMPILED, "");
-    TRY(binary_load(binary, nbytes, is_compiled ? hooks_find : NULL, &self->binary));
-    self->layout =
-        (module_layout){.base = self->binary.base, .thread_bytes = self->binary.thread_bytes};
-    if (is_compiled)
-        TRY(layout_read(&self->layout, binary, nbytes, self->has_twin));
+    const bool is_checked = read_note(self, NOTE_CHECKED, "");
+    TRY(binary_load(binary, nbytes,
+                    is_checked                           ? hooks_find_checked
+                    : read_note(self, NOTE_COMPILED, "") ? hooks_find
+                                                         : NULL,
+                    &self->binary));
+    self->layout = (module_layout){.base = self->binary.base,
+                                   .thread_bytes = self->binary.thread_bytes,
+                                   .image_bytes = self->binary.image_bytes,
+                                   .dynamic_offset = self->binary.dynamic_offset};
+    TRY(layout_read(&self->layout, binary, nbytes, self->has_twin));
+    if (is_checked) {
+        TRY(host_allocate(nbytes, &self->layout.binary));
+        memcpy(self->layout.binary, binary, (size_t)nbytes);
+        self->layout.binary_bytes = nbytes;
+    }
     self->tables = (const gsh_cpu_module *)(self->binary.base + self->tables_value);
     for (const gsh_cpu_kernel *const *at = self->tables->kernels; at != self->tables->kernels_end;)
         TRY(add_kernel(self, *at++));
@@ -223,13 +235,13 @@ gsh_status cpu_module_link(backend_device *device, void *binary, int64_t nbytes,
 }
 
 gsh_status cpu_module_unload(backend_device *device, native_module module) {
+    layout_clear(&module->layout);
     if (module->binary.library)
         binary_unload(&module->binary);
     for (int64_t i = 0; i < module->definition_count; i++)
         free(module->definitions[i].symbol);
     for (int64_t i = 0; i < module->kernel_count; i++)
         free(module->kernels[i].types);
-    layout_clear(&module->layout);
     free(module->definitions);
     free(module->kernels);
     free(module);

@@ -1,6 +1,7 @@
 /* A texture unit in software, after the formulas of the CUDA programming guide. */
 #include "cpu.h"
 
+#include <backend/live.h>
 #include <base/error.h>
 #include <base/number.h>
 #include <gpushim/cpu/abi.h>
@@ -23,6 +24,7 @@ typedef struct sampler {
     texture_format sampling;
     int64_t strides[3];
     int64_t word_bytes;
+    live_range live;
 } sampler;
 
 COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
@@ -262,11 +264,16 @@ gsh_status cpu_texture_create(backend_device *device, const texture_source *sour
         self->sampling.normalized_coords = true;
         self->sampling.address[0] = self->sampling.address[1] = GSH_ADDRESS_CLAMP;
     }
+    self->live =
+        (live_range){.data = (char *)self, .nbytes = sizeof self->base, .kind = LIVE_DESCRIPTOR};
+    live_add(&self->live);
     *texture = (uintptr_t)self;
     return GSH_OK;
 }
 
 gsh_status cpu_texture_destroy(backend_device *device, native_texture texture) {
-    free((sampler *)(uintptr_t)texture);
+    sampler *self = (sampler *)(uintptr_t)texture;
+    live_remove(&self->live);
+    free(self);
     return GSH_OK;
 }

@@ -181,6 +181,21 @@ subroutine test_kernels()
         call gs_release(ahead)
     end block
 
+    call test('a checked module reports a write past a buffer')
+    block
+        type(gs_module) :: checked
+        type(gs_kernel) :: kernel
+        type(gs_buffer) :: few
+        checked = gs_compile(['__global__ void k(float *y) { y[3] = 1; }'], check=.true.)
+        kernel = gs_kernel(checked, 'k')
+        few = gs_upload([1.0, 2.0, 3.0])
+        call gs_run(kernel, [gs_arg(few)], threads=1, stat=stat, errmsg=errmsg)
+        call refused(GSH_OVERRUN, 'kernel "k"')
+        call gs_release(few)
+        call gs_release(kernel)
+        call gs_release(checked)
+    end block
+
     call test('source that does not compile and a missing image give their causes')
     block
         type(gs_module) :: broken

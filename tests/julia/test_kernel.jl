@@ -90,6 +90,12 @@ test("a bound launch and a graph keep their arguments, counted from 1") do
     @test out == [11, 21, 31]
 end
 
+test("a checked module reports a write past a buffer") do
+    mod = compile("__global__ void k(float *y) { y[3] = 1; }"; check=true)
+    @refuses kernel(mod, :k)(upload(Float32[1, 2, 3]); threads=1) GSH_OVERRUN "kernel \"k\""
+    close(mod)
+end
+
 test("texture and surface references are bound by name") do
     mod = compile("""
         texture<float, 2> image;

@@ -13,13 +13,14 @@ as_texts(given::Union{AbstractString,Symbol}, what) = [as_text(given, what)]
 as_texts(given, what) = String[as_text(text, what) for text in given]
 
 """
-    compile(source; options=(), include_dirs=(), headers=(), instances=(), file_name, device)
+    compile(source; options=(), include_dirs=(), headers=(), instances=(), file_name, check=false, device)
 
 Compiles CUDA C++ for the device, through the disk cache. `options` are as nvcc's, `headers` are
-pairs of a name and its text, and `instances` are template kernels to compile at once.
+pairs of a name and its text, and `instances` are template kernels to compile at once. `check` does
+for this module what `GPUSHIM_CHECK=1` does for all.
 """
 function compile(source::AbstractString; options=(), include_dirs=(), headers=(), instances=(),
-                 file_name=nothing, device=nothing)
+                 file_name=nothing, check::Bool=false, device=nothing)
     name, pairs = as_text(file_name, "file_name"), headers isa Pair ? [headers] : collect(headers)
     texts = [as_texts(options, "an option"), as_texts(include_dirs, "an include folder"),
              as_texts(map(first, pairs), "a header's name"), as_texts(map(last, pairs), "a header"),
@@ -30,7 +31,8 @@ function compile(source::AbstractString; options=(), include_dirs=(), headers=()
                             include_dirs=pointer(lists[2]), include_dir_count=length(lists[2]),
                             header_names=pointer(lists[3]), header_texts=pointer(lists[4]),
                             header_count=length(pairs),
-                            instances=pointer(lists[5]), instance_count=length(lists[5]))
+                            instances=pointer(lists[5]), instance_count=length(lists[5]),
+                            flags=check ? GSH_COMPILE_CHECK : 0)
     return new_module(gsh_module_compile, find_device(device), as_text(source, "the source"),
                       Kept(desc, (name, texts, lists)))
 end

@@ -90,6 +90,7 @@ const GSH_DLPACK_UNVERSIONED = Int32(1)
 const GSH_DLPACK_NO_WAIT = Int32(2)
 const GSH_DLPACK_COPIED = Int32(4)
 const GSH_DLPACK_AS_CPU = Int32(8)
+const GSH_COMPILE_CHECK = Int32(1)
 const GSH_ARGUMENT_NULL = Int32(0)
 const GSH_ARGUMENT_BUFFER = Int32(1)
 const GSH_ARGUMENT_VIEW = Int32(2)
@@ -238,6 +239,8 @@ Base.@kwdef struct gsh_compile_desc
     header_count::Int64 = 0
     instances::Ptr{Cstring} = C_NULL
     instance_count::Int64 = 0
+    flags::Int32 = 0
+    reserved::Int32 = 0
 end
 
 Base.@kwdef struct gsh_module_info

@@ -284,14 +284,19 @@ class Device(Closable):
         headers: Mapping[str, str] | None = None,
         instances: Texts = (),
         file_name: str | PathLike[str] | None = None,
+        check: bool = False,
     ) -> Module:
         """Compiles CUDA C++, given as text or as a Path, through the disk cache.
 
         `options` are as nvcc's. `headers` maps the names that #include uses to their text.
         `instances` are template kernels to compile at once, such as "scale<float>". Errors call
-        the source `file_name`. A file's own folder is searched for what it includes.
+        the source `file_name`. A file's own folder is searched for what it includes. `check` does
+        for this module what GPUSHIM_CHECK=1 does for all: on the CPU, a launch that goes out of
+        bounds, races or reads unset memory raises KernelError, with the file and line.
         """
-        return compile_module(self, source, options, include_dirs, headers, instances, file_name)
+        return compile_module(
+            self, source, options, include_dirs, headers, instances, file_name, check
+        )
 
     def load(self, path_or_bytes: str | PathLike[str] | bytes | bytearray | memoryview) -> Module:
         """Loads a fatbin, a cubin or PTX; on the CPU, a shared object built over kernel.cuh."""

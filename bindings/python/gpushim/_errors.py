@@ -63,16 +63,16 @@ class DeviceError(Error, RuntimeError):
     """The driver or the device is missing, unusable or has failed."""
 
 
-class OverrunError(DeviceError):
-    """GPUSHIM_CHECK found a write outside an allocation."""
-
-    status = "GSH_OVERRUN"
-
-
 class KernelError(DeviceError):
-    """A kernel on the CPU trapped, failed an assert, or met a barrier that cannot complete."""
+    """A kernel on the CPU trapped, failed an assert, or has a fault that the checker found."""
 
     status = "GSH_KERNEL_FAILED"
+
+
+class OverrunError(KernelError):
+    """Something wrote just outside a buffer."""
+
+    status = "GSH_OVERRUN"
 
 
 class NoCompilerError(DeviceError):

@@ -157,6 +157,7 @@ def compile_module(
     headers: Mapping[str, str] | None,
     instances: Texts,
     file_name: object,
+    checked: bool,
 ) -> Module:
     folders = _each(include_dirs, _path, "include_dirs")
     if isinstance(source, os.PathLike):
@@ -176,6 +177,7 @@ def compile_module(
     # A template instance may be compiled much later, from another working directory.
     desc.include_dirs, desc.include_dir_count = _array([_absolute(each) for each in folders])
     desc.header_names, desc.header_count = _array(_each(headers.keys(), _path, "headers"))
+    desc.flags = raw.GSH_COMPILE_CHECK if checked else 0
     desc.header_texts, _ = _array(_each(headers.values(), _text, "headers"))
     desc.instances, desc.instance_count = _array(_each(instances, _text, "instances"))
     text = text.removeprefix(codecs.BOM_UTF8)

@@ -97,6 +97,7 @@ GSH_DLPACK_UNVERSIONED = 1
 GSH_DLPACK_NO_WAIT = 2
 GSH_DLPACK_COPIED = 4
 GSH_DLPACK_AS_CPU = 8
+GSH_COMPILE_CHECK = 1
 GSH_ARGUMENT_NULL = 0
 GSH_ARGUMENT_BUFFER = 1
 GSH_ARGUMENT_VIEW = 2
@@ -209,7 +210,7 @@ class gsh_compile_desc(c.Structure):
         ("option_count", c.c_int64), ("include_dirs", P(c.c_char_p)),
         ("include_dir_count", c.c_int64), ("header_names", P(c.c_char_p)),
         ("header_texts", P(c.c_char_p)), ("header_count", c.c_int64), ("instances", P(c.c_char_p)),
-        ("instance_count", c.c_int64)]
+        ("instance_count", c.c_int64), ("flags", c.c_int32), ("reserved", c.c_int32)]
 
 
 class gsh_module_info(c.Structure):

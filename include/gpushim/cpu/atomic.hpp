@@ -3,6 +3,7 @@
 #define GPUSHIM_CPU_ATOMIC_HPP
 
 #include "vector.hpp"
+#include "watch.hpp"
 
 #include <type_traits>
 
@@ -24,7 +25,7 @@ inline T atomic_update(T *address, Change change) {
     __atomic_load(address, &old, __ATOMIC_RELAXED);
     do
         changed = change(old);
-    while (!__atomic_compare_exchange(address, &old, &changed, true, __ATOMIC_SEQ_CST,
+    while (!__atomic_compare_exchange(address, &old, &changed, true, gsh::cpu::atomic_order,
                                       __ATOMIC_RELAXED));
     return old;
 }
@@ -34,7 +35,7 @@ inline T atomic_update(T *address, Change change) {
 template <class T>
 inline T atomicAdd(T *address, gsh::cpu::atomic_word<T, float, double> value) {
     if constexpr (std::is_integral_v<T>)
-        return __atomic_fetch_add(address, value, __ATOMIC_SEQ_CST);
+        return __atomic_fetch_add(address, value, gsh::cpu::atomic_order);
     else
         return gsh::cpu::atomic_update(address, [=](T old) { return old + value; });
 }
@@ -54,22 +55,22 @@ inline T atomicAdd(T *address, gsh::cpu::one_of<T, float2, float4> value) {
 
 template <class T>
 inline T atomicSub(T *address, gsh::cpu::one_of<T, int, unsigned> value) {
-    return __atomic_fetch_sub(address, value, __ATOMIC_SEQ_CST);
+    return __atomic_fetch_sub(address, value, gsh::cpu::atomic_order);
 }
 
 template <class T>
 inline T atomicAnd(T *address, gsh::cpu::atomic_word<T, long, long long> value) {
-    return __atomic_fetch_and(address, value, __ATOMIC_SEQ_CST);
+    return __atomic_fetch_and(address, value, gsh::cpu::atomic_order);
 }
 
 template <class T>
 inline T atomicOr(T *address, gsh::cpu::atomic_word<T, long, long long> value) {
-    return __atomic_fetch_or(address, value, __ATOMIC_SEQ_CST);
+    return __atomic_fetch_or(address, value, gsh::cpu::atomic_order);
 }
 
 template <class T>
 inline T atomicXor(T *address, gsh::cpu::atomic_word<T, long, long long> value) {
-    return __atomic_fetch_xor(address, value, __ATOMIC_SEQ_CST);
+    return __atomic_fetch_xor(address, value, gsh::cpu::atomic_order);
 }
 
 template <class T>
@@ -96,15 +97,15 @@ inline T atomicDec(T *address, gsh::cpu::one_of<T, unsigned> limit) {
 template <class T>
 inline T atomicExch(T *address, gsh::cpu::atomic_word<T, float> value) {
     T old;
-    __atomic_exchange(address, &value, &old, __ATOMIC_SEQ_CST);
+    __atomic_exchange(address, &value, &old, gsh::cpu::atomic_order);
     return old;
 }
 
 template <class T>
 inline T atomicCAS(T *address, gsh::cpu::atomic_word<T, unsigned short> expected,
                    std::remove_cv_t<T> value) {
-    __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_SEQ_CST,
-                                __ATOMIC_SEQ_CST);
+    __atomic_compare_exchange_n(address, &expected, value, false, gsh::cpu::atomic_order,
+                                gsh::cpu::atomic_order);
     return expected;
 }
 

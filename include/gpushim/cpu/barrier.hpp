@@ -21,6 +21,7 @@ static inline void meet_warps(unsigned number, unsigned threads) {
         auto &barrier = barriers[number];
         const unsigned round = barrier.round;
         signs_of_life++;
+        tell(GSH_WATCH_BLOCK_FENCE);
         if ((barrier.arrived += warpSize) >= threads)
             barrier = {0, round + 1};
         /* Each pause gives every other thread a turn, and one that is let go needs two. */
@@ -32,6 +33,7 @@ static inline void meet_warps(unsigned number, unsigned threads) {
                 stop("a barrier can never complete: some of the warps that this thread waits for "
                      "have exited, or wait elsewhere");
         }
+        tell(GSH_WATCH_ACQUIRE);
     }
     __syncwarp();
 }
@@ -40,6 +42,7 @@ static inline void meet_warps(unsigned number, unsigned threads) {
 
 /* With the whole block at each, the barrier's number makes no difference. */
 static inline void __barrier_sync(unsigned) {
+    gsh::cpu::tell(GSH_WATCH_ANY_BARRIER);
     __syncthreads();
 }
 

@@ -5,6 +5,7 @@
 #include "abi.h"
 #include "qualifiers.hpp"
 #include "vector.hpp"
+#include "watch.hpp"
 
 #include <type_traits>
 #include <utility>
@@ -13,14 +14,6 @@
 static thread_local uint3 threadIdx, blockIdx;
 static thread_local dim3 blockDim, gridDim;
 constexpr int warpSize = 32;
-
-/* The library defines it for the source that it compiles. Watched code tells the library of each
- * load, store and branch, through the compiler's hooks for sanitizers. */
-#ifndef GSH_CPU_SCANNED
-constexpr bool gsh_is_watched = false;
-#endif
-extern "C" void gsh_watch_begin(gsh_cpu_launch *launch, uint3 *index, const void *stack_top);
-extern "C" void gsh_watch_end();
 
 namespace gsh::cpu {
 
@@ -47,21 +40,10 @@ __attribute__((always_inline)) static inline void set_index(Index &index, uint3 
 }
 
 template <class T>
-inline T load_argument(const void *bytes) {
+__attribute__((always_inline)) inline T load_argument(const void *bytes) {
     alignas(T) unsigned char value[sizeof(T)];
     __builtin_memcpy(value, bytes, sizeof value);
     return *__builtin_launder(reinterpret_cast<T *>(value));
-}
-
-inline bool hidden_false() {
-    bool value = false;
-    asm volatile("" : "+r"(value));
-    return value;
-}
-
-/* The library puts this at both ends of a loop, so that watched code keeps its shape. */
-__attribute__((always_inline)) constexpr bool mark_loop() {
-    return gsh_is_watched && !__builtin_is_constant_evaluated() && hidden_false();
 }
 
 template <class T>
@@ -130,7 +112,7 @@ struct runner<Kernel, void(Parameters...), std::index_sequence<I...>> {
             if constexpr (gsh_is_watched) {
                 threadIdx = {};
                 begin_block();
-                run_thread(launch, 0);
+                start_watched(launch, 0);
             } else {
                 run_block(launch);
             }
@@ -141,15 +123,23 @@ struct runner<Kernel, void(Parameters...), std::index_sequence<I...>> {
         }
     }
 
-    static void run_thread(gsh_cpu_launch *launch, uint32_t thread) {
+    __attribute__((always_inline)) static void enter_thread(gsh_cpu_launch *launch,
+                                                            uint32_t thread) {
         const uint32_t row = thread / launch->block[0];
         set_index(threadIdx,
                   {thread % launch->block[0], row % launch->block[1], row / launch->block[1]});
-        if constexpr (gsh_is_watched)
-            run_watched(launch, __builtin_dwarf_cfa(),
-                        load_argument<Parameters>(launch->arguments[I])...);
-        else
-            Kernel(load_argument<Parameters>(launch->arguments[I])...);
+    }
+
+    static void run_thread(gsh_cpu_launch *launch, uint32_t thread) {
+        enter_thread(launch, thread);
+        Kernel(load_argument<Parameters>(launch->arguments[I])...);
+    }
+
+    __attribute__((no_sanitize("thread", "undefined"))) static void
+    start_watched(gsh_cpu_launch *launch, uint32_t thread) {
+        enter_thread(launch, thread);
+        run_watched(launch, __builtin_dwarf_cfa(),
+                    load_argument<Parameters>(launch->arguments[I])...);
     }
 
     __attribute__((flatten, noinline)) static void
@@ -163,9 +153,22 @@ struct runner<Kernel, void(Parameters...), std::index_sequence<I...>> {
         return reinterpret_cast<const void *>(Kernel);
     }
 
+    static constexpr auto choose_thread_entry() {
+        if constexpr (gsh_is_watched)
+            return start_watched;
+        else
+            return run_thread;
+    }
+
     static constexpr gsh_cpu_kernel describe(const char *name) {
-        return {name,       run,     sizeof...(Parameters),      sizes,
-                run_thread, address, spell<void(Parameters...)>, is_builtin};
+        return {name,
+                run,
+                sizeof...(Parameters),
+                sizes,
+                choose_thread_entry(),
+                address,
+                spell<void(Parameters...)>,
+                is_builtin};
     }
 };
 

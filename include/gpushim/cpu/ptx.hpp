@@ -185,6 +185,9 @@ GSH_PTX reg sum(reg a, reg b) {
 template <class Type, class Change>
 GSH_PTX reg update(reg address, Change change) {
     look();
+    /* The checker cannot know which order was asked for. */
+    if constexpr (gsh_is_watched)
+        __threadfence();
     return bits(atomic_update(reinterpret_cast<Type *>(address),
                               [=](Type old) { return as<Type>(change(bits(old))); }));
 }

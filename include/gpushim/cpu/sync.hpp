@@ -200,6 +200,7 @@ GSH_REDUCE(xor, unsigned, a ^ b)
 #undef GSH_REDUCE
 
 static inline void __threadfence_block() {
+    gsh::cpu::tell(GSH_WATCH_BLOCK_FENCE);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 

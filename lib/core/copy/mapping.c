@@ -69,6 +69,7 @@ gsh_status gsh_mapping_create(gsh_stream stream, const gsh_view *view, int32_t a
     } else {
         TRY(map_copy(self, queue, &data, !ready));
     }
+    live_note_all_written(&data.buffer->root->live);
     TRY(guard_verify(data.buffer->root));
     TRY(handle_create(KIND_MAPPING, self, &out->id));
     const gsh_status status = event_record_or_wait(queue, ready);

@@ -21,6 +21,8 @@ struct device {
     _Atomic bool was_taken; /* by another process, when it was last chosen */
     struct builtin_entry *_Atomic builtins;
     _Atomic bool has_guards;
+    _Atomic bool has_launched;       /* a user's kernel, since the guards were last looked at */
+    _Atomic int64_t checked_modules; /* those alive that were compiled with GSH_COMPILE_CHECK */
     int64_t limits[PROPERTY_COUNT];
     retirees retirees;
 };

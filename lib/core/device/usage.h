@@ -23,6 +23,7 @@ typedef struct usage {
     sharer *_Atomic sharers;
     /* Of host memory only: buffers' handles, and other ways in which the user can read it. */
     _Atomic int32_t handles, host_readers;
+    _Atomic bool is_suspect; /* a user's kernel has had it since its guards were last looked at */
 } usage;
 
 void usage_init(usage *self, stream *maker);

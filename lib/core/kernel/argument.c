@@ -4,6 +4,7 @@
 #include <base/error.h>
 #include <base/number.h>
 #include <core/copy/copy.h>
+#include <core/memory/guard.h>
 #include <core/memory/span.h>
 #include <kernels/covers.h>
 
@@ -110,6 +111,9 @@ static gsh_status pass_memory(const kernel *target, const parameter *slot, buffe
                     slot->type.kind == TYPE_UNKNOWN ? "declare the kernel's types, with const here"
                                                     : "make the pointer const");
     TRY(check_elements(&slot->type, dtype, address));
+    TRY(guard_lend(memory->root));
+    if (!target->module->is_checked && !slot->type.is_const)
+        live_note_all_written(&memory->root->live);
     memcpy(value, &address, sizeof address);
     held->uses = &memory->root->usage;
     held->is_buffer = true;

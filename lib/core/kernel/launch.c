@@ -97,6 +97,7 @@ static inline gsh_status use_operands(call *self, stream *queue) {
     kernel *target = self->kernel;
     TRY(stream_follow(queue, self->claims, target->info.parameter_count));
     TRY(usage_follow(&target->module->root.usage, queue, true));
+    guard_note_launch(queue->device, self->claims, target->info.parameter_count);
     TRY(stream_use(queue, target->module, &target->module->root.usage));
     for (int64_t i = 0; i < target->info.parameter_count; i++)
         if (self->claims[i].uses)
@@ -134,7 +135,8 @@ gsh_status call_run(call *self, stream *queue) {
     if (!has_references)
         TRY(use_operands(self, queue));
     gsh_status status = has_references ? issue_with_references(self, queue) : issue(self, queue);
-    if (status == GSH_OK && checks_enabled() && !queue->captured && !queue->recording)
+    if (status == GSH_OK && (checks_requested() || target->module->is_checked) &&
+        !queue->captured && !queue->recording)
         status = check_outcome(self, queue);
     if (status != GSH_OK)
         return fail(status, "kernel \"%s\": %s", target->name, error_message());

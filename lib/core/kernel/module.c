@@ -7,6 +7,7 @@
 #include <base/reply.h>
 #include <compiler/binary.h>
 #include <compiler/symbol.h>
+#include <core/memory/guard.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -113,6 +114,7 @@ static void unload(void *context) {
 static void destroy(void *context) {
     module *self = context;
     object_drop(self->references);
+    self->root.device->checked_modules -= self->is_checked;
     usage_retire(&self->root.usage, &self->root.retiree, unload, self);
 }
 
@@ -198,6 +200,9 @@ gsh_status gsh_module_compile(gsh_device device, const char *source, const gsh_c
     HELD module *self = NULL;
     TRY(create(device, &self));
     TRY(compile_request_copy(source, desc, &self->request));
+    self->is_checked = self->request->is_checked || checks_requested();
+    self->root.device->checked_modules += self->is_checked;
+    self->request->is_checked = self->is_checked && self->root.device->backend->is_host;
     /* Its variables are operands of each of its kernels. A binary does not tell if it has any. */
     self->root.usage.unchanging = true;
     TRY(module_compile_unit(self, self->request, self->first));

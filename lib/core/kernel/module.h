@@ -29,6 +29,7 @@ typedef struct module {
     unit *_Atomic newest; /* one is added for each template instance that is compiled on demand */
     compile_request *request; /* one block from malloc; null unless compiled */
     _Atomic int64_t compilations;
+    bool is_checked;             /* by GSH_COMPILE_CHECK or GPUSHIM_CHECK */
     reference_table *references; /* held; null if it has none */
 } module;
 

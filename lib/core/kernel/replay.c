@@ -34,14 +34,14 @@ gsh_status recording_finish(recording *self) {
     for (int64_t i = 0; i < self->claim_count; i++)
         self->writes_references |= is_reference_table(self->claims[i].object);
     device *owner = self->stream.device;
-    if (self->step_count == 0 || !owner->backend->graph_create || checks_enabled())
+    if (self->step_count == 0 || !owner->backend->graph_create || checks_enabled(owner))
         return GSH_OK;
     return CALL(owner, graph_create, self->steps, self->step_count, &self->native);
 }
 
 static gsh_status replay_step(const graph_step *step, stream *queue) {
     TRY(CALL(queue->device, launch, queue->native, step->kernel, &step->shape, step->arguments));
-    if (!checks_enabled() || queue->captured)
+    if (!checks_enabled(queue->device) || queue->captured)
         return GSH_OK;
     TRY(CALL(queue->device, stream_synchronize, queue->native));
     return guard_verify_device(queue->device);
@@ -57,6 +57,7 @@ static gsh_status launch_native(recording *self, stream *queue) {
 }
 
 static gsh_status launch_steps(recording *self, stream *queue) {
+    guard_note_launch(queue->device, self->claims, self->claim_count);
     /* CUDA cannot capture the launch of a graph. */
     if (self->native && !queue->captured)
         return launch_native(self, queue);

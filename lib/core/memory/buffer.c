@@ -38,6 +38,7 @@ static void destroy_root(void *context) {
     device *owner = self->device;
     if (self->guarded)
         guard_report(self);
+    live_remove(&self->live);
     allocations_remove(owner, &self->record);
     if (!self->block)
         discard(self);
@@ -50,7 +51,7 @@ static void destroy_root(void *context) {
 
 typedef struct request {
     buffer *self;
-    int64_t alignment, guard_bytes;
+    int64_t alignment, guard_bytes, spacing;
 } request;
 
 /* The least common multiple of the caller's alignment and the widest element's. */
@@ -62,7 +63,8 @@ static int64_t full_alignment(int64_t alignment) {
 
 static gsh_status allocate_with_slack(const request *wish, int64_t slack) {
     buffer *self = wish->self;
-    if (__builtin_add_overflow(self->nbytes, slack + 2 * wish->guard_bytes, &self->block_bytes))
+    if (__builtin_add_overflow(self->nbytes, slack + 2 * wish->guard_bytes + wish->spacing,
+                               &self->block_bytes))
         return GSH_OUT_OF_MEMORY;
     TRY(CALL(self->device, allocate, self->usage.first->native, self->record.memory,
              self->block_bytes, &self->block));
@@ -87,6 +89,12 @@ static gsh_status attempt_allocation(void *context) {
     return allocate_with_slack(wish, wish->alignment);
 }
 
+/* Addresses that are left unused, so that the checker sees even a far overrun miss every buffer. */
+static int64_t choose_spacing(int64_t nbytes) {
+    enum { LEAST = 1 << 20, MOST = 1 << 28 };
+    return nbytes < LEAST ? LEAST : nbytes < MOST ? nbytes : MOST;
+}
+
 gsh_status buffer_allocate(stream *queue, int64_t nbytes, const gsh_buffer_desc *desc,
                            buffer **out) {
     buffer *self = record_allocate(sizeof *self, offsetof(buffer, record), desc->label, desc->site);
@@ -100,7 +108,10 @@ gsh_status buffer_allocate(stream *queue, int64_t nbytes, const gsh_buffer_desc 
     if (desc->memory == GSH_MEMORY_PINNED || self->device->backend->is_host)
         self->flags = GSH_BUFFER_HOST_VISIBLE;
     usage_init(&self->usage, queue);
-    request wish = {self, full_alignment(desc->alignment), checks_enabled() ? GUARD_BYTES : 0};
+    const bool is_host = self->device->backend->is_host, is_checked = checks_enabled(self->device);
+    self->has_guard_room = is_host || is_checked;
+    request wish = {self, full_alignment(desc->alignment), self->has_guard_room ? GUARD_BYTES : 0,
+                    is_host && is_checked ? choose_spacing(nbytes) : 0};
     gsh_status status = allocations_add(self->device, &self->record, attempt_allocation, &wish);
     if (status != GSH_OK) {
         discard(self);
@@ -108,7 +119,12 @@ gsh_status buffer_allocate(stream *queue, int64_t nbytes, const gsh_buffer_desc 
     }
     if (nbytes > 0)
         self->usage.range = (address_range){self->data, self->data + nbytes};
-    if (wish.guard_bytes && nbytes > 0)
+    if (is_host)
+        self->live = (live_range){.data = self->data,
+                                  .nbytes = nbytes,
+                                  .label = self->record.label,
+                                  .site = self->record.site};
+    if (is_checked && nbytes > 0)
         status = guard_install(self, queue);
     if (status != GSH_OK)
         object_drop(self);
@@ -136,6 +152,8 @@ gsh_status buffer_expose(buffer *self) {
     if (root->usage.exposed)
         return GSH_OK;
     TRY(usage_allow_aliases(&root->usage));
+    TRY(guard_lend(root));
+    live_note_all_written(&root->live);
     if (is_in_pool(root))
         TRY(CALL(root->device, pool_share));
     if (is_host_memory_of_gpu(root))
@@ -164,6 +182,7 @@ gsh_status gsh_buffer_allocate(gsh_stream stream, int64_t nbytes, const gsh_buff
         return fail(GSH_INVALID_ARGUMENT, "cannot allocate a negative size: %" PRId64, nbytes);
     HELD buffer *self = NULL;
     TRY(buffer_allocate(queue, nbytes, &settings, &self));
+    self->live.may_be_unset = self->live.nbytes > 0;
     return buffer_publish(self, out);
 }
 

@@ -3,6 +3,7 @@
 #define MEMORY_BUFFER_H
 
 #include "allocations.h"
+#include <backend/live.h>
 #include <core/device/device.h>
 
 typedef struct buffer {
@@ -16,7 +17,9 @@ typedef struct buffer {
     /* In a root only. */
     void *block; /* from the backend; `data` lies further in when aligned or guarded */
     int64_t block_bytes;
+    bool has_guard_room;
     _Atomic bool guarded;
+    live_range live; /* on the CPU device; listed once a kernel could have its address */
     record record;
     usage usage;
     retiree retiree;

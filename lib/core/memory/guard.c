@@ -9,12 +9,16 @@
 
 enum { GUARD_BYTE = 0xa5 };
 
-bool checks_enabled(void) {
+bool checks_requested(void) {
     enum { UNREAD, OFF, ON };
     static _Atomic int setting;
     if (setting == UNREAD)
         setting = environment_flag("GPUSHIM_CHECK") ? ON : OFF;
     return setting == ON;
+}
+
+bool checks_enabled(const device *owner) {
+    return checks_requested() || owner->checked_modules > 0;
 }
 
 /* Copies and fills allocate, and so come to this file. It asks the backend itself. */
@@ -56,6 +60,21 @@ gsh_status guard_install(buffer *self, stream *queue) {
     return GSH_OK;
 }
 
+gsh_status guard_lend(buffer *root) {
+    if (root->live.is_listed || !root->live.nbytes)
+        return GSH_OK;
+    if (root->has_guard_room && !root->guarded) {
+        TRY(set_guards(root, &root->device->default_stream));
+        root->guarded = true;
+    }
+    live_add(&root->live);
+    return GSH_OK;
+}
+
+static bool is_intact(const uint8_t found[GUARD_BYTES]) {
+    return *found == GUARD_BYTE && memcmp(found, found + 1, GUARD_BYTES - 1) == 0;
+}
+
 static gsh_status refuse(const buffer *root, bool after, int distance) {
     writer name = {0};
     record_describe(&root->record, &name);
@@ -68,6 +87,7 @@ static gsh_status refuse(const buffer *root, bool after, int distance) {
 gsh_status guard_verify(buffer *root) {
     if (!root->guarded)
         return GSH_OK;
+    root->usage.is_suspect = false;
     if (root->usage.exposed)
         TRY(CALL(root->device, drain));
     stream *queue = &root->device->default_stream;
@@ -76,6 +96,8 @@ gsh_status guard_verify(buffer *root) {
     uint8_t found[2][GUARD_BYTES];
     TRY(read_guard(root, root->data - GUARD_BYTES, found[0]));
     TRY(read_guard(root, root->data + root->nbytes, found[1]));
+    if (is_intact(found[0]) && is_intact(found[1]))
+        return GSH_OK;
     for (int distance = GUARD_BYTES; distance > 0; distance--) {
         const bool after = found[1][distance - 1] != GUARD_BYTE;
         if (after || found[0][GUARD_BYTES - distance] != GUARD_BYTE) {
@@ -96,7 +118,8 @@ static gsh_status hold_guarded(device *owner, buffer ***list, int64_t *count) {
         if (entry->memory == GSH_MEMORY_ARRAY)
             continue;
         buffer *root = (buffer *)((char *)entry - offsetof(buffer, record));
-        if (root->guarded && object_hold_if_alive(root))
+        const bool is_due = owner->has_guards || root->usage.is_suspect || root->usage.exposed;
+        if (root->guarded && is_due && object_hold_if_alive(root))
             (*list)[(*count)++] = root;
     }
     unlock(LOCK_ALLOCATIONS);
@@ -104,8 +127,9 @@ static gsh_status hold_guarded(device *owner, buffer ***list, int64_t *count) {
 }
 
 gsh_status guard_verify_device(device *owner) {
-    if (!owner->has_guards)
+    if (!owner->has_guards && !owner->has_launched)
         return GSH_OK;
+    owner->has_launched = false;
     OWNED buffer **list = NULL;
     int64_t count = 0;
     gsh_status status = hold_guarded(owner, &list, &count);
@@ -114,10 +138,12 @@ gsh_status guard_verify_device(device *owner) {
             status = guard_verify(list[i]);
         object_drop(list[i]);
     }
+    if (status != GSH_OK)
+        owner->has_launched = true;
     return status;
 }
 
 void guard_report(buffer *root) {
-    if (guard_verify(root) == GSH_OVERRUN)
+    if (checks_enabled(root->device) && guard_verify(root) == GSH_OVERRUN)
         fprintf(stderr, "gpushim: %s\n", error_message());
 }

@@ -25,6 +25,7 @@ static void give_back(void *context) {
 
 static void destroy(void *context) {
     imported *self = context;
+    live_remove(&self->buffer.live);
     /* With no deleter, the owner may free the memory on return, so it must be unlocked by then. */
     if (self->buffer.record.memory == GSH_MEMORY_REGISTERED && !self->owner.deleter)
         self->buffer.usage.exposed = true;
@@ -102,6 +103,13 @@ static gsh_status create(stream *queue, const span *data, int32_t memory, bool r
     self->flags = read_only ? GSH_BUFFER_READ_ONLY : 0;
     self->record = (record){.label = "", .site = "", .memory = memory};
     usage_init(&self->usage, queue);
+    if (self->device->backend->is_host) {
+        self->live = (live_range){.data = self->data,
+                                  .nbytes = self->nbytes,
+                                  .kind = LIVE_WRAPPED,
+                                  .is_read_only = read_only};
+        live_add(&self->live);
+    }
     return claim(*out);
 }
 

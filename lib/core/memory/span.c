@@ -1,5 +1,6 @@
 #include "span.h"
 
+#include "guard.h"
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <core/device/recording.h>
@@ -160,6 +161,33 @@ static gsh_status check_writable(const span *self, const char *name) {
     return GSH_OK;
 }
 
+static void mark_written(uint8_t *marks, const span *self, int32_t axis) {
+    const int64_t item = dtype_of(self->dtype)->size;
+    if (axis == self->ndim)
+        memset(marks, 1, (size_t)item);
+    else if (axis == self->ndim - 1 && self->strides[axis] == item)
+        memset(marks, 1, (size_t)(item * self->shape[axis]));
+    else
+        for (int64_t i = 0; i < self->shape[axis]; i++)
+            mark_written(marks + i * self->strides[axis], self, axis + 1);
+}
+
+/* Until there is a checker to ask, a buffer that is partly written counts as wholly so. */
+static gsh_status note_written(const span *self) {
+    live_range *live = &self->buffer->root->live;
+    write_marks *map = NULL;
+    if (!live->may_be_unset)
+        return GSH_OK;
+    if (span_bytes(self) < live->nbytes && checks_enabled(self->buffer->device))
+        TRY(live_hold_written(live, &map));
+    if (map)
+        mark_written(map->bytes + (self->data - live->data), self, 0);
+    else
+        live_note_all_written(live);
+    write_marks_drop(map);
+    return GSH_OK;
+}
+
 gsh_status span_resolve(const gsh_view *view, span_role role, const char *name, span *out) {
     if (!view)
         return fail(GSH_INVALID_ARGUMENT, "the view `%s` is null", name);
@@ -175,7 +203,10 @@ gsh_status span_resolve(const gsh_view *view, span_role role, const char *name, 
                      (out->buffer && out->buffer->flags & GSH_BUFFER_READ_ONLY);
     if (role == SPAN_OUTPUT)
         TRY(check_writable(out, name));
-    return span_count(out) == 0 ? GSH_OK : locate(&given, name, out);
+    if (span_count(out) == 0)
+        return GSH_OK;
+    TRY(locate(&given, name, out));
+    return role == SPAN_OUTPUT && out->buffer ? note_written(out) : GSH_OK;
 }
 
 bool span_is_plain(const span *self) {

@@ -1,4 +1,4 @@
-/* The public waits, after which GPUSHIM_CHECK looks at the guards. */
+/* The public waits, after which the guards are looked at. */
 #include "guard.h"
 #include <base/error.h>
 #include <core/device/wait.h>

@@ -90,7 +90,7 @@ gsh_status gsh_array_allocate(gsh_stream stream, int32_t dtype, int32_t ndim, co
     HELD array *self = NULL;
     TRY(queue_open(stream, queue));
     TRY(allocate(queue, dtype, ndim, shape, desc, &self));
-    if (checks_enabled())
+    if (checks_enabled(queue->device))
         TRY(poison(queue, self));
     return handle_create(KIND_ARRAY, self, &out->id);
 }

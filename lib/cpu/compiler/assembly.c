@@ -132,3 +132,49 @@ gsh_status assembly_add_twin(const char *plain, const char *twin, writer *out) {
         add_twin_line(&own, line, out);
     return out->failed ? fail_host_memory(out->length) : GSH_OK;
 }
+
+/* GCC may align an array in shared memory to its elements alone, where a GPU's is fit for vectors.
+ */
+static void add_margin(writer *out) {
+    writer_add(out, ".balign 16\n.zero %d\n", VARIABLE_MARGIN);
+}
+
+static void add_spaced_common(token name, const char *at, writer *out) {
+    const token size = assembly_next_name(&at), alignment = assembly_next_name(&at);
+    writer_add(out, ".pushsection .bss\n.balign %.*s\n", alignment.length, alignment.chars);
+    add_margin(out);
+    writer_add(out, ".type %.*s, %%object\n", name.length, name.chars);
+    writer_add(out, ".size %.*s, %.*s\n", name.length, name.chars, size.length, size.chars);
+    writer_add(out, "%.*s:\n.zero %.*s\n", name.length, name.chars, size.length, size.chars);
+    add_margin(out);
+    writer_add(out, ".popsection\n");
+}
+
+void assembly_space_out(const char *assembly, writer *out) {
+    static const char data[] =
+        ".zero .byte .value .short .hword .long .word .quad .xword .string .ascii .base64";
+    token object = {"", 0};
+    bool in_variable = false;
+    for (const char *line = assembly; *line; line = next_line(line)) {
+        const char *at = line;
+        const token first = assembly_next_name(&at);
+        const bool is_label = *at == ':';
+        const token name = assembly_next_name(&at);
+        if (in_variable && !token_is_among(first, data)) {
+            add_margin(out);
+            in_variable = false;
+        }
+        if (token_is(first, ".comm") && layout_names_variable(name)) {
+            add_spaced_common(name, at, out);
+            continue;
+        }
+        if (token_is(first, ".type") && !token_is(assembly_next_name(&at), "function"))
+            object = name;
+        if (is_label && !by_name(&(label){.name = first}, &(label){.name = object}) &&
+            layout_names_variable(first)) {
+            add_margin(out);
+            in_variable = true;
+        }
+        writer_add(out, "%.*s", (int)(next_line(line) - line), line);
+    }
+}

@@ -26,6 +26,9 @@ gsh_status labels_read(const char *assembly, labels *out);
 label *labels_find(const labels *self, token name);
 void labels_clear(labels *self);
 
+/* Copies the text, with VARIABLE_MARGIN unused bytes on each side of a user's variables. */
+void assembly_space_out(const char *assembly, writer *out);
+
 /* Adds `twin`, another compilation of the source of `plain`, so that it can follow that in one
  * file. What it defines gets TWIN_SUFFIX, and its code uses the variables of `plain`. Adds nothing
  * if the two disagree about those. */

@@ -2,6 +2,7 @@
 
 #include "process.h"
 #include <cpu/cpu.h>
+#include <cpu/layout.h>
 
 #include <base/error.h>
 #include <base/file.h>
@@ -232,9 +233,11 @@ gsh_status host_compiler_link(const host_compiler *self, const char *part, const
 /* Messages are in one language, and the compiler's own temporary files go with the folder. */
 static gsh_status list_environment(const host_compiler *self, text_list *list) {
     TRY(text_list_add(list, "LC_ALL=C"));
+    TRY(text_list_add(list, "PWD=" COMPILATION_FOLDER));
     TRY(text_list_add(list, "TMPDIR=%s", self->folder));
     for (char **each = environ; each && *each; each++)
-        if (strncmp(*each, "LC_ALL=", 7) != 0 && strncmp(*each, "TMPDIR=", 7) != 0)
+        if (strncmp(*each, "LC_ALL=", 7) != 0 && strncmp(*each, "TMPDIR=", 7) != 0 &&
+            strncmp(*each, "PWD=", 4) != 0)
             TRY(text_list_add(list, "%s", *each));
     return GSH_OK;
 }

@@ -50,8 +50,12 @@ static void mark_loop(source *self, int64_t i) {
     const int64_t body = is(self, i, "do") ? i + 1 : skip(self, i + 1), close = body - 1;
     if (body >= self->count)
         return;
+    const bool is_empty = is(self, body, ";") || (is(self, body, "{") && is(self, body + 1, "}"));
+    if (is(self, i, "while") && is_empty && !is(self, i + 2, "0 false")) {
+        writer_add(&self->tokens[i + 1].addition, "::gsh::cpu::mark_wait(), ");
+        return;
+    }
     if (is(self, i, "while") && is(self, body, ";")) {
-        writer_add(&self->tokens[i + 1].addition, MARK ", ");
         return;
     }
     if (is(self, i, "while")) {

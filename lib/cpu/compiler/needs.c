@@ -20,7 +20,7 @@ static gsh_status add_kernel(mentions *all, const labels *defined, token symbol,
                              module_needs *out) {
     const char *alias = memchr(symbol.chars, '.', (size_t)symbol.length);
     kernel_needs found = {
-        {symbol.chars, alias ? (int)(alias - symbol.chars) : symbol.length}, 0, false};
+        .symbol = {symbol.chars, alias ? (int)(alias - symbol.chars) : symbol.length}};
     OWNED bool *counted = NULL;
     TRY(host_allocate(defined->count + 1, &counted));
     mentions_forget(all);
@@ -30,7 +30,8 @@ static gsh_status add_kernel(mentions *all, const labels *defined, token symbol,
         if (!each->reached)
             continue;
         uses_volatile |= has(each->to, "__tsan_") && has(each->to, "volatile");
-        if (each->kind != MENTION_THREAD_VARIABLE || !layout_names_shared(each->to))
+        found.may_signal |= has(each->to, "_thread_fence") || has(each->to, "gsh_watch_order");
+        if (each->kind != MENTION_THREAD_VARIABLE || !layout_names_variable(each->to))
             continue;
         uses_shared = true;
         const label *variable = labels_find(defined, each->to);
@@ -61,7 +62,7 @@ static bool takes_addresses(const mentions *all) {
     return false;
 }
 
-gsh_status needs_read(const char *assembly, module_needs *out) {
+gsh_status needs_read(const char *assembly, bool has_branch_hooks, module_needs *out) {
     __attribute__((cleanup(mentions_clear))) mentions all = {0};
     __attribute__((cleanup(labels_clear))) labels defined = {0};
     TRY(uses_read(assembly, &all));
@@ -75,7 +76,7 @@ gsh_status needs_read(const char *assembly, module_needs *out) {
     out->has_function_pointers = takes_addresses(&all);
     const bool all_need = out->has_function_pointers && may_need_lockstep(&all);
     for (kernel_needs *each = out->kernels; each < out->kernels + out->count; each++) {
-        each->needs_lockstep |= all_need;
+        each->needs_lockstep = has_branch_hooks && (each->needs_lockstep || all_need);
         out->lockstep_count += each->needs_lockstep;
     }
     return GSH_OK;
@@ -109,6 +110,8 @@ gsh_status needs_add_notes(const module_needs *self, const char *file_name, writ
             return refuse_shared(each, most.number, file_name, log);
         writer_add(out, ".set " NOTE_SHARED_BYTES "%.*s, %" PRId64 "\n", name.length, name.chars,
                    each->shared_bytes);
+        if (each->may_signal)
+            writer_add(out, ".set " NOTE_SIGNALS "%.*s, 1\n", name.length, name.chars);
         if (each->needs_lockstep)
             writer_add(out, ".set " NOTE_LOCKSTEP "%.*s, 1\n", name.length, name.chars);
     }

@@ -9,6 +9,7 @@ typedef struct kernel_needs {
     token symbol;
     int64_t shared_bytes; /* static */
     bool needs_lockstep;  /* it uses shared memory, and calls a hook for a volatile access */
+    bool may_signal;      /* as in cpu_kernel */
 } kernel_needs;
 
 /* Start from zero. */
@@ -18,7 +19,7 @@ typedef struct module_needs {
     bool has_function_pointers;
 } module_needs;
 
-gsh_status needs_read(const char *assembly, module_needs *out);
+gsh_status needs_read(const char *assembly, bool has_branch_hooks, module_needs *out);
 void needs_clear(module_needs *self);
 
 /* Adds assembly text that notes it in the binary. A kernel that asks for more than a GPU has is an

@@ -1,6 +1,6 @@
 /* A kernel that counts on a warp's lockstep runs as watched code, which calls the library at each
  * load, store and branch. So that its module's other kernels lose no speed, the source is then
- * compiled twice, and the binary holds both. */
+ * compiled twice, and the binary holds both. A checked module is all watched code. */
 #include "translate.h"
 
 #include "assembly.h"
@@ -27,15 +27,21 @@ static const dialect gcc = {
     ,
     .fast = "-funswitch-loops -fsplit-loops -funroll-loops",
     .watched = "-Og -fno-reorder-blocks -fno-thread-jumps -fno-section-anchors -Wno-tsan "
-               "--param=tsan-distinguish-volatile=1 -fsanitize-coverage=trace-pc"};
+               "--param=tsan-distinguish-volatile=1"};
 
 static const dialect clang = {
     .always = "-fno-caret-diagnostics -Wno-pass-failed -Wno-undefined-internal -Wno-dangling-else "
               "-Qunused-arguments -fno-strict-return",
     .fast = "",
     .watched = "-O0 -mllvm -tsan-distinguish-volatile=1 -mllvm -tsan-instrument-memintrinsics=0 "
-               "-mllvm -tsan-instrument-read-before-write=1 "
-               "-fsanitize-coverage=trace-pc,bb,no-prune"};
+               "-mllvm -tsan-instrument-read-before-write=1 -fsanitize-coverage=bb,no-prune"};
+
+/* The checker has its own memcpy, malloc and their like. Inlining gives a fault in a library's
+ * function the line that calls it. */
+static const char checked[] =
+    "-g1 -gdwarf-4 -fsanitize=bounds,alignment,object-size -fno-builtin-memcpy "
+    "-fno-builtin-memmove "
+    "-fno-builtin-memset -fno-builtin-malloc -fno-builtin-free --param=early-inlining-insns=500";
 
 static gsh_status add_words(text_list *list, const char *words) {
     for (token word; (word = token_next_listed(&words)).length;)
@@ -57,6 +63,8 @@ static bool is_for_debugger(const translation *self) {
 static gsh_status compile(const translation *self, bool is_watched, char **assembly) {
     const dialect *own = self->is_clang ? &clang : &gcc;
     OWNED_LIST text_list words = {0};
+    if (self->request->is_checked)
+        TRY(add_words(&words, checked));
     for (int64_t i = 0; i < self->options->count; i++)
         TRY(text_list_add(&words, "%s", self->options->items[i]));
     TRY(add_words(&words, own->always));
@@ -65,10 +73,16 @@ static gsh_status compile(const translation *self, bool is_watched, char **assem
     /* A marked loop seems to have one more way out. */
     if (self->facts.may_need_lockstep)
         TRY(add_words(&words, "-Wno-return-type"));
+    if (self->request->is_checked)
+        TRY(add_words(&words, "-fsanitize-recover=alignment,object-size"));
     if (is_watched)
         TRY(add_words(&words, "-fsanitize=thread -fno-plt"));
-    /* Two sets of debugging directives cannot share a file. */
     if (is_watched)
+        TRY(add_words(&words, self->facts.may_need_lockstep
+                                  ? "-fsanitize-coverage=trace-pc"
+                                  : "--param=tsan-instrument-func-entry-exit=0"));
+    /* Two sets of debugging directives cannot share a file. */
+    if (is_watched && !self->request->is_checked)
         TRY(add_words(&words, is_for_debugger(self) ? "-O0" : "-g0"));
     /* With it Clang reaches variables through no relocation, and it inlines without it. */
     if (!self->is_clang || !(is_watched || self->facts.has_templates || self->request->on_demand))
@@ -107,7 +121,7 @@ static gsh_status compile_plain(const translation *self, drafts *made) {
         self->log->length = logged;
         self->log->chars[logged] = '\0';
     }
-    return needs_read(made->plain, &made->of_plain);
+    return needs_read(made->plain, false, &made->of_plain);
 }
 
 /* Plain code, if the module has any, comes first, and its twin in the tail. */
@@ -115,7 +129,7 @@ static gsh_status choose_code(const translation *self, drafts *made, bool *is_pl
     const module_needs *needs = &made->of_watched;
     if (self->facts.may_need_lockstep) {
         TRY(compile(self, true, &made->watched));
-        TRY(needs_read(made->watched, &made->of_watched));
+        TRY(needs_read(made->watched, true, &made->of_watched));
     }
     *is_plain = false;
     if (needs->lockstep_count && (needs->lockstep_count == needs->count || is_for_debugger(self)))
@@ -125,6 +139,19 @@ static gsh_status choose_code(const translation *self, drafts *made, bool *is_pl
         TRY(assembly_add_twin(made->plain, made->watched, &made->tail));
     *is_plain = !needs->lockstep_count || made->tail.length;
     return GSH_OK;
+}
+
+static gsh_status make_checked_binary(const translation *self, drafts *made, program *out,
+                                      char **assembly) {
+    if (self->is_clang)
+        return fail(GSH_NOT_SUPPORTED,
+                    "the kernel checker needs GCC, and the compiler is Clang; set GPUSHIM_CXX=g++");
+    TRY(compile(self, true, assembly));
+    TRY(needs_read(*assembly, self->facts.may_need_lockstep, &made->of_watched));
+    assembly_space_out(*assembly, &made->tail);
+    writer_add(&made->tail, ".set " NOTE_CHECKED ", 1\n");
+    TRY(needs_add_notes(&made->of_watched, self->request->file_name, self->log, &made->tail));
+    return link_binary(self, "", &made->tail, out);
 }
 
 static gsh_status make_binary(const translation *self, drafts *made, program *out,
@@ -144,7 +171,8 @@ static gsh_status make_binary(const translation *self, drafts *made, program *ou
 
 gsh_status translate(const translation *self, program *out, char **assembly) {
     drafts made = {0};
-    const gsh_status status = make_binary(self, &made, out, assembly);
+    const gsh_status status =
+        (self->request->is_checked ? make_checked_binary : make_binary)(self, &made, out, assembly);
     free(made.plain);
     free(made.watched);
     needs_clear(&made.of_plain);

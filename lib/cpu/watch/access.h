@@ -4,14 +4,22 @@
 
 #include <stdint.h>
 
-/* Flags. An atomic function both reads and writes. */
-enum { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_VOLATILE = 4, ACCESS_ATOMIC = 8 };
+/* Flags. Most atomic functions both read and write. */
+enum {
+    ACCESS_READ = 1,
+    ACCESS_WRITE = 2,
+    ACCESS_VOLATILE = 4,
+    ACCESS_ATOMIC = 8,
+    ACCESS_REPLACES = 16, /* an exchange, which may serve as a store */
+    ACCESS_COUNTS = 32    /* an addition or a subtraction of integers */
+};
 
+/* Small enough to be passed in registers. */
 typedef struct memory_access {
     uintptr_t address;
-    uint64_t nbytes;
-    uint32_t kind;
-    uint32_t site; /* the offset in the module to which its hook returns */
+    uint32_t nbytes;
+    unsigned kind : 6;
+    unsigned site : 26; /* the offset in the module to which its hook returns */
 } memory_access;
 
 #endif

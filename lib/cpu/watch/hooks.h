@@ -6,5 +6,7 @@
 
 /* The address of the hook that has this symbol, or 0. */
 uintptr_t hooks_find(const char *symbol);
+/* Likewise for a checked module, which has its own memcpy, malloc and their like too. */
+uintptr_t hooks_find_checked(const char *symbol);
 
 #endif

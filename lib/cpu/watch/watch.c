@@ -18,6 +18,8 @@ typedef struct absence {
 static absence leave(watch *self) {
     absence saved = {.thread = watched};
     memcpy(saved.index, self->thread_index, sizeof saved.index);
+    if (self->checker)
+        checker_settle(self->checker);
     watched = NULL;
     return saved;
 }
@@ -31,15 +33,28 @@ static void come_back(const absence *saved) {
 
 static gsh_cpu_votes meet_block(gsh_cpu_launch *launch, uint32_t vote) {
     watch *self = (watch *)launch;
-    watched->idleness = 0;
+    watched_thread *thread = watched;
+    const uint32_t site =
+        thread->meets_any_barrier ? 0 : site_of(thread, __builtin_return_address(0));
+    thread->idleness = 0;
+    thread->meets_any_barrier = false;
     ABSENT(self);
-    return self->plain.meet_block(launch, vote);
+    if (!self->checker)
+        return self->plain.meet_block(launch, vote);
+    const uint64_t round = checker_reach_barrier(self->checker, thread->number, site);
+    const gsh_cpu_votes votes = self->plain.meet_block(launch, vote);
+    checker_pass_barrier(self->checker, round);
+    return votes;
 }
 
 static const gsh_cpu_lanes *meet_lanes(gsh_cpu_launch *launch, uint32_t mask, uint64_t value) {
     watch *self = (watch *)launch;
     ABSENT(self);
-    return self->plain.meet_lanes(launch, mask, value);
+    const gsh_cpu_lanes *lanes = self->plain.meet_lanes(launch, mask, value);
+    const uint32_t thread = absent.thread->number;
+    if (self->checker && thread % 32 == (uint32_t)__builtin_ctz(lanes->mask))
+        checker_meet_lanes(self->checker, thread, lanes, mask == UINT32_MAX);
+    return lanes;
 }
 
 /* Waits until no lane of the warp is behind this one. */
@@ -53,8 +68,7 @@ static uint32_t step(watch *self, uint32_t site, uint32_t line) {
 }
 
 static uint32_t converge(gsh_cpu_launch *launch, uint32_t line) {
-    return step((watch *)launch,
-                (uint32_t)((uintptr_t)__builtin_return_address(0) - watched->code_base), line);
+    return step((watch *)launch, site_of(watched, __builtin_return_address(0)), line);
 }
 
 static uint32_t pause_thread(gsh_cpu_launch *launch) {
@@ -82,12 +96,15 @@ gsh_status watch_open(watch *self, const cpu_kernel *kernel, const launch_shape 
     launch->pause = pause_thread;
     if (kernel->needs_lockstep)
         self->runner.compare_threads = compare_threads;
-    return self->threads ? GSH_OK : fail_host_memory((int64_t)nbytes);
+    if (!self->threads)
+        return fail_host_memory((int64_t)nbytes);
+    return kernel->is_checked ? checker_create(kernel, shape, launch, &self->checker) : GSH_OK;
 }
 
 void watch_close(watch *self) {
     watched = NULL;
     block_runner_close(&self->runner);
+    checker_destroy(self->checker);
     free(self->threads);
 }
 
@@ -98,16 +115,27 @@ void watch_begin_thread(gsh_cpu_launch *launch, uint32_t *thread_index, const vo
     const module_layout *layout = self->kernel->layout;
     self->thread_index = thread_index;
     self->thread_base = (uintptr_t)thread_index - layout->index_offset;
-    watched_thread *thread = &self->threads[block_runner_thread(&self->runner)];
+    const uint32_t number = block_runner_thread(&self->runner);
+    watched_thread *thread = &self->threads[number];
+    thread->number = number;
+    thread->checker = self->checker;
+    thread->needs_lockstep = self->kernel->needs_lockstep;
+    thread->meets_any_barrier = false;
     thread->watch = self;
     thread->stack_top = (uintptr_t)stack_top;
     thread->code_base = layout->base;
+    thread->own_start = self->thread_base + layout->own_start;
+    thread->own_bytes = layout->own_end - layout->own_start;
     thread->idleness = 0;
     progress_start(&thread->progress);
+    if (self->checker)
+        checker_begin_thread(self->checker, number, self->thread_base);
     watched = thread;
 }
 
 void watch_end_thread(void) {
+    if (watched && watched->checker)
+        checker_settle(watched->checker);
     watched = NULL;
 }
 
@@ -142,6 +170,8 @@ void watch_access(watched_thread *thread, memory_access access) {
         note_polling(thread, access);
     if (self->kernel->needs_lockstep && (is_shared || access.kind & ACCESS_VOLATILE))
         step(self, access.site, 0);
+    if (self->checker)
+        checker_access(self->checker, thread->number, access);
 }
 
 void watch_atomic_outcome(watched_thread *thread, bool has_changed, bool is_refused) {

@@ -5,13 +5,18 @@
 #include "access.h"
 #include "progress.h"
 #include <cpu/block.h>
+#include <cpu/check/checker.h>
 #include <cpu/layout.h>
 
 enum { POLLED_PLACES = 8 };
 
 typedef struct watched_thread {
     struct watch *watch;
+    checker *checker; /* null unless the kernel is checked */
+    uint32_t number;
+    bool needs_lockstep, meets_any_barrier;
     uintptr_t stack_top, code_base;
+    uintptr_t own_start, own_bytes; /* threadIdx and its like, which most accesses are to */
     /* Grows while it only reads the same few places, as one does that waits for another. */
     uint32_t idleness, polled_count;
     uintptr_t polled[POLLED_PLACES];
@@ -25,10 +30,15 @@ typedef struct watch {
     uint32_t *thread_index; /* the module's threadIdx */
     uintptr_t thread_base;  /* of its thread-local segment */
     watched_thread *threads;
+    checker *checker;
 } watch;
 
 /* The kernel's thread that runs on this host thread, if it is watched. */
 extern _Thread_local watched_thread *watched __attribute__((visibility("hidden")));
+
+static inline uint32_t site_of(const watched_thread *thread, const void *caller) {
+    return (uint32_t)((uintptr_t)caller - thread->code_base);
+}
 
 /* Its runner then runs blocks. Close it even if this fails. */
 gsh_status watch_open(watch *self, const cpu_kernel *kernel, const launch_shape *shape,

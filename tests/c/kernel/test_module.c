@@ -98,6 +98,10 @@ TEST(a_missing_file_and_impossible_arguments_are_refused) {
     REFUSED_MAKING(GSH_INVALID_ARGUMENT, gsh_module, gsh_module_load(device, NULL, 8, &out));
     REFUSED_MAKING(GSH_INVALID_ARGUMENT, gsh_module, gsh_module_load(device, ptx, -1, &out));
     REFUSED_MAKING(GSH_INVALID_ARGUMENT, gsh_module, gsh_module_compile(device, NULL, NULL, &out));
+    REFUSED(GSH_INVALID_ARGUMENT,
+            gsh_module_compile(device, "",
+                               &(gsh_compile_desc){sizeof(gsh_compile_desc), .flags = 2},
+                               &(gsh_module){0}));
     const gsh_compile_desc no_list = {sizeof no_list, .option_count = 1};
     REFUSED_MAKING(GSH_INVALID_ARGUMENT, gsh_module,
                    gsh_module_compile(device, "", &no_list, &out));

@@ -19,8 +19,9 @@ MOVE(compile, 0) {
     const char *const strings[] = {junk(), NULL};
     int64_t counts[4] = {0};
     counts[random_below(4)] = chance(3) ? COUNT(strings) : impossible();
-    const gsh_compile_desc desc = {sizeof desc, label(), strings,   counts[0], strings,  counts[1],
-                                   strings,     strings, counts[2], strings,   counts[3]};
+    const gsh_compile_desc desc = {sizeof desc, label(), strings, counts[0], strings,
+                                   counts[1],   strings, strings, counts[2], strings,
+                                   counts[3],   0,       0};
     must_fail();
     judge(gsh_module_compile(LOCAL(device), pointer(junk()), &desc, NEW(module)));
 }

@@ -1,0 +1,49 @@
+/* Watched code tells the library of each load, store and branch, through the compiler's hooks for
+ * sanitizers, and of what those cannot see, through the functions here. Only the library builds it,
+ * so none of this is part of the ABI. */
+#ifndef GPUSHIM_CPU_WATCH_HPP
+#define GPUSHIM_CPU_WATCH_HPP
+
+#include "abi.h"
+#include "vector.hpp"
+#include "watch_events.h"
+
+/* The library defines it for the source that it compiles. */
+#ifndef GSH_CPU_SCANNED
+constexpr bool gsh_is_watched = false;
+#endif
+
+extern "C" void gsh_watch_begin(gsh_cpu_launch *launch, uint3 *index, const void *stack_top);
+extern "C" void gsh_watch_end();
+extern "C" void gsh_watch_order(int event);
+
+namespace gsh::cpu {
+
+__attribute__((always_inline)) inline void tell([[maybe_unused]] int event) {
+    if constexpr (gsh_is_watched)
+        gsh_watch_order(event);
+}
+
+inline bool hidden_false() {
+    bool value = false;
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
+/* The library puts this at both ends of a loop, so that watched code keeps its shape. */
+__attribute__((always_inline)) constexpr bool mark_loop() {
+    return gsh_is_watched && !__builtin_is_constant_evaluated() && hidden_false();
+}
+
+/* And this before the test of a loop that may wait for another thread. */
+__attribute__((always_inline)) constexpr void mark_wait() {
+    if (!__builtin_is_constant_evaluated())
+        tell(GSH_WATCH_WAIT);
+}
+
+/* CUDA's atomic functions order nothing else. The hooks are as strict as ever, but pass this on. */
+constexpr int atomic_order = gsh_is_watched ? __ATOMIC_RELAXED : __ATOMIC_SEQ_CST;
+
+} // namespace gsh::cpu
+
+#endif

@@ -1,5 +1,4 @@
 /* Compiles a user's source for the CPU: preprocess, rewrite, compile, and read the result. */
-#include "guards.h"
 #include "host_compiler.h"
 #include "nvidia.h"
 #include "options.h"
@@ -65,10 +64,9 @@ static gsh_status write_header(compilation *self, const char *name, const char *
                     name);
     self->head.length = 0;
     macros_write_line(&self->head, 1, name);
-    guards_mark(without_mark(text), &self->head);
     if (self->head.failed)
         return fail_host_memory((int64_t)strlen(text));
-    return host_compiler_write(&self->shop, "headers", name, "", self->head.chars);
+    return host_compiler_write(&self->shop, "headers", name, self->head.chars, without_mark(text));
 }
 
 static gsh_status write_sources(compilation *self) {
@@ -81,8 +79,7 @@ static gsh_status write_sources(compilation *self) {
         TRY(write_header(self, request->header_names.items[i], request->header_texts.items[i]));
     writer_add(&self->main, "#ifdef __clang__\n#pragma gsh_clang\n#endif\n");
     macros_write_line(&self->main, 1, request->file_name);
-    guards_mark(without_mark(request->source), &self->main);
-    writer_add(&self->main, "\n\n");
+    writer_add(&self->main, "%s\n\n", without_mark(request->source));
     /* An instance is exported under its number. */
     for (int64_t i = 0; i < request->instances.count; i++) {
         macros_write_line(&self->main, 1, request->instances.items[i]);
@@ -147,7 +144,7 @@ static gsh_status compile(compilation *self, program *out) {
                        .options = &self->both,
                        .log = &self->log,
                        .is_clang = strstr(code, "\n#pragma gsh_clang\n") != NULL};
-    TRY(rewrite_source(code, &self->rewritten, &out->inputs, &job.facts));
+    TRY(rewrite_source(self->request, code, &self->rewritten, &out->inputs, &job.facts));
     TRY(nvidia_resolve(&out->inputs));
     /* CUB gives members the names of the templates that they instantiate, which GCC refuses. */
     if (strstr(code, NVIDIA_FOLDER "/cub/"))

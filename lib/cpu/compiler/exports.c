@@ -1,6 +1,5 @@
 /* No parser: it tells the declarations at namespace scope apart by their brackets, and looks only
  * at those that carry one of CUDA's qualifiers. */
-#include "guards.h"
 #include "token_row.h"
 #include <cpu/cpu.h>
 #include <cpu/layout.h>
@@ -99,13 +98,6 @@ static void record_bounds(source *self, int64_t first, int64_t body) {
     writer_add(out, "]; ");
 }
 
-static void stop_if_emptied(source *self, int64_t body) {
-    if (token_is(at(self, body + 4), GUARD_MARK) && is(self, body + 6, "}"))
-        writer_add(&self->tokens[body + 5].addition,
-                   " ::gsh::cpu::stop(\"all of this kernel is under a test of __CUDA_ARCH__, which "
-                   "is 600 on the CPU device; add `|| defined(GSH_CPU)` to the test\");");
-}
-
 /* An explicit instantiation need not repeat __global__. */
 static gsh_status read_kernel(source *self, int64_t first, bool marked) {
     int64_t open = 0;
@@ -120,10 +112,8 @@ static gsh_status read_kernel(source *self, int64_t first, bool marked) {
         return GSH_OK;
     const bool has_body = is(self, last, "{"), is_template = is(self, first, "template");
     const bool has_head = is_template && is(self, first + 1, "<");
-    if (has_body) {
+    if (has_body)
         record_bounds(self, first, last);
-        stop_if_emptied(self, last);
-    }
     if (has_head && !is(self, first + 2, ">"))
         return text_list_add(&self->templates, "%s", word);
     if (has_body || (is_template && !has_head))

@@ -9,30 +9,39 @@
 #include <stdlib.h>
 #include <string.h>
 
+void source_write_path(token file, writer *out) {
+    for (const char *c = file.chars; c < file.chars + file.length; c++) {
+        c += *c == '\\';
+        const bool octal = c[-1] == '\\' && *c >= '0' && *c <= '3';
+        writer_add(out, "%c", octal ? (c[0] & 7) << 6 | (c[1] & 7) << 3 | (c[2] & 7) : *c);
+        c += octal ? 2 : 0;
+    }
+}
+
 /* Reads `# line "path" flags`, where flag 1 enters a file and flag 3 marks the system's. */
 static void read_marker(const char *line, const char *end, edited_token *origin, writer *inputs) {
     const char *open = memchr(line, '"', (size_t)(end - line));
     const char *close = memrchr(line, '"', (size_t)(end - line));
     if (line[1] != ' ' || open == close)
         return;
+    origin->file = (token){open + 1, (int)(close - open - 1)};
+    origin->line = strtol(line + 1, NULL, 10) - 1;
     origin->is_nvidias = memmem(open, (size_t)(close - open), NVIDIA_FOLDER, strlen(NVIDIA_FOLDER));
     origin->is_users =
         !memchr(close, '3', (size_t)(end - close)) &&
         !memmem(open, (size_t)(close - open), "gpushim/cpu/", strlen("gpushim/cpu/"));
     if (strncmp(close, "\" 1", 3) != 0 || open[1] == '<')
         return;
-    for (const char *c = open + 1; c < close; c++) {
-        c += *c == '\\';
-        const bool octal = c[-1] == '\\' && *c >= '0' && *c <= '3';
-        writer_add(inputs, "%c", octal ? (c[0] & 7) << 6 | (c[1] & 7) << 3 | (c[2] & 7) : *c);
-        c += octal ? 2 : 0;
-    }
+    source_write_path(origin->file, inputs);
     writer_add(inputs, "\n");
 }
 
 static gsh_status split(source *self, const char *code, writer *inputs) {
     edited_token origin = {0};
+    const char *counted = code;
     for (token next; (next = token_next(&code)).length;) {
+        for (; counted < next.chars; counted++)
+            origin.line += *counted == '\n';
         if (*next.chars == '#') {
             code += strcspn(code, "\n");
             read_marker(next.chars, code, &origin, inputs);
@@ -123,11 +132,14 @@ static gsh_status write_pieces(source *self, char *code, writer *out) {
     return out->failed ? fail_host_memory((int64_t)strlen(code)) : GSH_OK;
 }
 
-gsh_status rewrite_source(char *code, writer *out, writer *inputs, source_facts *facts) {
+gsh_status rewrite_source(const compile_request *request, char *code, writer *out, writer *inputs,
+                          source_facts *facts) {
     source self = {0};
     gsh_status status = split(&self, code, inputs);
     if (status == GSH_OK)
         status = source_add_exports(&self);
+    if (status == GSH_OK)
+        status = source_guard_gaps(&self, request);
     *facts = (source_facts){.has_templates = self.templates.count > 0,
                             .may_need_lockstep = source_prepare_lockstep(&self)};
     if (status == GSH_OK) {

@@ -3,6 +3,7 @@
 #define CPU_COMPILER_REWRITE_H
 
 #include <base/text.h>
+#include <compiler/program.h>
 
 typedef struct source_facts {
     bool has_templates; /* of kernels */
@@ -13,6 +14,7 @@ typedef struct source_facts {
  * qualifiers or inline PTX. Every line keeps its number. Adds the files that were included to
  * `inputs`. Code that is wrong is left for the compiler to report. Where there are template
  * kernels, it lets their instances share the variables. */
-gsh_status rewrite_source(char *code, writer *out, writer *inputs, source_facts *facts);
+gsh_status rewrite_source(const compile_request *request, char *code, writer *out, writer *inputs,
+                          source_facts *facts);
 
 #endif

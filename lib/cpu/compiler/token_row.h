@@ -4,10 +4,13 @@
 
 #include <base/text.h>
 #include <base/text_list.h>
+#include <compiler/program.h>
 #include <compiler/tokens.h>
 
 typedef struct edited_token {
     token token;
+    token file; /* as its line marker spells it */
+    int64_t line;
     bool is_users;                   /* neither the system's nor kernel.cuh's */
     bool is_nvidias;                 /* of the libraries that nvidia.h brings */
     bool is_dropped, becomes_inline; /* "inline" then goes before it */
@@ -82,6 +85,12 @@ static inline void quote(const source *self, range text, writer *out) {
 
 /* Of exports.c. Adds, after each kernel and variable, what puts it in the module's tables. */
 gsh_status source_add_exports(source *self);
+
+/* Of rewrite.c. Writes the path that a line marker spells. */
+void source_write_path(token file, writer *out);
+
+/* Of guards.c. Stops a kernel where it would pass by work that is for newer GPUs alone. */
+gsh_status source_guard_gaps(source *self, const compile_request *request);
 
 /* Of lockstep.c. Says whether a kernel may count on a warp's lockstep. */
 bool source_prepare_lockstep(source *self);

@@ -225,31 +225,66 @@ def test_what_the_cpu_cannot_run_fails_to_compile_by_name(cpu, source, message):
         cpu.compile(source)
 
 
-def test_a_kernel_that_is_wholly_for_newer_gpus_does_not_pass_for_empty(cpu):
-    module = cpu.compile("""
-        __global__ void newer(int *p) { // needs sm_80
+def test_work_that_is_only_for_newer_gpus_is_not_passed_by(cpu, tmp_path):
+    (tmp_path / "put.cuh").write_text("""struct Box { __device__ void put(int *p) const {
+        #ifdef __CUDA_ARCH__
+        #if __CUDA_ARCH__ > 600
+            asm("st.u32 [%0], 1;" : : "l"(p));
+        #endif
+        #endif
+        } };""")
+    source = """#include "put.cuh"
+        __global__ void whole(int *p) { // needs sm_80
         #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-            *p = 1;
+            return;
         #endif
         }
-        __global__ void either(int *p) {
+        __global__ void part(int *p) {
+            int i = threadIdx.x;
+        #if (__CUDA_ARCH__ >= 700)
+            if (i == 0) { p[i] = 1; }
+        #endif
+        }
+        __global__ void in_header(int *p) { Box().put(p); }
+        __global__ void right(int *p) {
+            __shared__ int s[2];
+            s[threadIdx.x] = 10 + threadIdx.x;
+        #if __CUDA_ARCH__ >= 700
+            const unsigned mask = 3;
+            __syncwarp(mask);
+            __nanosleep(10);
+            asm volatile("cp.async.commit_group;");
+        #endif
+            int value = s[1 - threadIdx.x];
         #if __CUDA_ARCH__ >= 800
-            *p = 1;
-        #else
-            *p = __LINE__;
+            if (value > 0) { p[threadIdx.x] = fast(value); return; }
         #endif
-        }
-        __global__ void older(int *p) {
         #if __CUDA_ARCH__ < 300
-            *p = 1;
+            value = 0;
         #endif
-        }""")
-    out = cpu.zeros(1, np.int32)
-    with pytest.raises(gs.KernelError, match="under a test of __CUDA_ARCH__"):
-        module.kernel("newer")(out, grid=1, block=1)
-    for name in ("either", "older"):
-        module.kernel(name)(out, grid=1, block=1)
-    assert out.download() == 11
+        #if defined(FAST) && __CUDA_ARCH__ >= 800
+            value = 0;
+        #endif
+            value += 100;
+        #if __CUDA_ARCH__ >= 800
+            value = fast(value);
+        #endif
+        #if __CUDA_ARCH__ < 800
+            value += 100;
+        #endif
+            value += 100;
+        #if __CUDA_ARCH__ >= 800
+            *p = fast(value);
+        #else
+            p[threadIdx.x] = value;
+        #endif
+        }"""
+    module, out = cpu.compile(source, include_dirs=[tmp_path]), cpu.zeros(2, np.int32)
+    for name, place in (("whole", ":3 "), ("part", ":9 "), ("in_header", "put.cuh:3 ")):
+        with pytest.raises(gs.KernelError, match=f"{place}.*__CUDA_ARCH__"):
+            module.kernel(name)(out, grid=1, block=1)
+    module.kernel("right")(out, grid=1, block=2)
+    assert list(out.download()) == [311, 310]
 
 
 def test_options_are_those_of_nvcc(cpu, tmp_path):

@@ -20,6 +20,13 @@ static struct cudaChannelFormatDesc describe_words(const array_format *format) {
                                                                    : cudaChannelFormatKindUnsigned};
 }
 
+/* CUDA gathers only from an array that was made for it, which has smaller limits than others. */
+static bool can_gather(backend_device *device, const array_format *format) {
+    const int *most = gpu_of(device)->properties.maxTexture2DGather;
+    return format->kind == GSH_ARRAY_PLAIN && format->ndim == 2 && format->extent[0] <= most[0] &&
+           format->extent[1] <= most[1];
+}
+
 gsh_status gpu_array_create(backend_device *device, const array_format *format,
                             native_array *array) {
     static const unsigned kinds[] = {[GSH_ARRAY_LAYERED] = cudaArrayLayered,
@@ -27,7 +34,9 @@ gsh_status gpu_array_create(backend_device *device, const array_format *format,
                                      [GSH_ARRAY_LAYERED_CUBEMAP] =
                                          cudaArrayLayered | cudaArrayCubemap};
     ENTER(device);
-    const unsigned flags = kinds[format->kind] | (format->writable ? cudaArraySurfaceLoadStore : 0);
+    const unsigned flags = kinds[format->kind] |
+                           (format->writable ? cudaArraySurfaceLoadStore : 0) |
+                           (can_gather(device, format) ? cudaArrayTextureGather : 0);
     const struct cudaChannelFormatDesc channels = describe_words(format);
     /* CUDA reads the number of axes from which extents are zero. */
     const bool has_depth = format->ndim > 2 || format->kind != GSH_ARRAY_PLAIN;

@@ -43,15 +43,16 @@ static const char built_in_headers[] =
     "device_launch_parameters.h math_functions.h texture_fetch_functions.h vector_functions.h "
     "vector_types.h";
 static const char cub_text[] = "#include <gpushim/cpu/cuda/cub/cub.cuh>\n";
-/* NVRTC refuses the members that are for the host alone. The "." passes this header by. */
+/* NVRTC refuses the members that are for the host alone, and has no push_macro. The "." passes
+ * this header by. */
 static const char thrust_complex_text[] = "#pragma once\n"
                                           "#include <complex>\n"
                                           "#include <cuda/std/limits>\n"
-                                          "#pragma push_macro(\"__host__\")\n"
                                           "#undef __host__\n"
                                           "#define __host__\n"
                                           "#include <thrust/./complex.h>\n"
-                                          "#pragma pop_macro(\"__host__\")\n";
+                                          "#undef __host__\n"
+                                          "#define __host__ __location__(host)\n";
 /* Thrust of CUDA 12 needs the host's standard library. Its complex is libcu++'s, but that it also
  * takes scalars of other types. */
 static const char old_thrust_complex_text[] =

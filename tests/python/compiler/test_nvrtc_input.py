@@ -67,6 +67,9 @@ def test_complex_numbers_limits_and_tensor_cores_compile(compiled):
     #include <complex>
     #include <thrust/complex.h>
     #include <mma.h>
+    #define SPELL(x) #x
+    #define EXPAND(x) SPELL(x)
+    static_assert(sizeof(EXPAND(__host__)) > 1, "Thrust's header left __host__ empty");
     __global__ void k(float *out, thrust::complex<float> z) {
         out[0] = thrust::abs(2 * thrust::exp(z) / z) + std::abs(std::complex<float>(out[1], 2));
         out[1] = std::numeric_limits<float>::max() + nvcuda::wmma::mem_row_major;

@@ -178,7 +178,8 @@ static bool read_macro_use(outline *self, declaration *out) {
     const sources *row = &self->sources;
     const int64_t name = out->first,
                   end = is(row, name + 1, "(") ? outline_skip(self, name + 1) : name + 1;
-    if (!(word_at(self, name)->traits & TRAIT_STATEMENT) || is(row, end, "{"))
+    if (!token_is_word(at(row, name)) ||
+        !(words_traits(&self->words, at(row, name)) & TRAIT_STATEMENT) || is(row, end, "{"))
         return false;
     out->kind = DECLARES_BY_MACRO;
     out->body = out->end = end + is(row, end, ";");
@@ -325,7 +326,7 @@ static void note_token(outline *self, int64_t i) {
     name->is_launched |= is_launched;
     name->is_more_than_launched |= !is_launched;
     name->is_device_function |= on_device && i == owner->name && !owner->is_implicit;
-    name->is_in_host_function |= !on_device && owner->kind == DECLARES_FUNCTION;
+    name->is_in_host_code |= !on_device && !self->roles[i].declares;
 }
 
 gsh_status outline_make(const compile_request *request, outline *out) {

@@ -19,9 +19,10 @@
 
 /* nvcc includes cuda_runtime.h unasked, and programs choose their device code by its version. */
 static const char versions[] =
-    "#ifdef __CUDACC_VER_MAJOR__\n"
-    "#define GSH_CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)\n"
-    "#else\n#define GSH_CUDA_VERSION 12000\n#endif\n"
+    "#ifndef __CUDACC_VER_MAJOR__\n"
+    "#define __CUDACC_VER_MAJOR__ 13\n#define __CUDACC_VER_MINOR__ 0\n"
+    "#define GSH_CUDA_VERSION 13000\n#define CUDART_VERSION 13000\n#else\n"
+    "#define GSH_CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)\n#endif\n"
     "#include <cuda_runtime.h>\n"
     "#ifndef CUDART_VERSION\n#define CUDART_VERSION GSH_CUDA_VERSION\n#endif\n";
 
@@ -123,6 +124,9 @@ static void write_stand_in(reviser *self, int64_t index, writer *out) {
     const source_file *file = &self->from->sources.files[line->file];
     const token name = line->subject, marked = {name.chars - 1, name.length + 2};
     const header_kind kind = header_kind_of(name);
+    if (self->chosen->policy != POLICY_ALL && token_is(name, "cuda.h"))
+        writer_add(out, "#include <cuda.h>\n"
+                        "#ifndef CUDA_VERSION\n#define CUDA_VERSION GSH_CUDA_VERSION\n#endif\n");
     if (self->chosen->policy == POLICY_ALL || kind == HEADER_DEVICE ||
         (kind == HEADER_UNKNOWN && !self->has_host_code) || is_thrust_for_kernels(self, name) ||
         !strchr("\">", *after(name)))

@@ -60,7 +60,7 @@ static bool declares_used(outline *from, const declaration *each, bool *is_share
     for (int64_t i = each->first; i < each->end; i++)
         if (from->roles[i].declares && word_at(from, i)->is_used && !is_of_unused_class(from, i)) {
             found = true;
-            *is_shared |= word_at(from, i)->is_in_host_function;
+            *is_shared |= word_at(from, i)->is_in_host_code;
         }
     return found;
 }
@@ -81,6 +81,13 @@ static bool is_function_wanted(outline *from, const declaration *each) {
                : name->is_called;
 }
 
+static bool is_virtual(const sources *row, const declaration *each) {
+    for (int64_t i = each->first; i < each->parameters; i++)
+        if (is(row, i, "virtual"))
+            return true;
+    return false;
+}
+
 static fate judge_function(outline *from, const declaration *each, bool strict) {
     const sources *row = &from->sources;
     const bool is_qualified = outline_qualifier(from, each->name) >= 0;
@@ -91,7 +98,7 @@ static fate judge_function(outline *from, const declaration *each, bool strict) 
         return FATE_KEPT;
     /* Without its one virtual function, a class would have another layout. */
     if (!is_function_wanted(from, each) ||
-        ((each->head_traits & TRAIT_HOST) && !is(row, each->first, "virtual")))
+        ((each->head_traits & TRAIT_HOST) && !is_virtual(row, each)))
         return FATE_DROPPED;
     const bool on_host = each->traits & TRAIT_HOST;
     const bool was_marked = is_qualified && word_at(from, each->name)->is_device_function;
@@ -117,11 +124,21 @@ static bool is_for_unused_class(outline *from, const declaration *each) {
     return false;
 }
 
+/* A name that kept code uses is no sign of the host: it may be a `vector` of the user's own. */
+static bool is_for_host_type(outline *from, const declaration *each) {
+    const sources *row = &from->sources;
+    for (int64_t i = each->first; i < each->body; i++)
+        if ((words_traits(&from->words, at(row, i)) & TRAIT_HOST) &&
+            (is(row, i, "std") || !word_at(from, i)->is_used))
+            return true;
+    return false;
+}
+
 /* A library may use its own template, such as numeric_limits, where no source names it. */
 static bool is_type_wanted(outline *from, const declaration *each, bool strict) {
     const word *name = word_at(from, each->name);
     if (each->is_specialization)
-        return (name->is_used || !name->is_primary) && !(each->head_traits & TRAIT_HOST) &&
+        return (name->is_used || !name->is_primary) && !is_for_host_type(from, each) &&
                !is_for_unused_class(from, each);
     return declares_used(from, each, &(bool){false}) && !(strict && (each->traits & TRAIT_HOST));
 }

@@ -1,5 +1,6 @@
 #include "vocabulary.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
@@ -39,7 +40,7 @@ bool starts_launch(token self) {
 }
 
 static const char host_words[] =
-    "cout cerr cin clog endl ostream istream fstream ifstream ofstream stringstream istringstream "
+    "cerr endl ostream istream fstream ifstream ofstream stringstream istringstream "
     "ostringstream FILE stdin stdout stderr throw try timeval cudaError_t cudaStream_t cudaEvent_t "
     "cudaDeviceProp cudaArray cudaArray_t CUresult";
 static const char host_calls[] =
@@ -52,13 +53,24 @@ static const char host_templates[] =
     "vector deque unordered_map unordered_set unique_ptr shared_ptr device_vector host_vector";
 static const char host_in_std[] =
     "string map set list queue function chrono thread mutex filesystem random_device mt19937 "
-    "exception runtime_error sort";
+    "exception runtime_error sort cin cout cerr clog";
+
+/* Convolutions call their channels cin and cout, and clog is a complex logarithm. */
+static bool is_stream(token self, token next, const char *rest) {
+    if (!token_is_among(self, "cin cout clog"))
+        return false;
+    const token second = token_next(&rest), operand = token_next(&rest);
+    return token_is(next, ".") ||
+           (token_is(next, token_is(self, "cin") ? ">" : "<") && *second.chars == *next.chars &&
+            !isdigit((unsigned char)*operand.chars));
+}
 
 static bool is_of_host(token self, const char *rest) {
     const token next = token_next(&rest);
     if (token_is(self, "std"))
         return token_is(token_next(&rest), ":") && token_is_among(token_next(&rest), host_in_std);
-    return token_is_among(self, host_words) || (token_is(next, "(") && matches(self, host_calls)) ||
+    return token_is_among(self, host_words) || is_stream(self, next, rest) ||
+           (token_is(next, "(") && matches(self, host_calls)) ||
            (token_is(next, "<") && token_is_among(self, host_templates));
 }
 
@@ -82,6 +94,11 @@ unsigned traits_shown_by(token self) {
     const char *rest = self.chars + self.length;
     if (token_is_among(self, "texture surface"))
         return token_is(token_next(&rest), "<") ? TRAIT_REFERENCE : 0;
+    /* It bears on the types after it, whatever declaration comes next. */
+    if (token_is(self, "_Pragma") && token_is(token_next(&rest), "("))
+        return strncmp(token_next(&rest).chars, "\"pack", strlen("\"pack")) == 0
+                   ? TRAIT_STATEMENT | TRAIT_TYPE
+                   : 0;
     /* As against `template <` and `x.template f<`. */
     if (token_is(self, "template"))
         return token_is_word(token_next(&rest)) && !token_is(token_next(&rest), "<")

@@ -54,8 +54,10 @@ static gsh_status add_all(const sources *from, words *out) {
 static bool read_macro(words *self, const directive *line) {
     unsigned traits = 0;
     const char *place = after(line->subject);
-    for (token next; (next = directive_next(line, &place)).length;)
+    for (token next; (next = directive_next(line, &place)).length;) {
         traits |= words_traits(self, next);
+        words_find(self, next)->is_in_host_code = true;
+    }
     word *macro = words_find(self, line->subject);
     const bool is_news = macro->token.length && (traits & ~macro->traits);
     macro->is_macro = true;

@@ -10,7 +10,8 @@ typedef struct word {
     bool is_macro, is_namespace, is_declared;
     bool is_class, is_primary; /* the second unless it is only specialized */
     bool is_device_function, is_launched;
-    bool is_in_host_function, is_more_than_launched;
+    bool is_in_host_code; /* or in a macro, which host code may use */
+    bool is_more_than_launched;
     bool is_used, is_called; /* by what a selection keeps */
 } word;
 

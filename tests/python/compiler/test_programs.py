@@ -91,6 +91,34 @@ PROGRAMS = {
                    (sizeof(Layout) - 8) / 8;
         }"""
     + MAIN,
+    "the user's own names that are the host library's too": """
+        template <class T> struct vector { T x; };
+        template <class T, int = 0> struct Rank { enum { value = 100 }; };
+        template <class T> struct Rank<vector<T>> { enum { value = 1 }; };
+        template <int cin> struct Rank<char, cin> { enum { value = 2 }; };
+        constexpr int taps(double) { return 100; }
+        constexpr int taps(int cout) { return 4; }
+        __global__ void k(int *out) {
+            *out = Rank<vector<int>>::value + Rank<char, 3>::value + taps(1);
+        }"""
+    + MAIN,
+    "layouts and versions that host code lies beside": r"""
+        #include <cuda.h>
+        #define PACKED _Pragma("pack(push, 1)")
+        PACKED
+        struct Header { int unused; };
+        struct Record { char tag; int x; };
+        _Pragma("pack(pop)")
+        void save() { cudaFree(0); }
+        struct Loose { char tag; int x; };
+        struct Shape { inline virtual void free(cudaStream_t); int x; };
+        static_assert(sizeof(Record) == 5 && sizeof(Loose) == 8 && sizeof(Shape) == 16, "");
+        __global__ void k(int *out) {
+        #if CUDA_VERSION >= 9000 && __CUDACC_VER_MAJOR__ >= 9
+            *out = sizeof(Record) + sizeof(Shape) / sizeof(Loose);
+        #endif
+        }"""
+    + MAIN,
     "host code that shares a name with device code": """
         #include "timer.h"
         __device__ int step(int x) { return x + 1; }
@@ -241,6 +269,11 @@ FAULTS = {
     "a variable that the host sets": (
         "int n = 1;\n__global__ void k(int *out) { *out = n; }\nint main() { n = 2; cudaFree(0); }",
         r"app\.cu[:(]2\b.*\bn\b",
+    ),
+    "a variable that the host sets through a macro": (
+        "int n = 1;\n#define SET n = 2\n__global__ void k(int *out) { *out = n; }\n"
+        "int main() { SET; cudaFree(0); }",
+        r"app\.cu[:(]3\b.*\bn\b",
     ),
     "a missing header with no host code": ('#include "absent.h"\n' + SEVEN, r"absent\.h"),
     "a missing header that may define a macro": (

@@ -126,6 +126,11 @@ const char *lacking_definition(token name) {
          ON_CPU("#include <gpushim/cpu/runtime_types.hpp>")},
         {"cudaTextureReadMode cudaTextureFilterMode cudaTextureAddressMode",
          ON_CPU("#include <gpushim/cpu/texture_types.hpp>")},
+        {"INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX LLONG_MAX LLONG_MIN ULLONG_MAX "
+         "SHRT_MAX "
+         "SHRT_MIN USHRT_MAX CHAR_MAX CHAR_MIN SCHAR_MAX SCHAR_MIN UCHAR_MAX CHAR_BIT",
+         "#include <limits.h>"},
+        {"FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON", "#include <float.h>"},
         RETIRED(float, saturate, (float x), __saturatef(x)),
         RETIRED(int, mul24, (int a, int b), __mul24(a, b)),
         RETIRED(unsigned, umul24, (unsigned a, unsigned b), __umul24(a, b)),

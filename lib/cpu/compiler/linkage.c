@@ -77,8 +77,9 @@ static void widen(source *self, int64_t first, int64_t head_end, bool has_static
                           find_in_head(self, first, head_end, "const constexpr") < head_end;
     if (word < head_end)
         self->tokens[word].is_dropped = true;
-    self->tokens[first].becomes_inline = (word < head_end || is_const || has_statics) &&
-                                         find_in_head(self, first, head_end, "inline") == head_end;
+    self->tokens[first].becomes_inline =
+        (word < head_end || is_const || has_statics) &&
+        find_in_head(self, first, head_end, "inline __inline__ __inline") == head_end;
 }
 
 void source_widen_linkage(source *self) {

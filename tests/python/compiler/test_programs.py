@@ -171,6 +171,8 @@ PROGRAMS = {
         }"""
     + MAIN,
     "constants from constants, and retired functions": """
+        static __inline__ __device__ bool fits() { return UINT_MAX > 0 && FLT_MAX > 0; }
+        template <class T> __global__ void other(T *out) { *out = fits(); }
         static const float half_of = 3.5f, scale = 1 / half_of;
         const float twice = 24.5f * scale;
         __global__ void k(int *out) { *out = mul24(int(twice + 0.5f), saturate(9.f)); }""",

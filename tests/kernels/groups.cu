@@ -84,6 +84,25 @@ __global__ void branches(int *rows, const int *x) {
         describe(cg::coalesced_threads(), own, rows);
 }
 
+/* One atomic for all the lanes that want a slot. */
+__device__ __forceinline__ int take_slot(int *count) {
+    const cg::coalesced_group active = cg::coalesced_threads();
+    const int first = active.thread_rank() == 0 ? atomicAdd(count, int(active.size())) : 0;
+    return active.shfl(first, 0) + int(active.thread_rank());
+}
+
+__device__ __forceinline__ void append(int *list, int value) {
+    list[1 + take_slot(list)] = value;
+}
+
+__global__ void two_lists(int *rows, const int *x) {
+    const int own = x[threadIdx.x];
+    if (own % 3 == 0)
+        append(rows, own);
+    else
+        append(rows + blockDim.x, -own);
+}
+
 __global__ void halves(int *rows, const int *x) {
     auto warp = cg::tiled_partition<32>(cg::this_thread_block());
     describe(cg::binary_partition(warp, x[threadIdx.x] % 3 == 0), x[threadIdx.x], rows);

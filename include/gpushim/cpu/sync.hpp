@@ -114,8 +114,37 @@ static inline void __syncwarp(unsigned mask = ~0U) {
     gsh::cpu::meet_lanes(mask, 0);
 }
 
+namespace gsh::cpu {
+
+/* The numbers of the calls that each thread is within, the outermost in the highest bits. */
+struct call_path {
+    uint32_t numbers, bits;
+};
+static thread_local call_path call_paths[1024];
+
+/* The library puts one before each call that may lead to __activemask(). A kernel's own starts
+ * afresh, since a thread that failed has left its path behind. */
+class call_site {
+    call_path &path = call_paths[thread_number()];
+    const call_path outer;
+
+  public:
+    call_site(uint32_t number, uint32_t bits, bool in_kernel)
+        : outer(in_kernel ? call_path{} : path) {
+        if (outer.bits + bits <= 32)
+            path = {outer.numbers | number << (32 - outer.bits - bits), outer.bits + bits};
+    }
+    ~call_site() {
+        path = outer;
+    }
+};
+
+} // namespace gsh::cpu
+
 static inline unsigned __activemask(unsigned line = __builtin_LINE()) {
-    return gsh::cpu::call(&gsh_cpu_launch::converge, uint32_t(line));
+    const gsh::cpu::call_path path = gsh::cpu::call_paths[gsh::cpu::thread_number()];
+    const uint32_t place = path.numbers | (line & uint32_t(0xffffffffull >> path.bits));
+    return gsh::cpu::call(&gsh_cpu_launch::converge, place);
 }
 
 /* A width splits the warp into segments. A source past the caller's segment is the caller. */

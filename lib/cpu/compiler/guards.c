@@ -186,25 +186,12 @@ static gsh_status guard_gap(source *self, reader *from, int64_t i, range body, b
     return GSH_OK;
 }
 
-static bool has_parameters(const source *self, int64_t i, int64_t end) {
-    while (i < end && !is(self, i, "("))
-        i = skip_in_head(self, i);
-    return i < end;
-}
-
 static gsh_status guard_functions(source *self, reader *from) {
-    for (int64_t first = 0; first < self->count;) {
-        const int64_t end = find(self, first, self->count, "{ } ;");
-        if (!is(self, end, "{") || !self->tokens[end].is_users || self->tokens[end].is_nvidias ||
-            !has_parameters(self, first, end)) {
-            first = end + 1;
-            continue;
-        }
-        const range body = {end, skip(self, end)};
-        const bool is_kernel = find(self, first, end, "__global__") < end;
-        for (int64_t i = body.first; i < body.end - 1; i++)
-            TRY(guard_gap(self, from, i, body, is_kernel));
-        first = body.end;
+    for (function each = {0}; next_function(self, &each);) {
+        const bool is_kernel =
+            find(self, each.first, each.parameters, "__global__") < each.parameters;
+        for (int64_t i = each.body.first; i < each.body.end - 1; i++)
+            TRY(guard_gap(self, from, i, each.body, is_kernel));
     }
     return GSH_OK;
 }

@@ -1,5 +1,6 @@
 core_sources += files(
   'assembly.c',
+  'call_sites.c',
   'compile.c',
   'exports.c',
   'guards.c',

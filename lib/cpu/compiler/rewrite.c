@@ -142,6 +142,9 @@ gsh_status rewrite_source(const compile_request *request, char *code, writer *ou
         status = source_guard_gaps(&self, request);
     *facts = (source_facts){.has_templates = self.templates.count > 0,
                             .may_need_lockstep = source_prepare_lockstep(&self)};
+    /* After lockstep's marks, which end where a statement begins. */
+    if (status == GSH_OK)
+        status = source_number_calls(&self);
     if (status == GSH_OK) {
         if (facts->has_templates)
             source_widen_linkage(&self);

@@ -72,6 +72,27 @@ static inline bool opens_scope(const source *self, int64_t first, int64_t end) {
            (is(self, first, "extern") && end == first + 2);
 }
 
+typedef struct function {
+    int64_t first, parameters;
+    range body;
+} function;
+
+/* Steps to the next function that the user defines, in a class or not. Start from zero. */
+static inline bool next_function(const source *self, function *each) {
+    for (int64_t first = each->body.end, end = 0; first < self->count; first = end + 1) {
+        end = find(self, first, self->count, "{ } ;");
+        if (!is(self, end, "{") || !self->tokens[end].is_users || self->tokens[end].is_nvidias)
+            continue;
+        int64_t open = first;
+        while (open < end && !is(self, open, "("))
+            open = skip_in_head(self, open);
+        *each = (function){first, open, {end, skip(self, end)}};
+        if (open < end)
+            return true;
+    }
+    return false;
+}
+
 static inline void quote(const source *self, range text, writer *out) {
     for (int64_t i = text.first; i < text.end; i++) {
         const token last = at(self, i - 1), next = at(self, i);
@@ -91,6 +112,9 @@ void source_write_path(token file, writer *out);
 
 /* Of guards.c. Stops a kernel where it would pass by work that is for newer GPUs alone. */
 gsh_status source_guard_gaps(source *self, const compile_request *request);
+
+/* Of call_sites.c. Lets __activemask() tell apart the calls that lead to it. */
+gsh_status source_number_calls(source *self);
 
 /* Of lockstep.c. Says whether a kernel may count on a warp's lockstep. */
 bool source_prepare_lockstep(source *self);

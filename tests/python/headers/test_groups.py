@@ -43,6 +43,13 @@ def test_a_block_and_its_tiles_pass_as_any_group(rows_of):
     )
 
 
+def test_lanes_that_call_one_helper_from_two_branches_are_two_groups(rows_of):
+    x = X[:72]
+    lists = x[x % 3 == 0], -x[x % 3 != 0]
+    for row, expected in zip(rows_of("two_lists", 2, x, block=72), lists, strict=True):
+        assert sorted(row[1 : 1 + row[0]]) == sorted(expected)
+
+
 @pytest.mark.parametrize("size", TILE_SIZES)
 def test_tiles_vote_reduce_and_scan(rows_of, size):
     x = X.reshape(-1, size)

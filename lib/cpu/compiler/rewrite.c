@@ -9,15 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void source_write_path(token file, writer *out) {
-    for (const char *c = file.chars; c < file.chars + file.length; c++) {
-        c += *c == '\\';
-        const bool octal = c[-1] == '\\' && *c >= '0' && *c <= '3';
-        writer_add(out, "%c", octal ? (c[0] & 7) << 6 | (c[1] & 7) << 3 | (c[2] & 7) : *c);
-        c += octal ? 2 : 0;
-    }
-}
-
 /* Reads `# line "path" flags`, where flag 1 enters a file and flag 3 marks the system's. */
 static void read_marker(const char *line, const char *end, edited_token *origin, writer *inputs) {
     const char *open = memchr(line, '"', (size_t)(end - line));

@@ -107,8 +107,15 @@ static inline void quote(const source *self, range text, writer *out) {
 /* Of exports.c. Adds, after each kernel and variable, what puts it in the module's tables. */
 gsh_status source_add_exports(source *self);
 
-/* Of rewrite.c. Writes the path that a line marker spells. */
-void source_write_path(token file, writer *out);
+/* Writes the path that a line marker spells. */
+static inline void source_write_path(token file, writer *out) {
+    for (const char *c = file.chars; c < file.chars + file.length; c++) {
+        c += *c == '\\';
+        const bool octal = c[-1] == '\\' && *c >= '0' && *c <= '3';
+        writer_add(out, "%c", octal ? (c[0] & 7) << 6 | (c[1] & 7) << 3 | (c[2] & 7) : *c);
+        c += octal ? 2 : 0;
+    }
+}
 
 /* Of guards.c. Stops a kernel where it would pass by work that is for newer GPUs alone. */
 gsh_status source_guard_gaps(source *self, const compile_request *request);

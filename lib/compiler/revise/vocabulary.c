@@ -67,6 +67,8 @@ static bool is_stream(token self, token next, const char *rest) {
 
 static bool is_of_host(token self, const char *rest) {
     const token next = token_next(&rest);
+    if (token_is(self, "__host__"))
+        return !token_is(next, "__device__");
     if (token_is(self, "std"))
         return token_is(token_next(&rest), ":") && token_is_among(token_next(&rest), host_in_std);
     return token_is_among(self, host_words) || is_stream(self, next, rest) ||

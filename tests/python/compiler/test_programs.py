@@ -119,6 +119,14 @@ PROGRAMS = {
         #endif
         }"""
     + MAIN,
+    "functions that are marked for the host alone": """
+        struct Pair {
+            int a, b;
+            __host__ Pair(const char *) : a(0), b(0) {}
+            __device__ __host__ Pair() : a(3), b(4) {}
+        };
+        __host__ int blocks_for(int n) { return n / 32; }
+        __global__ void k(int *out) { *out = Pair().a + Pair().b; }""",
     "host code that shares a name with device code": """
         #include "timer.h"
         __device__ int step(int x) { return x + 1; }

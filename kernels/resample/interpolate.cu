@@ -14,10 +14,10 @@ struct run {
     int64_t index[3]; /* of the first, along the block's axes */
 };
 
-__device__ __forceinline__ run find_run(const interpolate_arguments &job) {
-    const unsigned row = blockIdx.x / job.tiles[0], layer = row / job.tiles[1];
+__device__ __forceinline__ run find_run(const interpolate_arguments &job, unsigned block) {
+    const unsigned row = block / job.tiles[0], layer = row / job.tiles[1];
     run mine = {0, job.axes[2].stride * blockDim.z, job.run, {}};
-    mine.index[0] = int64_t(blockIdx.x - row * job.tiles[0]) * blockDim.x + threadIdx.x;
+    mine.index[0] = int64_t(block - row * job.tiles[0]) * blockDim.x + threadIdx.x;
     mine.index[1] = int64_t(row - layer * job.tiles[1]) * blockDim.y + threadIdx.y;
     mine.index[2] = int64_t(layer) * (blockDim.z * job.run) + threadIdx.z;
     UNROLLED
@@ -133,10 +133,7 @@ __device__ __forceinline__ void mark_gaps(const interpolate_arguments &job, cons
 
 template <class Element, int Order, int Ndim>
 __device__ __forceinline__ void general(const interpolate_arguments &job, const run &mine) {
-    if (Order != 1 || !job.gaps_of)
-        finish<Element, Order, Ndim>(job, mine, all_of(mine));
-    else if (job.gaps_of->has_gaps)
-        mark_gaps<Ndim>(job, mine);
+    finish<Element, Order, Ndim>(job, mine, all_of(mine));
 }
 
 template <class Real, int Order, int Ndim>
@@ -248,9 +245,21 @@ constexpr int LINEAR_REGISTERS = 48, OTHER_REGISTERS = 64;
                   __maxnreg__(INTERPOLATE_##kind == INTERPOLATE_fixed && (order) == 1              \
                                   ? LINEAR_REGISTERS                                               \
                                   : OTHER_REGISTERS)) {                                            \
-        const run mine = find_run(job);                                                            \
+        const run mine = find_run(job, blockIdx.x);                                                \
         if (mine.count > 0)                                                                        \
             RUN_##kind(order, ndim)(job, mine);                                                    \
     }
 
 INTERPOLATE_KERNELS(DEFINE_INTERPOLATION)
+
+/* Most data has no gaps, and a few blocks find that out sooner than one for each tile. */
+#define DEFINE_GAPS(ndim)                                                                          \
+    DEFINE_KERNEL(interpolate_gaps_##ndim##d) {                                                    \
+        if (job.gaps_of->has_gaps)                                                                 \
+            for (unsigned block = blockIdx.x; block < job.blocks; block += gridDim.x)              \
+                mark_gaps<ndim>(job, find_run(job, block));                                        \
+    }
+
+DEFINE_GAPS(1)
+DEFINE_GAPS(2)
+DEFINE_GAPS(3)

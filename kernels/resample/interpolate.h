@@ -33,9 +33,8 @@ typedef struct interpolate_arguments {
     double origin[3]; /* the position of the first output, or what is added to each point */
     double slack;     /* how far outside the grid a position still counts as on its edge */
     double cval;
-    uint64_t cval_magnitude; /* as in gsh_resample_desc */
-    /* If not null, only the outputs that a gap reaches are stored. */
-    const spline_survey *gaps_of;
+    uint64_t cval_magnitude;      /* as in gsh_resample_desc */
+    const spline_survey *gaps_of; /* for the kernels of gaps */
     const void *points; /* a row of `count` for each axis of the grid; null for an affine map */
     void *out;
     int64_t count;
@@ -43,6 +42,7 @@ typedef struct interpolate_arguments {
     output_axis axes[3];
     int64_t fixed_step[3]; /* the move through the grid between those outputs */
     uint32_t tiles[2];     /* the blocks along x and y */
+    uint32_t blocks;       /* in all */
     int32_t run;
     int32_t mode;
     int32_t points_dtype, out_dtype;
@@ -71,5 +71,10 @@ enum {
 #define DECLARE_INTERPOLATION(kind, order, ndim)                                                   \
     DECLARE_KERNEL(interpolate_##kind##_##order##_##ndim##d, interpolate_arguments)
 INTERPOLATE_KERNELS(DECLARE_INTERPOLATION)
+
+/* These store only the outputs that a gap reaches, and take any number of blocks. */
+DECLARE_KERNEL(interpolate_gaps_1d, interpolate_arguments)
+DECLARE_KERNEL(interpolate_gaps_2d, interpolate_arguments)
+DECLARE_KERNEL(interpolate_gaps_3d, interpolate_arguments)
 
 #endif

@@ -177,11 +177,9 @@ __device__ __forceinline__ bool filter_window(const prefilter_arguments &job, in
 
 /* A pass is two kernels, so that the first stays lean. The second mends what gaps have spoilt. */
 template <class Real, int Chunk, bool Mends>
-__device__ __forceinline__ void prefilter(const prefilter_arguments &job) {
-    if (Mends && !job.survey->has_gaps)
-        return;
+__device__ __forceinline__ void filter_block(const prefilter_arguments &job, unsigned block) {
     /* The chunks of a line are close in time, so that the cache holds what they share. */
-    const int64_t piece = int64_t(blockIdx.x) * blockDim.y + threadIdx.y;
+    const int64_t piece = int64_t(block) * blockDim.y + threadIdx.y;
     const int64_t line = piece / job.chunks * blockDim.x + threadIdx.x;
     if (line >= job.lines)
         return;
@@ -248,14 +246,15 @@ DEFINE_KERNEL(prefilter_lower_level) {
                   static_cast<unsigned long long>(__double_as_longlong(copysign(least, guess))));
 }
 
-#define DEFINE_FILTER(name, Real, chunk, mends)                                                    \
-    DEFINE_KERNEL(name) {                                                                          \
-        prefilter<Real, chunk, mends>(job);                                                        \
-    }
-
 #define DEFINE_PASS(kind, Real, chunk)                                                             \
-    DEFINE_FILTER(prefilter_##kind, Real, chunk, false)                                            \
-    DEFINE_FILTER(mend_##kind, Real, chunk, true)
+    DEFINE_KERNEL(prefilter_##kind) {                                                              \
+        filter_block<Real, chunk, false>(job, blockIdx.x);                                         \
+    }                                                                                              \
+    DEFINE_KERNEL(mend_##kind) {                                                                   \
+        if (job.survey->has_gaps)                                                                  \
+            for (unsigned block = blockIdx.x; block < job.blocks; block += gridDim.x)              \
+                filter_block<Real, chunk, true>(job, block);                                       \
+    }
 
 DEFINE_PASS(long_float32, float, PREFILTER_LONG_CHUNK)
 DEFINE_PASS(long_float64, double, PREFILTER_LONG_CHUNK)

@@ -36,6 +36,7 @@ typedef struct prefilter_arguments {
     int64_t row_lines, row_step;
     int64_t chunks, pitch; /* of a line of the target */
     double cval;
+    uint32_t blocks; /* of the filter; the kernels that mend take any number */
     int32_t dtype;   /* the source's */
     int32_t is_raw;  /* the source is the user's data, not an earlier pass's */
     int32_t is_last; /* no pass follows, so the target must have no gaps */

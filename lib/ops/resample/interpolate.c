@@ -98,6 +98,7 @@ static gsh_status plan_launch(tile wanted, interpolate_arguments *job, launch_sh
                     (long long)job->count);
     job->tiles[0] = (uint32_t)across;
     job->tiles[1] = (uint32_t)down;
+    job->blocks = (uint32_t)blocks;
     job->run = wanted.run;
     *shape = (launch_shape){.grid = {(uint32_t)blocks, 1, 1}, .block = {x, y, z}};
     return GSH_OK;
@@ -146,7 +147,7 @@ static int choose_kind(const resampling *call, const launch_shape *shape,
                        interpolate_arguments *job) {
     const spline_grid *grid = &job->grid;
     const int32_t ndim = call->input.ndim;
-    if (call->order == 0 || job->gaps_of || ndim == 1 || grid->stride[ndim - 1] != 1 ||
+    if (call->order == 0 || ndim == 1 || grid->stride[ndim - 1] != 1 ||
         grid->extent[0] * grid->stride[0] > INT32_MAX || grid->dtype != working_dtype(call))
         return INTERPOLATE_general;
     if (job->points && job->points_dtype != GSH_FLOAT32 && job->points_dtype != GSH_FLOAT64)
@@ -182,8 +183,13 @@ static gsh_status launch(stream *queue, const resampling *call, int32_t part,
     order_axes(on_host, ndim, job.axes);
     launch_shape shape;
     TRY(plan_launch(on_host ? CPU_TILE : GPU_TILE, &job, &shape));
-    interpolate_kernel *kernel = kernels[choose_kind(call, &shape, &job)][call->order][ndim];
-    return builtin_launch(queue, &shape, kernel(&job));
+    if (!gaps_of)
+        return builtin_launch(queue, &shape,
+                              kernels[choose_kind(call, &shape, &job)][call->order][ndim](&job));
+    static interpolate_kernel *const gap_kernels[] = {
+        interpolate_gaps_1d_kernel, interpolate_gaps_2d_kernel, interpolate_gaps_3d_kernel};
+    shape.grid[0] = job.blocks < GAP_BLOCKS ? job.blocks : GAP_BLOCKS;
+    return builtin_launch(queue, &shape, gap_kernels[ndim - 1](&job));
 }
 
 gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,

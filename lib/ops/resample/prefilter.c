@@ -73,10 +73,11 @@ static gsh_status launch_pass(stream *queue, int32_t dtype, bool mends, prefilte
     job->chunks = divide_up(extent, is_long(extent) ? PREFILTER_LONG_CHUNK : PREFILTER_SHORT_CHUNK);
     const uint32_t across = job->lines < WARP ? (uint32_t)job->lines : WARP;
     const uint32_t along = THREADS / across;
-    const int64_t blocks = divide_up(divide_up(job->lines, across) * job->chunks, along);
-    const launch_shape shape = {.grid = {(uint32_t)blocks, 1, 1}, .block = {across, along, 1}};
+    job->blocks = (uint32_t)divide_up(divide_up(job->lines, across) * job->chunks, along);
+    launch_shape shape = {.grid = {job->blocks, 1, 1}, .block = {across, along, 1}};
     pass_kernel *const *pair = kernels[is_long(extent)][dtype == GSH_FLOAT64];
     TRY(builtin_launch(queue, &shape, pair[0](job)));
+    shape.grid[0] = job->blocks < GAP_BLOCKS ? job->blocks : GAP_BLOCKS;
     return mends ? builtin_launch(queue, &shape, pair[1](job)) : GSH_OK;
 }
 

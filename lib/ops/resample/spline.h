@@ -56,4 +56,7 @@ gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,
 gsh_status interpolate_gaps(stream *queue, const resampling *call, int32_t part,
                             const spline_grid *samples, const spline_survey *survey);
 
+/* The most blocks of a kernel that has work only where the data has gaps. */
+enum { GAP_BLOCKS = 2048 };
+
 #endif

@@ -19,4 +19,10 @@ gsh_status usage_join(usage *self, stream *user);
 /* As usage_join, for a call that queues nothing, so that no open capture is in its way. */
 gsh_status usage_hand_over(usage *self, stream *user);
 
+/* Whether usage_follow and usage_note have nothing to do, as in most launches of a loop. */
+static inline bool usage_is_settled(const usage *self, const stream *user) {
+    return user->timeline && self->latest == user->timeline && !self->sharers && !self->captured &&
+           !self->aliased && !self->host_readers;
+}
+
 #endif

@@ -93,8 +93,17 @@ static gsh_status check_outcome(const call *self, stream *queue) {
     return GSH_OK;
 }
 
+static bool are_settled(const call *self, const stream *queue) {
+    bool settled = usage_is_settled(&self->kernel->module->root.usage, queue);
+    for (int64_t i = 0; settled && i < self->kernel->info.parameter_count; i++)
+        settled = !self->claims[i].uses || usage_is_settled(self->claims[i].uses, queue);
+    return settled;
+}
+
 static inline gsh_status use_operands(call *self, stream *queue) {
     kernel *target = self->kernel;
+    if (are_settled(self, queue))
+        return GSH_OK;
     TRY(stream_follow(queue, self->claims, target->info.parameter_count));
     TRY(usage_follow(&target->module->root.usage, queue, true));
     guard_note_launch(queue->device, self->claims, target->info.parameter_count);

@@ -111,6 +111,10 @@ gsh_status verdict_check_floor(solve *self, stream *queue, bool estimate_arrived
     TRY(engine_find_rounding(self->engine, queue, self->cycle.kind, negligible,
                              self->b_norms[NORM_PLAIN], &signs));
     const bool works = fabs(signs.work) >= LEAST_WORK * precision * signs.work_terms;
+    /* BiCGStab's estimate drifts from its residual by rounding, which the contrast magnifies. */
+    if (self->engine->method == GSH_METHOD_BICGSTAB &&
+        FLOOR_BACKWARD_ERROR * precision * traits_contrast(&self->engine->traits) > 1)
+        estimate_arrived = false;
     /* x A x is zero for a skew matrix too. */
     self->blown_up = !works && !self->engine->job.unsymmetric;
     self->at_floor = works && fabs(signs.missed_work) <= MOST_MISSED_WORK * fabs(signs.work) &&

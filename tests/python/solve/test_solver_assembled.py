@@ -61,6 +61,19 @@ def test_a_stiff_inlet_does_not_hide_a_floating_block(
     assert result.converged or (method != "cg" and kind != "amg") or contrast == 1e6
 
 
+@pytest.mark.parametrize("kind", ["ainv", "amg"])
+@pytest.mark.parametrize("seed", range(14))
+def test_bicgstab_claims_no_floor_that_may_hide_a_floating_block(kind, seed):
+    k = np.ones((16, 16))
+    k[:4, :4] = k[7:11, 7:11] = 1e6
+    A, b = diffusion(k, held=True)
+    corner = seed % 2 * 1e20 * (np.arange(256) == 15)
+    A = (A + sp.diags(corner)).astype("f4")
+    b = ((b + corner) * np.random.default_rng(seed).uniform(1, 2)).astype("f4")
+    result = solve(A, b, "bicgstab", kind, check=False, maxiter=600)
+    assert not result.converged or direct_error(A, b, result.x) < 5e-2
+
+
 def tied(A, penalty, gap):
     """A penalty holds the first line of cells `gap` above the last."""
     C = sp.eye(16, 256) - sp.eye(16, 256, 240)

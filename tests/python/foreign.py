@@ -1,6 +1,7 @@
 """Work that gpushim cannot see, on a real or a simulated GPU, and libraries that queue it."""
 
 import ctypes
+import gc
 import sys
 from contextlib import contextmanager
 from ctypes import byref, c_size_t, c_uint64, c_void_p
@@ -85,9 +86,11 @@ class Delay:
             result = None
             self.dev.synchronize()
             self.finish[0] = 0
+            gc.disable()  # collecting an exported Buffer would wait for the device
             try:
                 result = scenario()
             finally:
+                gc.enable()
                 self.finish[0] = 1
                 self.dev.synchronize()
         return result

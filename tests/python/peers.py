@@ -79,7 +79,7 @@ extern "C" __global__ void spin(const volatile int *finish, unsigned long long c
 }
 """
 # At 2 GHz, 50 ms and 2 s.
-BRIEF_CYCLES, HELD_CYCLES = 10**8, 4 * 10**9
+BRIEF_CYCLES, HELD_CYCLES = 10**8, 10**10
 
 
 @cache

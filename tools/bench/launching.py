@@ -45,11 +45,20 @@ def compare_loops(loops: dict[str, Loop], y: gs.Buffer) -> Comparison:
     return Comparison(ours, [theirs])
 
 
-def launch_checked() -> Comparison:
+def at_address(buffer: gs.Buffer) -> object:
+    cupy = import_cupy()
+    memory = cupy.cuda.UnownedMemory(buffer.ptr, buffer.nbytes, buffer, find_ordinal())
+    return cupy.ndarray(buffer.shape, buffer.dtype, cupy.cuda.MemoryPointer(memory, 0))
+
+
+def launch_checked(*, shared: bool) -> Comparison:
+    """A launch on Buffers that CuPy has taken also asks it for its current stream."""
     cupy = import_cupy()
     axpy, y, x = prepare()
     raw_kernel = cupy.RawModule(path=str(find_program("axpy.fatbin"))).get_function("axpy")
-    their_y, their_x, a, n = cupy.asarray(y), cupy.asarray(x), np.float32(2), np.int32(N)
+    # Taken by bare address, they are not known to be shared.
+    their_y, their_x = (cupy.asarray(each) if shared else at_address(each) for each in (y, x))
+    a, n = np.float32(2), np.int32(N)
 
     def ours(count: int) -> None:
         for _ in range(count):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
+from itertools import repeat
+from operator import attrgetter
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,23 +22,24 @@ if TYPE_CHECKING:
 StreamGetter = Callable[[], int]
 
 
-def _cupy_stream(cupy: Any, ordinal: int) -> int:
-    return int(cupy.cuda.get_current_stream(ordinal).ptr)
+def _cupy_getter(cupy: Any, ordinal: int) -> StreamGetter:
+    # Each launch on shared memory asks, and this runs no Python frame.
+    return map(attrgetter("ptr"), map(cupy.cuda.get_current_stream, repeat(ordinal))).__next__
 
 
-def _torch_stream(torch: Any, ordinal: int) -> int:
+def _torch_getter(torch: Any, ordinal: int) -> StreamGetter:
     # Asking would start its CUDA, which a build for the CPU lacks.
     cuda = torch.cuda
-    return int(cuda.current_stream(ordinal).cuda_stream) if cuda.is_initialized() else 0
+    return lambda: cuda.current_stream(ordinal).cuda_stream if cuda.is_initialized() else 0
 
 
 class _Library(NamedTuple):
     array_type: str
-    current_stream: Callable[[Any, int], int]
+    make_getter: Callable[[Any, int], StreamGetter]
 
 
 # Those that have a current stream. None is imported here: its arrays exist only once it has been.
-_LIBRARIES = {"cupy": _Library("ndarray", _cupy_stream), "torch": _Library("Tensor", _torch_stream)}
+_LIBRARIES = {"cupy": _Library("ndarray", _cupy_getter), "torch": _Library("Tensor", _torch_getter)}
 
 
 def library_getter(name: str, device: Device) -> StreamGetter:
@@ -46,7 +49,7 @@ def library_getter(name: str, device: Device) -> StreamGetter:
 @cache
 def _make_getter(module: ModuleType, device: Device) -> StreamGetter:
     ordinal = int(device.id.removeprefix("cuda:"))
-    getter = partial(_LIBRARIES[module.__name__].current_stream, module, ordinal)
+    getter = _LIBRARIES[module.__name__].make_getter(module, ordinal)
     cpython.incref(getter)  # C may hold it for as long as the process lives
     return getter
 

@@ -2,7 +2,7 @@
 #ifndef DEVICE_ORDERING_H
 #define DEVICE_ORDERING_H
 
-#include "usage.h"
+#include "device.h"
 
 /* Call for all of a call's resources before the first is noted. A call that names no stream then
  * moves into the capture that one of them belongs to, or fails if it is not `capturable`. */
@@ -22,7 +22,9 @@ gsh_status usage_hand_over(usage *self, stream *user);
 /* Whether usage_follow and usage_note have nothing to do, as in most launches of a loop. */
 static inline bool usage_is_settled(const usage *self, const stream *user) {
     return user->timeline && self->latest == user->timeline && !self->sharers && !self->captured &&
-           !self->aliased && !self->host_readers;
+           !self->host_readers &&
+           (!self->aliased || (user->timeline == &user->device->default_timeline &&
+                               user->device->aliases.count == 0));
 }
 
 #endif

@@ -48,6 +48,15 @@ ROWS = [
     ),
     Row("allocate and free 1 MiB from Python", Target(2, of="time"), allocate_from_python),
     Row("launch from C", Target(1.05, of="time"), partial(compare_in_c, "launches")),
-    Row("checked launch from Python, 4 arguments", Target(1, of="time"), launch_checked),
+    Row(
+        "checked launch from Python, 4 arguments",
+        Target(1, of="time"),
+        partial(launch_checked, shared=False),
+    ),
+    Row(
+        "the same launch on memory shared with CuPy",
+        Target(1, of="time"),
+        partial(launch_checked, shared=True),
+    ),
     Row("bound launch from Python", Target(1.15, of="time"), launch_bound),
 ]

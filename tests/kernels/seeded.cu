@@ -100,6 +100,15 @@ KERNEL(local_by_pointer) {
     count_up(window, 3 + bad);
     fresh[i] = window[t % 3];
 }
+KERNEL(local_walked_over) {
+    int window[4];
+    for (int *to = window, j = 0; j < (bad ? n : 4); j++) *to++ = j; // FAULT local array
+    fresh[i] = window[t % 4];
+}
+KERNEL(result_through_pointer) {
+    frexpf(float(t), fresh + i + bad); // FAULT element 256 of 256
+    if (!bad) fresh[i] += 1;
+}
 
 KERNEL(transpose) {
     __shared__ int tile[8][9];
@@ -279,6 +288,11 @@ KERNEL(warp_hands_to_warp) {
         while (!ready[2]);
         fresh[i] = data;
     }
+}
+KERNEL(reads_what_it_polled) {
+    if (i == 63) atomicExch(out, 5);
+    while (atomicAdd(out, 0) == 0) {}
+    fresh[i] = out[0];
 }
 KERNEL(block_hands_to_block) {
     volatile int *flags = out;

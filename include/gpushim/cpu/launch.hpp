@@ -144,7 +144,7 @@ struct runner<Kernel, void(Parameters...), std::index_sequence<I...>> {
 
     __attribute__((flatten, noinline)) static void
     run_watched(gsh_cpu_launch *launch, const void *stack_top, Parameters... values) {
-        gsh_watch_begin(launch, &threadIdx, stack_top);
+        gsh_watch_begin(launch, &threadIdx, stack_top, __builtin_dwarf_cfa());
         Kernel(values...);
         gsh_watch_end();
     }

@@ -13,7 +13,8 @@
 constexpr bool gsh_is_watched = false;
 #endif
 
-extern "C" void gsh_watch_begin(gsh_cpu_launch *launch, uint3 *index, const void *stack_top);
+extern "C" void gsh_watch_begin(gsh_cpu_launch *launch, uint3 *index, const void *stack_top,
+                                const void *frame_top);
 extern "C" void gsh_watch_end();
 extern "C" void gsh_watch_order(int event);
 

@@ -28,6 +28,7 @@ typedef struct checked_thread {
     memory_access reads[RECENT_READS]; /* its latest plain ones */
     uintptr_t updated;                 /* by its latest atomic function */
     bool has_fenced;                   /* since then */
+    uintptr_t polled;                  /* the flag that it read last, and has not changed */
 } checked_thread;
 
 struct checker {
@@ -188,6 +189,7 @@ static uint32_t note_signal(checker *self, uint32_t thread, memory_access access
     checked_thread *own = &self->threads[thread];
     if (access.kind & ACCESS_VOLATILE && !may_be_flag(self, memory))
         return TRACE_VOLATILE;
+    own->polled = access.kind & ACCESS_WRITE ? 0 : access.address;
     if (access.kind & ACCESS_READ)
         order_acquire(&self->clocks, thread);
     if (access.kind & ACCESS_VOLATILE)
@@ -249,6 +251,8 @@ __attribute__((always_inline)) static inline void check(checker *self, uint32_t 
     }
     if (access.kind & (ACCESS_VOLATILE | ACCESS_ATOMIC))
         flags |= note_signal(self, thread, access, memory);
+    else if (!flags && own->polled == access.address)
+        flags = TRACE_ATOMIC;
     if (!memory->shadow)
         return;
     if (!(flags & (TRACE_WRITE | TRACE_ATOMIC))) {

@@ -41,7 +41,8 @@ static const dialect clang = {
 static const char checked[] =
     "-g1 -gdwarf-4 -fsanitize=bounds,alignment,object-size -fno-builtin-memcpy "
     "-fno-builtin-memmove "
-    "-fno-builtin-memset -fno-builtin-malloc -fno-builtin-free --param=early-inlining-insns=500";
+    "-fno-builtin-memset -fno-builtin-malloc -fno-builtin-free --param=early-inlining-insns=500 "
+    "-fstack-protector-all -mstack-protector-guard=global";
 
 static gsh_status add_words(text_list *list, const char *words) {
     for (token word; (word = token_next_listed(&words)).length;)

@@ -8,6 +8,16 @@
 enum { WAITING_IDLENESS = 4096, REFUSAL_IDLENESS = WAITING_IDLENESS / 4 };
 
 _Thread_local watched_thread *watched;
+const uintptr_t watch_canary = 0x67736863616e7279;
+
+/* The frame is the module's, of which a sanitizer that builds the library knows nothing. */
+__attribute__((no_sanitize_address)) static const uintptr_t *
+find_canary(const uintptr_t *frame_top) {
+    for (const uintptr_t *at = frame_top - 1; at >= (const uintptr_t *)__builtin_dwarf_cfa(); at--)
+        if (*at == watch_canary)
+            return at;
+    return frame_top;
+}
 
 /* Until the end of the scope, other threads may run. */
 typedef struct absence {
@@ -108,7 +118,8 @@ void watch_close(watch *self) {
     free(self->threads);
 }
 
-void watch_begin_thread(gsh_cpu_launch *launch, uint32_t *thread_index, const void *stack_top) {
+void watch_begin_thread(gsh_cpu_launch *launch, uint32_t *thread_index, const void *stack_top,
+                        const uintptr_t *frame_top) {
     watch *self = (watch *)launch;
     if (launch->meet_block != meet_block)
         return;
@@ -124,6 +135,8 @@ void watch_begin_thread(gsh_cpu_launch *launch, uint32_t *thread_index, const vo
     thread->watch = self;
     thread->stack_top = (uintptr_t)stack_top;
     thread->code_base = layout->base;
+    thread->frame_head = (uintptr_t)(self->checker ? find_canary(frame_top) : frame_top);
+    thread->frame_head_bytes = (uintptr_t)frame_top - thread->frame_head;
     thread->own_start = self->thread_base + layout->own_start;
     thread->own_bytes = layout->own_end - layout->own_start;
     thread->idleness = 0;

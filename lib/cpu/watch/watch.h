@@ -16,7 +16,8 @@ typedef struct watched_thread {
     uint32_t number;
     bool needs_lockstep, meets_any_barrier;
     uintptr_t stack_top, code_base;
-    uintptr_t own_start, own_bytes; /* threadIdx and its like, which most accesses are to */
+    uintptr_t frame_head, frame_head_bytes; /* what lies above a checked kernel's local arrays */
+    uintptr_t own_start, own_bytes;         /* threadIdx and its like, which most accesses are to */
     /* Grows while it only reads the same few places, as one does that waits for another. */
     uint32_t idleness, polled_count;
     uintptr_t polled[POLLED_PLACES];
@@ -40,13 +41,17 @@ static inline uint32_t site_of(const watched_thread *thread, const void *caller)
     return (uint32_t)((uintptr_t)caller - thread->code_base);
 }
 
+/* A checked function puts this above its arrays, and below its return address. */
+extern const uintptr_t watch_canary;
+
 /* Its runner then runs blocks. Close it even if this fails. */
 gsh_status watch_open(watch *self, const cpu_kernel *kernel, const launch_shape *shape,
                       void **arguments);
 void watch_close(watch *self);
 
 /* The module calls these around each thread. */
-void watch_begin_thread(gsh_cpu_launch *launch, uint32_t *thread_index, const void *stack_top);
+void watch_begin_thread(gsh_cpu_launch *launch, uint32_t *thread_index, const void *stack_top,
+                        const uintptr_t *frame_top);
 void watch_end_thread(void);
 
 /* For memory outside the thread's stack. Other threads may run meanwhile. */

@@ -109,11 +109,11 @@ def time_case(case: Case) -> Comparison:
     return replace(timed, case=case.name)
 
 
-def time_the_median() -> list[Comparison]:
+def time_the_median() -> Comparison:
     cases = sorted(map(time_case, list_cases()), key=lambda each: each.speedup)
     worst, median = cases[0], cases[len(cases) // 2]
-    note = f"the median of {len(cases)} kernels; {worst.case} takes {1 / worst.speedup:.0f} times"
-    return [replace(median, case=note)]
+    name = f"{median.case}, unchecked (the median; {worst.case} is at {1 / worst.speedup:.0f}x)"
+    return Comparison(median.ours, [replace(median.peer, name=name)])
 
 
 def read_memory(key: str) -> int:

@@ -102,11 +102,11 @@ static bool are_settled(const call *self, const stream *queue) {
 
 static inline gsh_status use_operands(call *self, stream *queue) {
     kernel *target = self->kernel;
+    guard_note_launch(queue->device, self->claims, target->info.parameter_count);
     if (are_settled(self, queue))
         return GSH_OK;
     TRY(stream_follow(queue, self->claims, target->info.parameter_count));
     TRY(usage_follow(&target->module->root.usage, queue, true));
-    guard_note_launch(queue->device, self->claims, target->info.parameter_count);
     TRY(stream_use(queue, target->module, &target->module->root.usage));
     for (int64_t i = 0; i < target->info.parameter_count; i++)
         if (self->claims[i].uses)

@@ -31,6 +31,8 @@ library_args = ['-Wno-unused-parameter', '-Wmissing-prototypes', '-Wvla']
 library_args += ['-Werror=implicit-function-declaration', '-Werror=incompatible-pointer-types']
 library_args += '-Werror=switch' # for kernels/covers.h
 library_args += cc.get_supported_arguments('-fvect-cost-model=dynamic')
+# ThreadSanitizer does not follow the fence that a watched kernel asks for, and GCC says so.
+library_args += cc.get_supported_arguments('-Wno-tsan')
 gpushim_core_deps = [dependency('threads'), dependency('dl'), cc.find_library('m'),
                      cxx.find_library('stdc++', static: true)]
 

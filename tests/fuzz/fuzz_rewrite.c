@@ -13,7 +13,8 @@ static int64_t count_lines(const char *text) {
 void fuzz(char *input, int64_t nbytes) {
     const int64_t lines = count_lines(input);
     writer out = {0}, inputs = {0};
-    EXPECT(rewrite_source(input, &out, &inputs, &(source_facts){0}) == GSH_OK);
+    const compile_request request = {.source = "", .file_name = "kernel.cu"};
+    EXPECT(rewrite_source(&request, input, &out, &inputs, &(source_facts){0}) == GSH_OK);
     EXPECT(count_lines(out.chars) == lines);
     free(out.chars);
     free(inputs.chars);

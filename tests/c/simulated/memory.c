@@ -129,9 +129,10 @@ static void run_allocation(work *self) {
     poison(subject);
 }
 
-static gsh_status free_host(backend_device *device, char *start) {
-    return cpu_backend.deallocate(device, NULL, GSH_MEMORY_PLAIN,
-                                  start - (uintptr_t)start % BACKEND_ALIGNMENT, 0);
+static gsh_status free_host(backend_device *device, block subject) {
+    const int64_t shift = (int64_t)((uintptr_t)subject.start % BACKEND_ALIGNMENT);
+    return cpu_backend.deallocate(device, NULL, GSH_MEMORY_PLAIN, subject.start - shift,
+                                  subject.nbytes + shift);
 }
 
 bool has_pools(void) {
@@ -139,9 +140,9 @@ bool has_pools(void) {
 }
 
 static void run_free(work *self) {
-    void *start = ((block_work *)self)->subject.start;
-    remove_block(start, GSH_MEMORY_POOLED);
-    free_host(self->device, start);
+    const block subject = ((block_work *)self)->subject;
+    remove_block(subject.start, GSH_MEMORY_POOLED);
+    free_host(self->device, subject);
 }
 
 static gsh_status allocate(backend_device *device, native_stream stream, int32_t memory,
@@ -174,7 +175,7 @@ static gsh_status deallocate(backend_device *device, native_stream stream, int32
         return GSH_OK;
     }
     remove_block(pointer, memory);
-    return free_host(device, pointer);
+    return free_host(device, subject);
 }
 
 static bool is_pinned(backend_device *device, const void *host, int64_t nbytes) {

@@ -24,6 +24,8 @@ if get_option('debug') and get_option('optimization') != '0'
 endif
 kernel_args += '-Werror=switch' # for covers.h
 kernel_args += cxx.get_supported_arguments('-fno-extern-tls-init')
+# Each thread gets a copy of its argument, and past 256 bytes GCC's own way is slow to start.
+kernel_args += cxx.get_supported_arguments('-mstringop-strategy=libcall')
 
 # Instrumented kernels take five times as long to optimize as to compile, and only copies move
 # enough data in the tests to repay that. ThreadSanitizer does not follow the kernels' fences.

@@ -21,7 +21,7 @@ LAUNCHER = ROOT / "tools" / "dev"
 LLVM_VERSION = 14
 
 # These only steer code generation, and clang stops at any that is GCC's alone.
-CODE_GENERATION_FLAGS = ("-f", "-mtls-dialect=")
+CODE_GENERATION_FLAGS = ("-f", "-mtls-dialect=", "-mstringop-strategy=")
 
 
 def lint(paths: list[str]) -> int:

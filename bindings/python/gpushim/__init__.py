@@ -30,7 +30,8 @@ from ._kernel import Kernel, Launch
 from ._mapping import Mapping
 from ._module import Module
 from ._ndimage import affine_transform, map_coordinates
-from ._scanning import adjacent_difference, cumsum, diff, dot, max, min, norm, sum
+from ._running_sums import cumsum
+from ._scanning import adjacent_difference, diff, dot, max, min, norm, sum
 from ._sorting import argsort, searchsorted, sort, sort_by_key
 from ._stream import Event, Stream
 from ._surface import Surface

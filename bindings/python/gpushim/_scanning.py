@@ -1,4 +1,4 @@
-"""Running sums, differences and reductions. Result types and refusals are C's."""
+"""Differences and reductions. Result types and refusals are C's."""
 
 from __future__ import annotations
 
@@ -19,26 +19,6 @@ if TYPE_CHECKING:
     import numpy as np
 
     from ._stream import StreamLike
-
-
-def cumsum(
-    a: object,
-    out: object = None,
-    *,
-    exclusive: bool = False,
-    device: DeviceLike = None,
-    stream: StreamLike = None,
-) -> Any:
-    """Gives the running sums of a one-dimensional array; exclusive ones start with 0.
-
-    Integers widen to 64 bits, unless `out` has their own type, as with `out=a`; then they wrap.
-    """
-    kind = raw.GSH_SCAN_EXCLUSIVE if exclusive else raw.GSH_SCAN_INCLUSIVE
-    with Operation(a, out=out, device=device, stream=stream) as op:
-        (values,) = op.inputs
-        result, target = op.output(values.shape, _result_dtype(raw.GSH_REDUCE_SUM, values.dtype))
-        check(raw.gsh_view_scan(op.queue, input_view(values), kind, target))
-    return result
 
 
 def diff(

@@ -98,11 +98,19 @@ typedef struct texture_format {
     uint32_t border[4]; /* each word as a fetch gives it: the bits of a float, or an integer */
 } texture_format;
 
+/* The bytes that a kernel's argument stands for. */
+typedef struct lent_memory {
+    uintptr_t start;
+    uint64_t nbytes;
+    bool is_read_only;
+} lent_memory;
+
 typedef struct launch_shape {
     uint32_t grid[3], block[3];
     uint32_t shared_bytes;
     /* Unless 0, the arguments' values lie in a block of this size, at kernel_facts' offsets. */
     uint32_t packed_bytes;
+    const lent_memory *lent; /* for each parameter of a checked kernel, or else null */
 } launch_shape;
 
 enum { MAX_PARAMETERS = 256 };

@@ -84,6 +84,8 @@ gsh_status live_find(uintptr_t address, uint64_t count, live_copy *out) {
     for (live_range *each = newest; each; each = each->next) {
         const uint64_t distance =
             live_distance((uintptr_t)each->data, (uint64_t)each->nbytes, address, count);
+        if (distance && each->kind == LIVE_INTERNAL)
+            continue;
         if (distance < least || (distance == 0 && allows_more(each, best))) {
             best = each;
             least = distance;

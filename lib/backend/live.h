@@ -16,7 +16,7 @@ typedef enum live_kind {
     LIVE_VARIABLE, /* its label is its symbol */
     LIVE_CONSTANT,
     LIVE_TEXELS,
-    LIVE_DESCRIPTOR /* of a texture or a surface */
+    LIVE_INTERNAL /* a texture's or a surface's descriptor, or a module's literals and tables */
 } live_kind;
 
 /* A byte for each of a range's, which is 1 once that has been written. */

@@ -130,7 +130,37 @@ gsh_status layout_read(module_layout *self, const void *binary, int64_t nbytes, 
     return check_constant_bytes(self);
 }
 
+/* Literals and tables have no symbols. They are all that is not near a variable. Another module's
+ * kernel may come to them too, as an instance does by a virtual call. */
+gsh_status layout_list_literals(module_layout *self) {
+    TRY(host_allocate((self->variable_count + 1) * (int64_t)sizeof(live_range), &self->literals));
+    for (uint64_t first = 0; first < self->image_bytes;) {
+        uint64_t end = self->image_bytes, resume = end;
+        for (int64_t i = 0; i < self->variable_count; i++) {
+            const placed_variable *each = &self->variables[i];
+            if (each->live.is_listed && each->offset >= first &&
+                each->offset < end + VARIABLE_MARGIN) {
+                end = each->offset - VARIABLE_MARGIN;
+                resume = each->offset + each->nbytes + VARIABLE_MARGIN;
+            }
+        }
+        if (end > first) {
+            live_range *added = &self->literals[self->literal_count++];
+            *added = (live_range){.data = (const char *)(self->base + first),
+                                  .nbytes = (int64_t)(end - first),
+                                  .kind = LIVE_INTERNAL,
+                                  .is_read_only = true};
+            live_add(added);
+        }
+        first = resume;
+    }
+    return GSH_OK;
+}
+
 void layout_clear(module_layout *self) {
+    for (int64_t i = 0; i < self->literal_count; i++)
+        live_remove(&self->literals[i]);
+    free(self->literals);
     for (int64_t i = 0; i < self->variable_count; i++) {
         live_remove(&self->variables[i].live);
         free(self->variables[i].symbol);

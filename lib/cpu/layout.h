@@ -50,6 +50,8 @@ typedef struct module_layout {
     uint64_t own_start, own_end; /* private variables around it, with no shared memory between */
     placed_variable *variables;  /* the private ones first */
     int64_t variable_count, private_count;
+    live_range *literals; /* of a checked module */
+    int64_t literal_count;
 } module_layout;
 
 /* A native_kernel that is not built in. */
@@ -65,6 +67,8 @@ bool layout_names_variable(token symbol);
 
 /* Fills in what the symbols tell, once `base` is known and the module is loaded. */
 gsh_status layout_read(module_layout *self, const void *binary, int64_t nbytes, bool has_twin);
+/* Lets checked kernels read what lies between the variables of a checked module. */
+gsh_status layout_list_literals(module_layout *self);
 void layout_clear(module_layout *self);
 
 static inline bool layout_is_private(const module_layout *self, uint64_t offset) {

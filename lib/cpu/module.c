@@ -166,6 +166,7 @@ static gsh_status open_module(native_module self, const void *binary, int64_t nb
                                    .dynamic_offset = self->binary.dynamic_offset};
     TRY(layout_read(&self->layout, binary, nbytes, self->has_twin));
     if (is_checked) {
+        TRY(layout_list_literals(&self->layout));
         TRY(host_allocate(nbytes, &self->layout.binary));
         memcpy(self->layout.binary, binary, (size_t)nbytes);
         self->layout.binary_bytes = nbytes;

@@ -22,7 +22,7 @@ gsh_status cpu_surface_create(backend_device *device, native_array array,
                                    .rows = format->extent[1],
                                    .planes = format->extent[2]};
     self->live =
-        (live_range){.data = (char *)self, .nbytes = sizeof self->base, .kind = LIVE_DESCRIPTOR};
+        (live_range){.data = (char *)self, .nbytes = sizeof self->base, .kind = LIVE_INTERNAL};
     self->texels =
         (live_range){.data = (char *)array,
                      .nbytes = self->base.row_bytes * self->base.rows * self->base.planes,

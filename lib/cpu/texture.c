@@ -265,7 +265,7 @@ gsh_status cpu_texture_create(backend_device *device, const texture_source *sour
         self->sampling.address[0] = self->sampling.address[1] = GSH_ADDRESS_CLAMP;
     }
     self->live =
-        (live_range){.data = (char *)self, .nbytes = sizeof self->base, .kind = LIVE_DESCRIPTOR};
+        (live_range){.data = (char *)self, .nbytes = sizeof self->base, .kind = LIVE_INTERNAL};
     live_add(&self->live);
     *texture = (uintptr_t)self;
     return GSH_OK;

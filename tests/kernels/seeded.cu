@@ -70,11 +70,11 @@ KERNEL(heap_block) {
 
 KERNEL(tile_without_halo) {
     __shared__ int tile[65];
-    tile[t + 1 + bad] = t; // FAULT index 65 of an array 'int \[65\]'
+    tile[t + 1 + bad] = t; // FAULT element 65 of 65 in __shared__ "tile"
 }
-KERNEL(tile_row) {
+KERNEL(tile_by_flat_index) {
     __shared__ int tile[9][8];
-    tile[t / 8][t % 8 + bad] = t; // FAULT index 8 of an array
+    tile[0][t + 8 + bad] = t; // FAULT element 72 of 72 in __shared__ "tile"
 }
 __device__ void put(int *to, int at) {
     to[at] = at; // FAULT shared_by_pointer: element 64 of 64 in __shared__ "first"
@@ -89,8 +89,32 @@ KERNEL(dynamic_too_small) {
 }
 KERNEL(local_window) {
     int window[3] = {};
-    for (int j = 0; j < 3 + bad; j++) window[j] = j; // FAULT index 3 of an array 'int \[3\]'
+    for (int j = 0; j < 3 + bad; j++) window[j] = j; // FAULT index 3 of 3 in "window"
     fresh[i] = window[t % 3];
+}
+KERNEL(local_before_start) {
+    int first[2] = {1, 2}, rows[3][3] = {};
+    for (int dy = -1; dy <= 1; dy++) rows[dy + !bad][1] = first[t % 2]; // FAULT index -1 of 3
+    fresh[i] = rows[t % 3][1];
+}
+KERNEL(local_by_flat_index) {
+    int rows[2][3];
+    for (int j = 0; j < 6 + bad; j++) rows[0][j] = j; // FAULT local array
+    fresh[i] = rows[1][t % 3 - 1];
+}
+template <class T> struct small_stack {
+    T items[2];
+    int top;
+    __device__ void push(T x) { items[top++] = x; } // FAULT stack_in_struct: index 2 of 2 in "items"
+};
+KERNEL(stack_in_struct) {
+    small_stack<int> stack = {};
+    for (int j = 0; j < 2 + bad; j++) stack.push(j);
+    fresh[i] = stack.items[t % 2];
+}
+KERNEL(member_into_the_next) {
+    __shared__ struct { int keys[64], values[64]; } s;
+    s.keys[t + bad] = t; // FAULT index 64 of 64 in "keys"
 }
 __device__ void count_up(int *to, int count) {
     for (int j = 0; j < count; j++) to[j] = j; // FAULT local_by_pointer: bounds
@@ -255,6 +279,11 @@ KERNEL(barrier_in_uneven_loop) {
         __syncthreads(); // OTHER
     __syncthreads(); // FAULT waits at another
 }
+KERNEL(barrier_of_the_grid) {
+    if (t != 0) return;
+    atomicAdd(out, 1);
+    while (atomicAdd(out, 0) < (bad ? gridDim.x : blockIdx.x)) {} // FAULT wait for a later block
+}
 KERNEL(mean_of_nothing) {
     if (i < n) out[i] = 100 / (in[i] + !bad); // FAULT divides an integer by zero
 }
@@ -301,6 +330,31 @@ KERNEL(block_hands_to_block) {
     fresh[i] = blockIdx.x > 0 ? fresh[(i - 64) ^ 1] + 1 : 0;
     __syncthreads();
     if (t == 0) __threadfence(), flags[blockIdx.x] = 1;
+}
+KERNEL(addresses_outside) {
+    __shared__ int s[64], rows[8][8];
+    int own[4] = {}, pairs[2][2] = {};
+    s[t] = rows[0][t] = t;
+    __syncthreads();
+    const int *left = &s[t - 1], *far = &s[t + 9], *above = rows[t / 8 - 1], &maybe = s[t - 1];
+    const int *from_one = &own[-1], *past = (const int *)&(own[t]), *last = pairs[t];
+    int sum = from_one[1] + past[-t] + last[-2 * t] + left[1] + far[-9] + above[8];
+    for (const int *at = s; at != &s[64]; at++) sum += *at;
+    fresh[i] = t ? sum + maybe : sum;
+}
+KERNEL(names_that_hide_an_array) {
+    int a[2] = {1, 2}, sum = 0;
+    struct { int a[4]; unsigned bit : 1; } with = {};
+    { const int *a = in + 1; sum += a[-1]; }
+    { int a[8] = {}; sum += a[7] + with.a[3]; }
+    const auto [x, y] = a;
+    fresh[i] = sum + a[with.bit] + a[a[0]] + x + y + [&] { return a[1]; }();
+}
+KERNEL(vector_with_unset_end) {
+    if (t < 3) fresh[4 * blockIdx.x + t] = t;
+    __syncthreads();
+    const int4 loaded = reinterpret_cast<int4 *>(fresh)[blockIdx.x];
+    if (i < n) out[i] = loaded.x + loaded.z;
 }
 struct padded { char tag; double value; };
 KERNEL(structs_and_literals) {

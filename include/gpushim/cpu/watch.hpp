@@ -8,6 +8,8 @@
 #include "vector.hpp"
 #include "watch_events.h"
 
+#include <type_traits>
+
 /* The library defines it for the source that it compiles. */
 #ifndef GSH_CPU_SCANNED
 constexpr bool gsh_is_watched = false;
@@ -17,6 +19,7 @@ extern "C" void gsh_watch_begin(gsh_cpu_launch *launch, uint3 *index, const void
                                 const void *frame_top);
 extern "C" void gsh_watch_end();
 extern "C" void gsh_watch_order(int event);
+extern "C" [[noreturn]] void gsh_watch_leave_array(const char *name, int64_t index, int64_t extent);
 
 namespace gsh::cpu {
 
@@ -31,6 +34,10 @@ inline bool hidden_false() {
     return value;
 }
 
+__attribute__((always_inline)) constexpr int hidden_zero() {
+    return __builtin_is_constant_evaluated() ? 0 : hidden_false();
+}
+
 /* The library puts this at both ends of a loop, so that watched code keeps its shape. */
 __attribute__((always_inline)) constexpr bool mark_loop() {
     return gsh_is_watched && !__builtin_is_constant_evaluated() && hidden_false();
@@ -40,6 +47,17 @@ __attribute__((always_inline)) constexpr bool mark_loop() {
 __attribute__((always_inline)) constexpr void mark_wait() {
     if (!__builtin_is_constant_evaluated())
         tell(GSH_WATCH_WAIT);
+}
+
+/* And this around the first of an array's `rank` indices, if the source is checked. A struct
+ * may end in an array of one element that stands for any number. */
+template <class Array, unsigned rank, class Index>
+__attribute__((always_inline)) constexpr Index test_index(const char *name, Index index) {
+    if constexpr (std::rank_v<Array> == rank && std::extent_v < Array >> 1 &&
+                  std::is_integral_v<Index>)
+        if (!__builtin_is_constant_evaluated() && uint64_t(index) >= std::extent_v<Array>)
+            gsh_watch_leave_array(name, int64_t(index), std::extent_v<Array>);
+    return index;
 }
 
 /* CUDA's atomic functions order nothing else. The hooks are as strict as ever, but pass this on. */

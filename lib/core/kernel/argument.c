@@ -270,3 +270,20 @@ gsh_status argument_convert(const kernel *target, int64_t index, const gsh_argum
                 slot->type.text[0] ? slot->type.text : text_bytes(slot->size).chars,
                 error_message());
 }
+
+gsh_status argument_measure(const gsh_argument *argument, const claim *held, lent_memory *out) {
+    *out = (lent_memory){0};
+    if (held->is_buffer && argument->kind == GSH_ARGUMENT_BUFFER) {
+        const buffer *memory = held->object;
+        *out = (lent_memory){(uintptr_t)memory->data + (uintptr_t)argument->integer,
+                             (uint64_t)(memory->nbytes - argument->integer),
+                             memory->flags & GSH_BUFFER_READ_ONLY};
+    } else if (held->is_buffer && argument->kind == GSH_ARGUMENT_VIEW) {
+        HELD span data = {0};
+        TRY(span_resolve(argument->data, SPAN_INPUT, "the view", &data));
+        *out = (lent_memory){(uintptr_t)data.data,
+                             (uint64_t)(span_count(&data) * dtype_of(data.dtype)->size),
+                             data.read_only};
+    }
+    return GSH_OK;
+}

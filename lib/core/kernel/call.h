@@ -11,6 +11,7 @@ typedef struct call {
     launch_shape shape; /* grid[0] is 0 if there is nothing to launch */
     claim *claims;      /* one for each parameter */
     void **values;
+    lent_memory *lent; /* as in the shape */
 } call;
 
 /* Gives a reference to a bound launch's call as it is now. */
@@ -22,6 +23,9 @@ gsh_status call_run(call *self, stream *queue);
 /* Checks one argument against parameter `index`, and writes its value. */
 gsh_status argument_convert(const kernel *target, int64_t index, const gsh_argument *argument,
                             void *value, claim *held);
+
+/* For an argument that has been converted. One that is no buffer has no bytes. */
+gsh_status argument_measure(const gsh_argument *argument, const claim *held, lent_memory *out);
 
 gsh_status argument_pass_texture(const kernel *target, const parameter *slot, uint64_t handle,
                                  void *value, claim *held);

@@ -27,10 +27,11 @@ static void destroy_call(void *context) {
     free(self);
 }
 
-/* One block holds the call, its values, their addresses, and the claims. */
+/* One block holds the call, its values, their addresses, the claims, and what it lends. */
 static int64_t measure_call(const kernel *target) {
-    return HEAD_BYTES + target->value_bytes +
-           target->info.parameter_count * (int64_t)(sizeof(void *) + sizeof(claim));
+    const size_t each =
+        sizeof(void *) + sizeof(claim) + (target->module->is_checked ? sizeof(lent_memory) : 0);
+    return HEAD_BYTES + target->value_bytes + target->info.parameter_count * (int64_t)each;
 }
 
 static call *lay_out_call(kernel *target, void *block, void (*destroy)(void *self)) {
@@ -40,6 +41,9 @@ static call *lay_out_call(kernel *target, void *block, void (*destroy)(void *sel
     self->kernel = target;
     self->values = (void **)(values + target->value_bytes);
     self->claims = (claim *)(self->values + target->info.parameter_count);
+    self->lent = target->module->is_checked
+                     ? (lent_memory *)(self->claims + target->info.parameter_count)
+                     : NULL;
     for (int64_t i = 0; i < target->info.parameter_count; i++) {
         self->values[i] = values + target->parameters[i].offset;
         self->claims[i] = (claim){0};
@@ -69,6 +73,12 @@ static gsh_status refuse_count(const kernel *target, int64_t count) {
                 text ? text : "", count);
 }
 
+static inline gsh_status set_argument(call *self, int64_t index, const gsh_argument *argument) {
+    TRY(argument_convert(self->kernel, index, argument, self->values[index], &self->claims[index]));
+    return self->lent ? argument_measure(argument, &self->claims[index], &self->lent[index])
+                      : GSH_OK;
+}
+
 static gsh_status fill_call(call *self, const gsh_launch_desc *desc, const gsh_argument *arguments,
                             int64_t count) {
     DEFAULT_FLOAT_MODES;
@@ -80,8 +90,9 @@ static gsh_status fill_call(call *self, const gsh_launch_desc *desc, const gsh_a
     if (count > 0)
         REQUIRE(arguments);
     TRY(launch_shape_resolve(target, desc, &self->shape));
+    self->shape.lent = self->lent;
     for (int64_t i = 0; i < count; i++)
-        TRY(argument_convert(target, i, &arguments[i], self->values[i], &self->claims[i]));
+        TRY(set_argument(self, i, &arguments[i]));
     return GSH_OK;
 }
 
@@ -221,14 +232,17 @@ static gsh_status replace(launch *self, int64_t index, const gsh_argument *argum
     TRY(kernel_check_index(target, index));
     TRY(allocate_call(target, &changed));
     changed->shape = old->shape;
+    changed->shape.lent = changed->lent;
     for (int64_t i = 0; i < target->info.parameter_count; i++) {
         if (i == index)
             continue;
         memcpy(changed->values[i], old->values[i], (size_t)target->parameters[i].size);
         changed->claims[i] = old->claims[i];
+        if (old->lent)
+            changed->lent[i] = old->lent[i];
         object_hold(old->claims[i].object);
     }
-    TRY(argument_convert(target, index, argument, changed->values[index], &changed->claims[index]));
+    TRY(set_argument(changed, index, argument));
     lock(LOCK_LAUNCHES);
     *done = self->current == old;
     if (*done) {

@@ -2,6 +2,7 @@
 
 #include "races.h"
 #include "report.h"
+#include "stall.h"
 #include <cpu/block.h>
 
 #include <base/error.h>
@@ -29,6 +30,7 @@ typedef struct checked_thread {
     uintptr_t updated;                 /* by its latest atomic function */
     bool has_fenced;                   /* since then */
     uintptr_t polled;                  /* the flag that it read last, and has not changed */
+    poller polling;
 } checked_thread;
 
 struct checker {
@@ -43,6 +45,7 @@ struct checker {
     char before[ALIKE_BYTES];
     read_site *read_sites;
     int64_t read_site_count;
+    stall waiting;
     regions memory;
     checked_thread threads[CPU_MAX_BLOCK_THREADS];
     order clocks;
@@ -62,6 +65,8 @@ gsh_status checker_create(const cpu_kernel *kernel, const launch_shape *shape,
     self->clocks.thread_count = shape->block[0] * shape->block[1] * shape->block[2];
     self->memory.layout = kernel->layout;
     self->memory.dynamic_bytes = shape->shared_bytes;
+    self->memory.lent = shape->lent;
+    self->memory.lent_count = shape->lent ? kernel->code.parameter_count : 0;
     regions_open(&self->memory);
     return regions_add_private(&self->memory, launch, sizeof *launch);
 }
@@ -99,6 +104,7 @@ static order *ticking_clocks(checker *self) {
 
 void checker_begin_thread(checker *self, uint32_t thread, uintptr_t thread_base) {
     self->threads[thread] = (checked_thread){0};
+    self->waiting = (stall){0};
     if (thread != 0)
         return;
     self->memory.thread_base = thread_base;
@@ -183,10 +189,23 @@ static bool may_be_flag(const checker *self, const region *memory) {
            self->kernel->may_signal;
 }
 
+/* The last block can only be waiting for the host, or for another stream. */
+static bool has_later_block(const checker *self) {
+    const uint32_t *grid = self->launch->grid;
+    return self->clocks.first_block + self->clocks.block_count <
+           (int64_t)grid[0] * grid[1] * grid[2];
+}
+
 /* Gives the flags of an atomic or a volatile access. */
 static uint32_t note_signal(checker *self, uint32_t thread, memory_access access,
                             const region *memory) {
     checked_thread *own = &self->threads[thread];
+    if (!(access.kind & ACCESS_READ) || region_is_shared(memory)) {
+        own->polling.touched = access.address;
+    } else if (stall_persists(&self->waiting, &own->polling, access) && has_later_block(self)) {
+        const party who = party_of(self, thread, access);
+        require(report_stall(&who, memory));
+    }
     if (access.kind & ACCESS_VOLATILE && !may_be_flag(self, memory))
         return TRACE_VOLATILE;
     own->polled = access.kind & ACCESS_WRITE ? 0 : access.address;
@@ -241,7 +260,8 @@ __attribute__((always_inline)) static inline void check(checker *self, uint32_t 
     checked_thread *own = &self->threads[thread];
     uint32_t flags = 0;
     if (access.kind & ACCESS_WRITE) {
-        if (memory->is_read_only)
+        if (memory->is_read_only ||
+            (memory->has_read_only_view && regions_forbid_write(&self->memory, access)))
             refuse(self, thread, access, memory, report_read_only);
         if (self->doubt.memory)
             checker_settle(self);
@@ -249,10 +269,13 @@ __attribute__((always_inline)) static inline void check(checker *self, uint32_t 
         flags =
             TRACE_WRITE | (own->has_fenced && own->updated == access.address ? TRACE_ATOMIC : 0);
     }
-    if (access.kind & (ACCESS_VOLATILE | ACCESS_ATOMIC))
+    if (access.kind & (ACCESS_VOLATILE | ACCESS_ATOMIC)) {
         flags |= note_signal(self, thread, access, memory);
-    else if (!flags && own->polled == access.address)
-        flags = TRACE_ATOMIC;
+    } else {
+        own->polling.touched = access.address;
+        if (!flags && own->polled == access.address)
+            flags = TRACE_ATOMIC;
+    }
     if (!memory->shadow)
         return;
     if (!(flags & (TRACE_WRITE | TRACE_ATOMIC))) {

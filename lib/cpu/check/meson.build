@@ -6,4 +6,5 @@ core_sources += files(
   'races.c',
   'regions.c',
   'report.c',
+  'stall.c',
 )

@@ -43,6 +43,22 @@ static gsh_status add_shadow(region *self) {
     return GSH_OK;
 }
 
+static bool overlaps(const lent_memory *view, uintptr_t start, uint64_t nbytes) {
+    return view->start < start + nbytes && start < view->start + view->nbytes;
+}
+
+bool regions_forbid_write(const regions *self, memory_access write) {
+    bool is_forbidden = false;
+    for (int64_t i = 0; i < self->lent_count; i++) {
+        if (!overlaps(&self->lent[i], write.address, write.nbytes))
+            continue;
+        if (!self->lent[i].is_read_only)
+            return false;
+        is_forbidden = true;
+    }
+    return is_forbidden;
+}
+
 /* Takes over the reference that `found` may have. */
 static gsh_status add(regions *self, const region *found, region **out) {
     const gsh_status status = host_allocate(sizeof **out, out);
@@ -55,6 +71,9 @@ static gsh_status add(regions *self, const region *found, region **out) {
     added->next = self->all;
     self->all = added;
     added->mark = 1;
+    for (int64_t i = 0; i < self->lent_count; i++)
+        added->has_read_only_view |=
+            self->lent[i].is_read_only && overlaps(&self->lent[i], added->start, added->nbytes);
     if (added->origin.written)
         added->written = added->origin.written->bytes;
     if (region_is_shared(added))
@@ -100,7 +119,7 @@ static void search_thread_segment(const regions *self, search *wish) {
 static gsh_status search_live(search *wish) {
     live_copy found;
     TRY(live_find(wish->address, wish->nbytes, &found));
-    const bool is_private = found.kind == LIVE_DESCRIPTOR;
+    const bool is_private = found.kind == LIVE_INTERNAL;
     if (found.nbytes &&
         offer(wish, found.start, found.nbytes, is_private ? REGION_PRIVATE : REGION_LIVE)) {
         wish->best->origin = found;
@@ -109,29 +128,6 @@ static gsh_status search_live(search *wish) {
         write_marks_drop(found.written);
     }
     return GSH_OK;
-}
-
-/* The module's literals and tables have no symbols. They are all that is not near a variable. */
-static void search_image(const module_layout *layout, search *wish) {
-    const uint64_t offset = wish->address - layout->base;
-    if (offset >= layout->image_bytes)
-        return;
-    uint64_t first = 0, end = layout->image_bytes;
-    for (int64_t i = 0; i < layout->variable_count; i++) {
-        const placed_variable *each = &layout->variables[i];
-        if (!each->live.is_listed)
-            continue;
-        const uint64_t before = each->offset - VARIABLE_MARGIN;
-        const uint64_t after = each->offset + each->nbytes + VARIABLE_MARGIN;
-        if (offset >= after)
-            first = after > first ? after : first;
-        else if (offset < before)
-            end = before < end ? before : end;
-        else
-            return;
-    }
-    if (offer(wish, layout->base + first, end - first, REGION_PRIVATE))
-        wish->best->is_read_only = true;
 }
 
 gsh_status regions_locate(regions *self, uintptr_t address, uint64_t nbytes, region **out,
@@ -149,13 +145,7 @@ gsh_status regions_locate(regions *self, uintptr_t address, uint64_t nbytes, reg
     search_thread_segment(self, &wish);
     if (address - self->thread_base >= self->layout->thread_bytes)
         TRY(search_live(&wish));
-    if (wish.distance) {
-        region image;
-        search within = {address, nbytes, 1, &image};
-        search_image(self->layout, &within);
-        return within.distance ? GSH_OK : add(self, &image, out);
-    }
-    return add(self, nearest, out);
+    return wish.distance ? GSH_OK : add(self, nearest, out);
 }
 
 void regions_begin_block(regions *self) {

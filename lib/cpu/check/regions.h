@@ -2,8 +2,10 @@
 #ifndef CPU_CHECK_REGIONS_H
 #define CPU_CHECK_REGIONS_H
 
+#include <backend/backend.h>
 #include <backend/live.h>
 #include <cpu/layout.h>
+#include <cpu/watch/access.h>
 
 typedef enum region_kind {
     REGION_LIVE, /* `origin` says more */
@@ -20,7 +22,7 @@ typedef struct region {
     uintptr_t start;
     uint64_t nbytes;
     region_kind kind;
-    bool is_read_only;
+    bool is_read_only, has_read_only_view;
     uint8_t mark;     /* what a byte of `written` is once it is set */
     uint8_t *written; /* null if it all counts as written */
     uint64_t *shadow; /* null where races are not looked for */
@@ -36,6 +38,8 @@ typedef struct regions {
     const module_layout *layout;
     uintptr_t thread_base;
     uint64_t dynamic_bytes;
+    const lent_memory *lent;
+    int64_t lent_count;
 
     region *all, heap;
     region *recent[RECENT_SITES]; /* by the site of the access; never null */
@@ -58,6 +62,9 @@ gsh_status regions_add_private(regions *self, const void *start, uint64_t nbytes
  */
 gsh_status regions_locate(regions *self, uintptr_t address, uint64_t nbytes, region **out,
                           region *nearest);
+
+/* Whether the launch was given those bytes in a read-only view, and in no other. */
+bool regions_forbid_write(const regions *self, memory_access write);
 
 /* A block finds its shared memory unset. */
 void regions_begin_block(regions *self);

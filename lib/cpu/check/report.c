@@ -143,6 +143,14 @@ gsh_status report_read_only(const party *who, const region *memory) {
     return finish(&out, GSH_KERNEL_FAILED);
 }
 
+gsh_status report_stall(const party *who, const region *memory) {
+    writer out = begin_access(who, memory);
+    writer_add(&out, " again and again, and seems to wait for a later block. The checker runs "
+                     "blocks in order, and a GPU need not run them together either; split the "
+                     "kernel there into two launches, or launch one block");
+    return finish(&out, GSH_KERNEL_FAILED);
+}
+
 gsh_status report_unset(const party *who, const region *memory) {
     writer out = begin_access(who, memory);
     writer_add(&out, ", which nothing has written%s",

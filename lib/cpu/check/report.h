@@ -20,6 +20,7 @@ gsh_status report_plain(const party *who, const char *what);
 gsh_status report_outside(const party *who, const region *nearest);
 gsh_status report_misaligned(const party *who, const region *memory, uint64_t alignment);
 gsh_status report_read_only(const party *who, const region *memory);
+gsh_status report_stall(const party *who, const region *memory);
 gsh_status report_unset(const party *who, const region *memory);
 gsh_status report_race(const party *who, const party *other, const region *memory);
 gsh_status report_barriers(const party *who, const party *other);

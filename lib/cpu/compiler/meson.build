@@ -1,4 +1,5 @@
 core_sources += files(
+  'array_indices.c',
   'assembly.c',
   'call_sites.c',
   'compile.c',

@@ -127,6 +127,8 @@ gsh_status rewrite_source(const compile_request *request, char *code, writer *ou
                           source_facts *facts) {
     source self = {0};
     gsh_status status = split(&self, code, inputs);
+    if (status == GSH_OK && request->is_checked)
+        source_test_indices(&self);
     if (status == GSH_OK)
         status = source_add_exports(&self);
     if (status == GSH_OK)

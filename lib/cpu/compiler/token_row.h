@@ -123,6 +123,9 @@ gsh_status source_guard_gaps(source *self, const compile_request *request);
 /* Of call_sites.c. Lets __activemask() tell apart the calls that lead to it. */
 gsh_status source_number_calls(source *self);
 
+/* Of array_indices.c. It must come before other edits within functions. */
+void source_test_indices(source *self);
+
 /* Of lockstep.c. Says whether a kernel may count on a warp's lockstep. */
 bool source_prepare_lockstep(source *self);
 

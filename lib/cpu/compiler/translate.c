@@ -39,8 +39,7 @@ static const dialect clang = {
 /* The checker has its own memcpy, malloc and their like. Inlining gives a fault in a library's
  * function the line that calls it. */
 static const char checked[] =
-    "-g1 -gdwarf-4 -fsanitize=bounds,alignment,object-size -fno-builtin-memcpy "
-    "-fno-builtin-memmove "
+    "-g1 -gdwarf-4 -fsanitize=alignment,object-size -fno-builtin-memcpy -fno-builtin-memmove "
     "-fno-builtin-memset -fno-builtin-malloc -fno-builtin-free --param=early-inlining-insns=500 "
     "-fstack-protector-all -mstack-protector-guard=global";
 

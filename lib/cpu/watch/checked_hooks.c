@@ -50,29 +50,15 @@ static void free_block(void *pointer) {
     heap_free(pointer);
 }
 
-typedef struct type_facts {
-    uint16_t kind;
-    uint16_t info; /* twice the logarithm of an integer's bits, plus 1 if it is signed */
-    char name[];
-} type_facts;
-
-typedef struct bounds_facts {
-    source_place place;
-    const type_facts *array, *index;
-} bounds_facts;
-
 typedef struct pointer_facts {
     source_place place;
-    const type_facts *type;
+    const void *type;
     uint8_t log_alignment;
 } pointer_facts;
 
-static void leave_bounds(const bounds_facts *facts, uintptr_t bits) {
-    const int width = 1 << facts->index->info / 2, unused = width < 64 ? 64 - width : 0;
-    const int64_t index =
-        facts->index->info % 2 ? (int64_t)(bits << unused) >> unused : (int64_t)bits;
-    error_write("uses index %" PRId64 " of an array %.200s, which is out of bounds", index,
-                facts->array->name);
+static void leave_bounds(const char *name, int64_t index, int64_t extent) {
+    error_write("uses index %" PRId64 " of %" PRId64 " in \"%s\", which is out of bounds", index,
+                extent, name);
     if (running_checker())
         checker_refuse(running_checker(), watched->number, site_of(watched, CALLER),
                        error_message());
@@ -108,7 +94,7 @@ static void miss_canary(void) {
 
 static const hook checked_hooks[] = {
     /* clang-format off */
-    HOOK("__ubsan_handle_out_of_bounds_abort", leave_bounds)
+    HOOK("gsh_watch_leave_array", leave_bounds)
     HOOK("__ubsan_handle_type_mismatch_v1", misuse_pointer)
     HOOK("memcpy", move_bytes)
     HOOK("memmove", move_bytes)

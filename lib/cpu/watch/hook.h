@@ -15,7 +15,7 @@ __attribute__((always_inline)) static inline bool is_on_stack(const watched_thre
 
 static inline _Noreturn void leave_local_array(const watched_thread *thread, const void *caller) {
     checker_refuse(thread->checker, thread->number, site_of(thread, caller),
-                   "goes out of the bounds of a local array, through a pointer");
+                   "goes out of the bounds of a local array");
 }
 
 __attribute__((always_inline)) static inline void

@@ -10,16 +10,17 @@ import pytest
 import gpushim as gs
 
 SEEDED = Path(__file__).resolve().parents[2] / "kernels/seeded.cu"
-SMALL = """
+SMALL = """__device__ const char *word = "abc";
 __global__ void total(const int *x, int *out, int first, int end) {
     for (int i = first; i < end; i++) *out += x[i];
 }
 __global__ void store(int *x, int at) { x[at] = 7; }
 __global__ void follow(int **x, int *out) { *out = **x; }
-template <class T> __global__ void on_demand(T *x) { x[threadIdx.x] = 1; }
+template <class T> __global__ void on_demand(T *x) { x[threadIdx.x] = word[1]; }
 __global__ void images(cudaTextureObject_t from, cudaSurfaceObject_t to) {
     surf2Dwrite(tex2D<float>(from, threadIdx.x, 0), to, 4 * threadIdx.x, 0);
 }
+__global__ void sneak(const int *x, int *other) { const_cast<int *>(x)[1] = 7; }
 """
 
 
@@ -131,6 +132,20 @@ def test_a_write_just_outside_is_an_overrun_and_is_not_made(cpu, small):
     with pytest.raises(gs.OverrunError, match=r"small\.cu:5.*rho"):
         launch(small, "store", cpu.zeros(4, "i4", label="rho"), 4)
     cpu.synchronize()
+
+
+@pytest.mark.parametrize("is_numpys", [True, False])
+def test_a_read_only_view_of_writable_memory_is_not_written(cpu, small, is_numpys):
+    host = np.zeros(4, np.int32)
+    whole, other = cpu.register(host), cpu.zeros(1, np.int32)
+    locked = host[:]
+    locked.flags.writeable = False
+    view = gs.wrap(locked) if is_numpys else cpu.from_pointer(whole.ptr, 4, "i4", readonly=True)
+    with pytest.raises(gs.KernelError, match=r"small\.cu:11.*read-only"):
+        launch(small, "sneak", view, other)
+    assert not host.any()
+    launch(small, "sneak", view, whole)
+    assert host[1] == 7
 
 
 def test_instances_on_demand_and_graphs_are_checked(cpu, small):

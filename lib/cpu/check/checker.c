@@ -229,13 +229,18 @@ __attribute__((noinline)) static region *locate(checker *self, uint32_t thread,
     require(regions_locate(&self->memory, access.address, access.nbytes, &found, &nearest));
     if (found)
         return found;
-    /* What this same code touched last is the likelier one to have been meant. */
-    const region *last = self->memory.recent[access.site / 4 % RECENT_SITES];
-    const bool is_meant =
-        last->kind != REGION_PRIVATE && last->kind != REGION_HEAP &&
-        live_distance(nearest.start, nearest.nbytes, access.address, 1) > GUARD_BYTES;
+    /* From afar, what this same code touched last is likelier to have been meant than the nearest
+     * memory is, and so is an argument than another buffer. */
+    if (live_distance(nearest.start, nearest.nbytes, access.address, 1) > GUARD_BYTES) {
+        region *last = self->memory.recent[access.site / 4 % RECENT_SITES];
+        const live_kind kind = nearest.origin.kind;
+        if (last->kind != REGION_PRIVATE && last->kind != REGION_HEAP)
+            found = last;
+        else if (nearest.kind == REGION_LIVE && (kind == LIVE_BUFFER || kind == LIVE_WRAPPED))
+            require(regions_find_argument(&self->memory, access.address, &found));
+    }
     const party who = party_of(self, thread, access);
-    block_fail_running(report_outside(&who, is_meant ? last : &nearest));
+    block_fail_running(report_outside(&who, found ? found : &nearest));
 }
 
 __attribute__((noinline)) static void refuse(checker *self, uint32_t thread, memory_access access,

@@ -148,6 +148,21 @@ gsh_status regions_locate(regions *self, uintptr_t address, uint64_t nbytes, reg
     return wish.distance ? GSH_OK : add(self, nearest, out);
 }
 
+gsh_status regions_find_argument(regions *self, uintptr_t address, region **out) {
+    uintptr_t start = 0;
+    uint64_t least = UINT64_MAX;
+    for (int64_t i = 0; i < self->lent_count; i++) {
+        const lent_memory *each = &self->lent[i];
+        const uint64_t distance = live_distance(each->start, each->nbytes, address, 1);
+        if (each->nbytes && distance < least) {
+            least = distance;
+            start = each->start;
+        }
+    }
+    *out = NULL;
+    return start ? regions_locate(self, start, 1, out, &(region){0}) : GSH_OK;
+}
+
 void regions_begin_block(regions *self) {
     for (region *each = self->all; each; each = each->next)
         if (region_is_shared(each) && ++each->mark == 0) {

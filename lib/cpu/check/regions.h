@@ -63,6 +63,9 @@ gsh_status regions_add_private(regions *self, const void *start, uint64_t nbytes
 gsh_status regions_locate(regions *self, uintptr_t address, uint64_t nbytes, region **out,
                           region *nearest);
 
+/* Gives the region of the argument that is nearest, or null if none is a buffer. */
+gsh_status regions_find_argument(regions *self, uintptr_t address, region **out);
+
 /* Whether the launch was given those bytes in a read-only view, and in no other. */
 bool regions_forbid_write(const regions *self, memory_access write);
 

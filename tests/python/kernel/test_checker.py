@@ -14,7 +14,7 @@ SMALL = """__device__ const char *word = "abc";
 __global__ void total(const int *x, int *out, int first, int end) {
     for (int i = first; i < end; i++) *out += x[i];
 }
-__global__ void store(int *x, int at) { x[at] = 7; }
+__global__ void store(int *x, long at) { x[at] = 7; }
 __global__ void follow(int **x, int *out) { *out = **x; }
 template <class T> __global__ void on_demand(T *x) { x[threadIdx.x] = word[1]; }
 __global__ void images(cudaTextureObject_t from, cudaSurfaceObject_t to) {
@@ -132,6 +132,13 @@ def test_a_write_just_outside_is_an_overrun_and_is_not_made(cpu, small):
     with pytest.raises(gs.OverrunError, match=r"small\.cu:5.*rho"):
         launch(small, "store", cpu.zeros(4, "i4", label="rho"), 4)
     cpu.synchronize()
+
+
+def test_a_far_write_names_the_argument_and_not_what_lies_nearest(cpu, small):
+    with cpu.zeros(4, "i4", label="one") as one, cpu.zeros(4, "i4", label="two") as two:
+        with pytest.raises(gs.KernelError, match='of 4 in "one"'):
+            launch(small, "store", one, (two.ptr - one.ptr) // 4 + 1000)
+        assert not two.download().any()
 
 
 @pytest.mark.parametrize("is_numpys", [True, False])

@@ -356,6 +356,10 @@ KERNEL(vector_with_unset_end) {
     const int4 loaded = reinterpret_cast<int4 *>(fresh)[blockIdx.x];
     if (i < n) out[i] = loaded.x + loaded.z;
 }
+struct alignas(32) overaligned { int value; };
+KERNEL(aligned_enough_for_a_gpu) {
+    if (i < 2) reinterpret_cast<overaligned *>(out + 4 * i)->value = 1;
+}
 struct padded { char tag; double value; };
 KERNEL(structs_and_literals) {
     __shared__ padded s[64];

@@ -65,11 +65,15 @@ static void leave_bounds(const char *name, int64_t index, int64_t extent) {
     block_fail_running(GSH_KERNEL_FAILED);
 }
 
+/* No access of a GPU's needs more alignment, though a type may ask for it, as CUB's do in vain. */
+enum { WIDEST_ACCESS = 16 };
+
 /* The pointer is misaligned, or else it has left the variable that it came from. Outside the stack,
  * the access that follows has more to say of that. */
 static void misuse_pointer(const pointer_facts *facts, uintptr_t address) {
     const watched_thread *thread = watched;
-    const uint32_t alignment = 1U << facts->log_alignment;
+    const uint32_t declared = 1U << facts->log_alignment;
+    const uint32_t alignment = declared < WIDEST_ACCESS ? declared : WIDEST_ACCESS;
     if (!thread)
         return;
     const uint32_t site = site_of(thread, CALLER);
@@ -79,7 +83,7 @@ static void misuse_pointer(const pointer_facts *facts, uintptr_t address) {
     if (address % alignment)
         checker_refuse_misaligned(thread->checker, thread->number,
                                   (memory_access){address, 1, 0, site}, alignment);
-    if (is_on_stack(thread, address))
+    if (address % declared == 0 && is_on_stack(thread, address))
         leave_local_array(thread, CALLER);
 }
 

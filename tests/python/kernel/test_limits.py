@@ -110,7 +110,7 @@ def test_static_shared_and_constant_memory_have_a_gpus_limits(dev):
             __constant__ char first[32768], second[{constant - 32768}];
             __device__ char pass_on(int i) {{
                 __shared__ char inner[{shared - 1024}];
-                inner[i] = first[i] + second[i];
+                inner[i] = inner[i ^ 1] = first[i] + second[i];
                 __syncthreads();
                 return inner[i ^ 1];
             }}

@@ -491,6 +491,7 @@ module gpushim_raw
     public :: gsh_buffer_get_info
     public :: gsh_buffer_get_pointer
     public :: gsh_buffer_poll
+    public :: gsh_buffer_poll_with_stream
     public :: gsh_buffer_release
     public :: gsh_device_get_count
     public :: gsh_device_get
@@ -793,6 +794,14 @@ module gpushim_raw
             real(c_double), value :: timeout_seconds
             integer(c_int32_t), intent(inout), optional :: done
             integer(c_int32_t) :: gsh_buffer_poll
+        end function
+        function gsh_buffer_poll_with_stream(buffer, stream, timeout_seconds, done) bind(c)
+            import
+            type(gsh_buffer), value :: buffer
+            type(gsh_stream), value :: stream
+            real(c_double), value :: timeout_seconds
+            integer(c_int32_t), intent(inout), optional :: done
+            integer(c_int32_t) :: gsh_buffer_poll_with_stream
         end function
         function gsh_buffer_release(buffer) bind(c)
             import

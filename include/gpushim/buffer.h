@@ -71,6 +71,11 @@ GSH_API gsh_status gsh_buffer_get_pointer(gsh_buffer buffer, void **pointer);
  * streams of its sharers. */
 GSH_API gsh_status gsh_buffer_poll(gsh_buffer buffer, double timeout_seconds, int32_t *done);
 
+/* As gsh_buffer_poll and then gsh_stream_poll, in one call. That is the work which a copy of the
+ * buffer to the host, on that stream, would wait for. */
+GSH_API gsh_status gsh_buffer_poll_with_stream(gsh_buffer buffer, gsh_stream stream,
+                                               double timeout_seconds, int32_t *done);
+
 /* Releases the handle. The memory is reused once all work queued on it has finished.
  * Host memory that the caller can still read, because it is registered, imported or mapped or its
  * address was given out, is never left with work in flight. The release of its last handle waits,

@@ -443,6 +443,7 @@ end
 @declare gsh_buffer_get_info(buffer::gsh_buffer, info::Ptr{gsh_buffer_info})::Int32
 @declare gsh_buffer_get_pointer(buffer::gsh_buffer, pointer::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_buffer_poll(buffer::gsh_buffer, timeout_seconds::Float64, done::Ptr{Int32})::Int32
+@declare gsh_buffer_poll_with_stream(buffer::gsh_buffer, stream::gsh_stream, timeout_seconds::Float64, done::Ptr{Int32})::Int32
 @declare gsh_buffer_release(buffer::gsh_buffer)::Int32
 @declare gsh_device_get_count(count::Ptr{Int32})::Int32
 @declare gsh_device_get(index::Int32, out::Ptr{gsh_device})::Int32

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from ctypes import c_uint64
-from functools import lru_cache
 from math import prod
-from sys import _getframe
 from typing import TYPE_CHECKING, Any
 
 from . import _raw as raw
@@ -16,25 +14,19 @@ from ._buffer import Buffer, as_operand
 from ._calls import c_text, check, failure
 from ._dtypes import as_dtype, dtype_code
 from ._errors import ArgumentError, ArgumentTypeError
-from ._layout import INT64_MAX, ShapeLike, as_integers, as_shape
+from ._layout import INT64_MAX, Shape, ShapeLike, as_integers, as_shape
 from ._library import declare_unconverted, unconverted
-from ._resource import closed_on_error
 from ._stream import StreamLike, as_stream, stream_handle
-from ._tracking import MEMORY, caller, in_package, site_text
+from ._tracking import MEMORY, by_site
 
 if TYPE_CHECKING:
     import numpy as np
-    from numpy.typing import DTypeLike
+    from numpy.typing import ArrayLike, DTypeLike
 
     from ._device import Device
 
-_REMEMBERED = 1024
 _OneHandle = c_uint64 * 1
 _allocate = declare_unconverted("gsh_buffer_allocate")
-
-# For a user's call instruction and its options: the element type, its size, the descriptor, and the
-# code object, which is held so that no other can take its id.
-_plans: dict[object, tuple[np.dtype[Any], int, object, object]] = {}
 
 
 def as_alignment(given: object) -> int:
@@ -46,10 +38,16 @@ def as_alignment(given: object) -> int:
     return values[0]
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def _descriptor(site: tuple[str, int], memory: int, label: bytes | None, alignment: int) -> object:
-    size = ctypes.sizeof(raw.gsh_buffer_desc)
-    return ctypes.byref(raw.gsh_buffer_desc(size, label, site_text(site), memory, 0, alignment))
+@by_site
+def _plan(
+    site: bytes, dtype: DTypeLike, memory: str, label: str | None, alignment: int | None
+) -> tuple[np.dtype[Any], int, object]:
+    """Gives the element type, its size and the descriptor."""
+    element = as_dtype(dtype)
+    boundary = 0 if alignment is None else as_alignment(alignment)
+    size, kind = ctypes.sizeof(raw.gsh_buffer_desc), MEMORY.value(memory)
+    desc = raw.gsh_buffer_desc(size, c_text(label, "label"), site, kind, 0, boundary)
+    return element, element.itemsize, ctypes.byref(desc)
 
 
 def allocate(
@@ -69,43 +67,37 @@ def allocate(
     `label` names the Buffer in memory reports.
     """
     # This is Device.empty. It runs in users' inner loops, so it avoids every call that it can.
-    key: object = None
-    try:
-        frame = _getframe(1)
-        key = id(frame.f_code), frame.f_lasti, dtype, memory, label, alignment
-        element, itemsize, desc, _ = _plans[key]
-    except (KeyError, TypeError, ValueError) as miss:
-        plannable = isinstance(miss, KeyError) and not in_package(frame.f_code)
-        desc = None
-    if desc is None:
-        element = as_dtype(dtype)
-        itemsize = element.itemsize
-        boundary = 0 if alignment is None else as_alignment(alignment)
-        desc = _descriptor(caller(), MEMORY.value(memory), c_text(label, "label"), boundary)
-        if plannable:
-            if len(_plans) >= _REMEMBERED:
-                _plans.clear()
-            _plans[key] = element, itemsize, desc, frame.f_code
-
+    element, itemsize, desc = _plan(1, (dtype, memory, label, alignment))
     if type(shape) is int and 0 <= shape <= INT64_MAX:
         extents: tuple[int, ...] = (shape,)
         nbytes = shape * itemsize
     else:
         extents = as_shape(shape)
         nbytes = prod(extents) * itemsize
+    return _allocate_dense(self, extents, element, nbytes, desc, stream)
+
+
+def _allocate_dense(
+    device: Device,
+    extents: Shape,
+    element: np.dtype[Any],
+    nbytes: int,
+    desc: object,
+    stream: StreamLike,
+) -> Buffer:
     if nbytes > INT64_MAX:
         raise ArgumentError(
             f"the size of shape {extents} of {element} overflows 64 bits", "GSH_OUT_OF_RANGE"
         )
     if stream is None:
-        queue = self._default_queue
+        queue = device._default_queue
     else:
-        held = stream_handle(stream, self)  # a foreign stream is adopted while this lives
+        held = stream_handle(stream, device)  # a foreign stream is adopted while this lives
         queue = unconverted(held)
     handle = _OneHandle()
     if status := _allocate(queue, unconverted(nbytes), desc, handle):
         raise failure(status)
-    return Buffer(handle[0], self, extents, element)
+    return Buffer(handle[0], device, extents, element)
 
 
 def allocate_pitched(
@@ -116,29 +108,39 @@ def allocate_pitched(
     label: str | None,
     stream: StreamLike,
 ) -> Buffer:
-    extents, code = as_shape(shape), dtype_code(as_dtype(dtype))
-    desc = _descriptor(caller(), MEMORY.value(memory), c_text(label, "label"), 0)
+    extents = as_shape(shape)
+    element, _, desc = _plan(2, (dtype, memory, label, None))
+    code = dtype_code(element)
     queue, view = stream_handle(stream, device), raw.gsh_view(ctypes.sizeof(raw.gsh_view))
     check(raw.gsh_view_allocate_pitched(queue, code, len(extents), int64s(extents), desc, view))
     return buffer_from_view(view, device)
 
 
 def upload(
-    device: Device,
-    source: object,
-    dtype: DTypeLike | None,
-    memory: str,
-    alignment: int | None,
-    label: str | None,
-    stream: StreamLike,
+    self: Device,
+    a: Buffer | ArrayLike,
+    dtype: DTypeLike | None = None,
+    memory: str = "pooled",
+    *,
+    alignment: int | None = None,
+    label: str | None = None,
+    stream: StreamLike = None,
 ) -> Buffer:
+    """Copies a host or GPU array of any layout to a new C-contiguous Buffer.
+
+    `dtype` converts a host array as `astype` would, without a whole second copy, but refuses to
+    drop an imaginary part or to wrap a value around an integer type's range.
+    """
+    # This is Device.upload.
     if stream is not None:
-        stream = as_stream(stream, device)
-    data = as_operand(source, stream, device, None if dtype is None else as_dtype(dtype))
-    dtype = data.dtype if dtype is None else dtype
-    buffer = allocate(
-        device, data.shape, dtype, memory, alignment=alignment, label=label, stream=stream
-    )
-    with closed_on_error(buffer):
+        stream = as_stream(stream, self)
+    data = as_operand(a, stream, self, None if dtype is None else as_dtype(dtype))
+    wanted = data.dtype if dtype is None else dtype
+    element, itemsize, desc = _plan(1, (wanted, memory, label, alignment))
+    buffer = _allocate_dense(self, data.shape, element, data.size * itemsize, desc, stream)
+    try:
         buffer._store(data, stream)
+    except BaseException:  # as closed_on_error, which takes longer than a small copy
+        buffer.close()
+        raise
     return buffer

@@ -199,22 +199,23 @@ def _describe_array(value: object, parameter: str, read: Reader) -> bytes:
 
 def _describe_buffer(buffer: Buffer) -> bytes:
     """Also leaves the description on the Buffer, whose layout never changes, for the packers."""
-    handle, dtype = buffer.handle, buffer._dtype
+    exact = buffer._narrow()
+    handle, dtype = exact._open(), buffer._dtype
     if hasattr(buffer, "_argument"):
         return buffer._argument
     if dtype.isnative and not buffer._readonly and (buffer._strides is None or buffer.contiguous):
         packed = _ARGUMENT.pack(
-            raw.GSH_ARGUMENT_BUFFER, dtype_code(dtype), handle, buffer._offset, 0, 0
+            raw.GSH_ARGUMENT_BUFFER, dtype_code(dtype), handle, exact._offset, 0, 0
         )
     else:
         # A copy has no owner, and so makes no cycle with the Buffer.
-        packed = _pointing(raw.GSH_ARGUMENT_VIEW, View.from_buffer_copy(buffer._view()))
+        packed = _pointing(raw.GSH_ARGUMENT_VIEW, View.from_buffer_copy(exact._view()))
     # Another thread's launch may point into a description that it has just stored. Nothing here
     # lets go of the GIL between the test and the store, so that one is never replaced.
     try:
         return buffer._argument
     except AttributeError:
-        buffer._argument = packed
+        buffer._argument = buffer._launched = packed
         return packed
 
 

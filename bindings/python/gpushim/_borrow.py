@@ -12,12 +12,12 @@ from . import _cpython as cpython
 from . import _raw as raw
 from ._buffer import Buffer
 from ._calls import as_address, failure
-from ._dtypes import as_stored_dtype, dtype_from_code
+from ._dtypes import as_stored_dtype
 from ._errors import ArgumentError, ArgumentTypeError
 from ._host import as_host
 from ._layout import ShapeLike, as_integers, as_shape
 from ._stream import Stream
-from ._view import View, make_view
+from ._view import LAYOUT_START, View, make_view, read_layout
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -68,13 +68,5 @@ def borrow(
 
 def buffer_from_view(view: raw.gsh_view, device: Device, readonly: bool = False) -> Buffer:
     """Takes over the buffer handle in a view that C has filled."""
-    dtype = dtype_from_code(view.dtype)
-    return Buffer(
-        view.buffer,
-        device,
-        tuple(view.shape[: view.ndim]),
-        dtype.newbyteorder() if view.flags & raw.GSH_VIEW_BYTE_SWAPPED else dtype,
-        tuple(view.strides[: view.ndim]) if view.flags & raw.GSH_VIEW_STRIDED else None,
-        view.offset,
-        readonly or bool(view.flags & raw.GSH_VIEW_READ_ONLY),
-    )
+    shape, dtype, strides, locked = read_layout(bytes(view)[LAYOUT_START:])
+    return Buffer(view.buffer, device, shape, dtype, strides, view.offset, readonly or locked)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 from math import prod
 from operator import methodcaller
-from types import MethodType
 from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeVar, overload
 
 import numpy as np
@@ -14,19 +13,20 @@ from numpy.lib.stride_tricks import as_strided
 from . import _export as export
 from . import _layout as layout
 from . import _raw as raw
-from ._calls import check, read_handle, read_pointer, read_struct
+from ._calls import check, failure, read_handle, read_pointer, read_struct
 from ._dtypes import as_dtype, as_stored_dtype
 from ._errors import ArgumentError, ArgumentTypeError, Error, WaitTimeoutError
 from ._host import as_host, convert_slabs, empty_host, region
 from ._layout import Shape, ShapeLike
+from ._library import declare_unconverted, unconverted
 from ._mapping import Mapping, array_in_place
 from ._numbers import as_element
-from ._resource import Resource
+from ._resource import DeviceObject, SharedHandle
 from ._sampling import Sampling
 from ._stream import Stream, StreamLike, stream_handle
 from ._tracking import MEMORY
-from ._view import View, host_view, make_view
-from ._waiting import wait
+from ._view import View, host_view, pack_host, pack_view, unpack_view
+from ._waiting import wait, wait_to_download
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -44,8 +44,10 @@ OutT = TypeVar("OutT")
 
 _MEMORY_OF_A_COPY = {"imported": "pooled", "registered": "pinned"}
 
+_view_copy = declare_unconverted("gsh_view_copy")
 
-class Buffer(Resource):
+
+class Buffer(DeviceObject):
     """An n-dimensional array in a device's memory, from `Device.upload`, `empty` or `wrap`.
 
     Indexing, `T`, `transpose` and `reshape` give views. The memory lives until the Buffer and all
@@ -55,16 +57,23 @@ class Buffer(Resource):
     __slots__ = (
         "_argument",
         "_dtype",
+        "_is_view",
+        "_launched",
         "_lent",
+        "_narrowed",
         "_offset",
+        "_packed",
         "_readonly",
         "_registered",
         "_shape",
+        "_shared",
         "_strides",
     )
-    _release = raw.gsh_buffer_release
 
-    _argument: bytes  # as a gsh_argument, from its first launch on
+    # From its first launch on, it as a gsh_argument. close() takes the first away, and the second
+    # stays for another thread's launch, which may point into it.
+    _argument: bytes
+    _launched: bytes
 
     def __init__(
         self,
@@ -75,9 +84,17 @@ class Buffer(Resource):
         strides: Shape | None = None,
         offset: int = 0,
         readonly: bool = False,
+        parent: Buffer | None = None,
     ) -> None:
-        # As Resource.__init__, without the cost of a call.
-        self._finalize = MethodType(raw.gsh_python_release, handle)
+        """Takes the handle over, or shares that of `parent`, so that a view costs no C call."""
+        self._shared: SharedHandle | None
+        if parent is None:
+            self._shared = SharedHandle(handle)
+            self._is_view = self._registered = False
+        else:
+            self._shared = parent._shared or parent._refuse_closed()
+            self._is_view = True
+            self._registered = parent._registered
         self._handle = handle
         self._device = device
         self._shape = shape
@@ -85,7 +102,13 @@ class Buffer(Resource):
         self._strides = strides
         self._offset = offset
         self._readonly = readonly
-        self._registered = False
+        self._packed: bytes | None = None
+        self._narrowed: Buffer | None = None
+
+    @property
+    def handle(self) -> int:
+        """The id of a C handle to just the bytes that it reaches, which still belongs to it."""
+        return self._narrow()._open()
 
     @property
     def shape(self) -> Shape:
@@ -138,7 +161,8 @@ class Buffer(Resource):
 
         Memory whose address has been read is reused only after a device-wide wait.
         """
-        return read_pointer(raw.gsh_buffer_get_pointer, self.handle) + self._offset
+        start = read_pointer(raw.gsh_buffer_get_pointer, self._open())
+        return 0 if 0 in self._shape else start + self._offset
 
     @overload
     def download(self, out: None = None, *, stream: StreamLike = None) -> NDArray[Any]: ...
@@ -150,10 +174,12 @@ class Buffer(Resource):
         """Copies the data to a new NumPy array, or to `out`, which may have any layout."""
         if out is None:
             out = empty_host(self._shape, self._dtype)
+            _copy(out, self, self, stream)
+            return out
         target = as_output(out, stream, self._device)
         # C waits for other streams by itself only where the target is not the device's own.
         if isinstance(target, Buffer) and target._device is self._device:
-            check(raw.gsh_stream_wait_buffer(stream_handle(stream, self._device), self.handle))
+            check(raw.gsh_stream_wait_buffer(stream_handle(stream, self._device), self._open()))
         _copy(target, self, self, stream)
         return out
 
@@ -252,7 +278,7 @@ class Buffer(Resource):
             if error.status not in ("GSH_INVALID_HANDLE", "GSH_FORKED", "GSH_EXITING"):
                 raise
         finally:
-            super().close()
+            self._let_go()
 
     def __exit__(self, *exception: object) -> None:
         if exception[1] is None:
@@ -260,7 +286,7 @@ class Buffer(Resource):
         elif isinstance(exception[1], (KeyboardInterrupt, WaitTimeoutError)):
             # The work may never end, and a registered Buffer cannot go before it does.
             if not self._registered:
-                super().close()
+                self._let_go()
         else:
             with suppress(Error):  # which would hide the cause
                 self.close()
@@ -270,7 +296,14 @@ class Buffer(Resource):
 
     def __getitem__(self, key: object) -> Buffer:
         """Gives a view of the same memory, by NumPy's basic indexing."""
-        return self._share(*layout.apply_index(self._shape, self.strides, key))
+        shape, dtype = self._shape, self._dtype
+        strides = self._strides or layout.dense_strides(shape, dtype.itemsize)
+        shape, strides, offset = layout.apply_index(shape, strides, key)
+        # As _share, without the cost of a call.
+        offset += self._offset
+        return Buffer(
+            self._handle, self._device, shape, dtype, strides, offset, self._readonly, self
+        )
 
     def __setitem__(self, key: object, value: Buffer | ArrayLike) -> None:
         """Stores a number or an array, which is broadcast, and converted if it is on the host."""
@@ -316,7 +349,7 @@ class Buffer(Resource):
             raise ArgumentTypeError("Buffers with no axes do not compare; call item() first")
         return NotImplemented
 
-    __hash__ = Resource.__hash__
+    __hash__ = DeviceObject.__hash__
 
     def _refuse_arithmetic(self, *operands: object, **options: object) -> NoReturn:
         raise ArgumentTypeError(
@@ -378,13 +411,26 @@ class Buffer(Resource):
     def __repr__(self) -> str:
         return self._describe(f"{self._shape} {self._dtype}")
 
+    def _open(self) -> int:
+        """Gives the handle that `_offset` counts from, which may cover more than this Buffer."""
+        return self._handle or self._refuse_closed()
+
+    def _let_go(self) -> None:
+        self._handle = 0
+        # Views may keep the handle valid, so C would not know a description of this to be stale.
+        with suppress(AttributeError):
+            del self._argument
+        self._packed = self._narrowed = self._shared = None
+
+    def _pack(self) -> bytes:
+        """Gives the packed view, and leaves it as `_packed`."""
+        self._packed = packed = pack_view(
+            self._open(), self._offset, self._dtype, self._shape, self._strides, self._readonly
+        )
+        return packed
+
     def _view(self) -> View:
-        view = make_view(self, self._dtype, self._shape, self._strides)
-        view.buffer = self.handle
-        view.offset = self._offset
-        if self._readonly:
-            view.flags |= raw.GSH_VIEW_READ_ONLY
-        return view
+        return unpack_view(self._packed or self._pack(), self)
 
     def _real_item(self) -> Any:
         if self._dtype.kind == "c":
@@ -392,35 +438,47 @@ class Buffer(Resource):
         return self.item()
 
     def _info(self) -> raw.gsh_buffer_info:
-        return read_struct(raw.gsh_buffer_info, raw.gsh_buffer_get_info, self.handle)
+        return read_struct(raw.gsh_buffer_info, raw.gsh_buffer_get_info, self._open())
 
     def _host_visible(self) -> bool:
         return bool(self._info().flags & raw.GSH_BUFFER_HOST_VISIBLE)
 
     def _wait(self, queue: int | None = None) -> None:
         """Does interruptibly the waiting that a C call is about to do, also for a stream."""
-        wait(raw.gsh_buffer_poll, self.handle)
+        wait(raw.gsh_buffer_poll, self._open())
         if queue is not None:
             wait(raw.gsh_stream_poll, queue)
 
     def _share(
         self, shape: Shape, strides: Shape, offset: int = 0, dtype: np.dtype[Any] | None = None
     ) -> Buffer:
-        """Gives a view whose own handle covers just the bytes that it reaches."""
         dtype = self._dtype if dtype is None else dtype
+        offset += self._offset
+        return Buffer(
+            self._handle, self._device, shape, dtype, strides, offset, self._readonly, self
+        )
+
+    def _narrow(self) -> Buffer:
+        """Gives the same elements under a handle that covers just the bytes that they reach."""
+        if not self._is_view:
+            return self
+        if self._narrowed is not None:
+            return self._narrowed
+        shape, strides, dtype = self._shape, self.strides, self._dtype
         start = low = high = 0
         if 0 not in shape:
             low, high = layout.byte_range(shape, strides, dtype.itemsize)
-            start = self._offset + offset + low
-        handle = read_handle(raw.gsh_buffer_slice, self.handle, start, high - low)
-        view = Buffer(handle, self._device, shape, dtype, strides, -low, self._readonly)
-        view._registered = self._registered
-        return view
+            start = self._offset + low
+        handle = read_handle(raw.gsh_buffer_slice, self._open(), start, high - low)
+        made = Buffer(handle, self._device, shape, dtype, strides, -low, self._readonly)
+        # Another thread may have made one meanwhile, and be using it.
+        self._narrowed = narrowed = made if self._narrowed is None else self._narrowed
+        return narrowed
 
     def _store(self, source: Operand, stream: StreamLike) -> None:
         """Copies `source`, which has this shape, converting it if it is on the host."""
         if not needs_conversion(source, self._dtype):
-            self.copy_from(source, stream=stream)
+            _copy(self, source, self, stream)
             return
         array = as_host(source)
         # Early slabs would overwrite what later ones read.
@@ -452,7 +510,7 @@ def as_operand(
 
     `near` is the operation's device, and `dtype` what the data will be converted to, if known.
     """
-    buffer = _as_buffer(given, stream, near)
+    buffer = None if type(given) is np.ndarray else _as_buffer(given, stream, near)
     return as_host(given, dtype) if buffer is None else buffer
 
 
@@ -480,29 +538,38 @@ def output_view(out: Operand, queue: int) -> View:
     return host_view(out, output=True)
 
 
-def _on_gpu(data: Operand) -> bool:
-    return isinstance(data, Buffer) and data._device.kind != "cpu"
-
-
 def _copy(target: Operand, source: Operand, own: Buffer, stream: StreamLike) -> None:
     """`own` is the end whose method was called."""
     other, device = source if own is target else target, own._device
     if (isinstance(other, Buffer) and other._device is not device) or (
-        isinstance(stream, Stream) and stream._device is not device
+        stream is not None and isinstance(stream, Stream) and stream._device is not device
     ):
         from ._operation import place  # it imports this module
 
         device = place([own, other], None, stream, raw.GSH_CHOOSE_FOR_COPY)
-    queue = stream_handle(stream, device)
-    if isinstance(source, Buffer) and _on_gpu(source) and not _on_gpu(target):
-        source._wait(queue)
-    view = target._view() if isinstance(target, Buffer) else host_view(target, output=True)
-    check(raw.gsh_view_copy(queue, view, input_view(source)))
+    if stream is None:
+        queue = device._default_queue
+    else:
+        held = stream_handle(stream, device)  # a foreign stream is adopted while this lives
+        queue = unconverted(held)
+    if isinstance(target, Buffer):
+        to, to_host = target._packed or target._pack(), target._device.kind == "cpu"
+    else:
+        to, to_host = pack_host(target, True), True
+    if isinstance(source, Buffer):
+        from_ = source._packed or source._pack()
+        if to_host and source._device.kind != "cpu":
+            wait_to_download(source._handle, queue)
+    else:
+        from_ = pack_host(source, False)
+    if status := _view_copy(queue, to, from_):
+        raise failure(status)
 
 
 def needs_conversion(source: Operand, dtype: np.dtype[Any]) -> bool:
     """Tells whether the element types differ in more than byte order, which C handles."""
-    if (source.dtype.kind, source.dtype.itemsize) == (dtype.kind, dtype.itemsize):
+    given = source.dtype
+    if given is dtype or (given.kind, given.itemsize) == (dtype.kind, dtype.itemsize):
         return False
     if isinstance(source, Buffer):
         raise ArgumentTypeError(

@@ -169,22 +169,7 @@ class Device(Closable):
         """
         return allocate_pitched(self, shape, dtype, memory, label, stream)
 
-    def upload(
-        self,
-        a: Buffer | ArrayLike,
-        dtype: DTypeLike | None = None,
-        memory: str = "pooled",
-        *,
-        alignment: int | None = None,
-        label: str | None = None,
-        stream: StreamLike = None,
-    ) -> Buffer:
-        """Copies a host or GPU array of any layout to a new C-contiguous Buffer.
-
-        `dtype` converts a host array as `astype` would, without a whole second copy, but refuses to
-        drop an imaginary part or to wrap a value around an integer type's range.
-        """
-        return upload(self, a, dtype, memory, alignment, label, stream)
+    upload = upload
 
     def register(self, a: NDArray[Any], *, stream: StreamLike = None) -> Buffer:
         """Gives a Buffer over a NumPy array's own memory, and keeps the array alive.

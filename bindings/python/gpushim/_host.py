@@ -27,6 +27,8 @@ def as_host(given: object, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
 
     `dtype` is what it will be converted to, if it will be.
     """
+    if type(given) is np.ndarray and given.dtype.kind in "biufc" and given.ndim <= GSH_MAX_NDIM:
+        return given
     # Importing numpy.ma is slow, and no masked array exists until someone has done it.
     masked = getattr(sys.modules.get("numpy.ma"), "MaskedArray", None)
     if masked and _holds(given, masked):

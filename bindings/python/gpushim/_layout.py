@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import lru_cache
 from math import prod
 from operator import index
 from typing import Any, SupportsIndex
@@ -74,6 +75,7 @@ def check_ndim(ndim: int) -> None:
         raise ArgumentError(f"got {ndim} axes, but at most {GSH_MAX_NDIM} are supported")
 
 
+@lru_cache(maxsize=1024)
 def dense_strides(shape: Shape, itemsize: int) -> Shape:
     return tuple(itemsize * prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
@@ -139,45 +141,60 @@ def retyped(shape: Shape, strides: Shape, old_size: int, new_size: int) -> tuple
 
 def apply_index(shape: Shape, strides: Shape, key: object) -> tuple[Shape, Shape, int]:
     """Gives the shape, strides and byte offset of `a[key]`."""
-    axes: list[tuple[int, int]] = []
+    items = key if isinstance(key, tuple) else (key,)
+    extents: Shape = ()
+    steps: Shape = ()
     axis = offset = 0
-    for item in _expand(key, len(shape)):
-        if item is None:
-            axes.append((1, 0))
-            continue
-        extent, stride = shape[axis], strides[axis]
-        if isinstance(item, slice):
-            picked = _pick(item, extent)
-            axes.append((len(picked), stride * picked.step if len(picked) > 1 else stride))
-            offset += picked.start * stride
+    for item in items:
+        if item is None or item is Ellipsis:
+            return _apply_unnumbered(shape, strides, items)
+        try:
+            extent, stride = shape[axis], strides[axis]
+        except IndexError:
+            raise _too_many(items, len(shape)) from None
+        if type(item) is slice:
+            try:
+                start, stop, step = item.indices(extent)
+            except TypeError:
+                raise ArgumentTypeError(f"a slice must be made of integers, not {item}") from None
+            except ValueError:
+                raise ArgumentError("a slice's step cannot be zero") from None
+            count = -((start - stop) // step)
+            extents += (count if count > 0 else 0,)
+            steps += (stride * step if count > 1 else stride,)
+            offset += start * stride
+        elif type(item) is int and 0 <= item < extent:
+            offset += item * stride
         else:
             offset += _position(item, axis, extent) * stride
         axis += 1
-    check_ndim(len(axes))
-    return tuple(extent for extent, _ in axes), tuple(stride for _, stride in axes), offset
+    return extents + shape[axis:], steps + strides[axis:], offset
 
 
-def _expand(key: object, ndim: int) -> list[object]:
-    """Spells out the ellipsis, or the axes left out at the end."""
-    items = list(key) if isinstance(key, tuple) else [key]
-    ellipses = [at for at, item in enumerate(items) if item is Ellipsis]
-    if len(ellipses) > 1:
+def _apply_unnumbered(
+    shape: Shape, strides: Shape, items: tuple[object, ...]
+) -> tuple[Shape, Shape, int]:
+    """Spells out an ellipsis as slices, and puts in the new axes that None asks for."""
+    if sum(item is Ellipsis for item in items) > 1:
         raise IndexingError("an index can hold only one ellipsis", "GSH_INVALID_ARGUMENT")
-    used = sum(item is not None and item is not Ellipsis for item in items)
-    if used > ndim:
-        raise IndexingError(f"got {used} indices for {ndim} axes")
-    at = ellipses[0] if ellipses else len(items)
-    items[at : at + 1] = [slice(None)] * (ndim - used)
-    return items
+    spare = len(shape) - _count_indices(items)
+    if spare < 0:
+        raise _too_many(items, len(shape))
+    spelt = [x for item in items for x in ([slice(None)] * spare if item is Ellipsis else [item])]
+    extents, steps, offset = apply_index(shape, strides, tuple(x for x in spelt if x is not None))
+    for at, item in enumerate(x for x in spelt if x is None or type(x) is slice):
+        if item is None:
+            extents, steps = (*extents[:at], 1, *extents[at:]), (*steps[:at], 0, *steps[at:])
+    check_ndim(len(extents))
+    return extents, steps, offset
 
 
-def _pick(item: slice, extent: int) -> range:
-    try:
-        return range(extent)[item]
-    except TypeError:
-        raise ArgumentTypeError(f"a slice must be made of integers, not {item}") from None
-    except ValueError:
-        raise ArgumentError("a slice's step cannot be zero") from None
+def _count_indices(items: tuple[object, ...]) -> int:
+    return sum(item is not None and item is not Ellipsis for item in items)
+
+
+def _too_many(items: tuple[object, ...], ndim: int) -> IndexingError:
+    return IndexingError(f"got {_count_indices(items)} indices for {ndim} axes")
 
 
 def _position(item: Any, axis: int, extent: int) -> int:

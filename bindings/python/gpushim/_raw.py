@@ -346,6 +346,8 @@ gsh_buffer_slice = declare("gsh_buffer_slice", c.c_int32, gsh_buffer, c.c_int64,
 gsh_buffer_get_info = declare("gsh_buffer_get_info", c.c_int32, gsh_buffer, P(gsh_buffer_info))
 gsh_buffer_get_pointer = declare("gsh_buffer_get_pointer", c.c_int32, gsh_buffer, P(c.c_void_p))
 gsh_buffer_poll = declare("gsh_buffer_poll", c.c_int32, gsh_buffer, c.c_double, P(c.c_int32))
+gsh_buffer_poll_with_stream = declare("gsh_buffer_poll_with_stream", c.c_int32, gsh_buffer,
+    gsh_stream, c.c_double, P(c.c_int32))
 gsh_buffer_release = declare("gsh_buffer_release", c.c_int32, gsh_buffer)
 gsh_device_get_count = declare("gsh_device_get_count", c.c_int32, P(c.c_int32))
 gsh_device_get = declare("gsh_device_get", c.c_int32, c.c_int32, P(gsh_device))

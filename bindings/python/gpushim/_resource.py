@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from ctypes import c_uint64
+from functools import partial
 from operator import attrgetter
 from types import MethodType
 from typing import TYPE_CHECKING, ClassVar, NoReturn, TypeVar
 
 from ._errors import ArgumentTypeError, ClosedError
+from ._library import declare_unconverted
 from ._raw import gsh_python_release
 
 if TYPE_CHECKING:
@@ -32,17 +35,13 @@ class Closable:
         self.close()
 
 
-class Resource(Closable):
-    """The owner of one C handle on one device."""
+class DeviceObject(Closable):
+    """What stands for a C handle on one device."""
 
-    __slots__ = ("_device", "_finalize", "_handle")
+    __slots__ = ("_device", "_handle")
 
-    _release: ClassVar[Callable[..., int]]
-
-    def __init__(self, handle: int, device: Device) -> None:
-        self._finalize = MethodType(gsh_python_release, handle)
-        self._handle = handle
-        self._device = device
+    _device: Device
+    _handle: int  # 0 once closed
 
     @property
     def device(self) -> Device:
@@ -52,15 +51,39 @@ class Resource(Closable):
     @property
     def handle(self) -> int:
         """The id of the C handle, for use with the C API. It still belongs to this object."""
-        handle = self._handle
-        if not handle:
-            raise ClosedError(f"this {type(self).__name__} has been closed")
-        return handle
+        return self._handle or self._refuse_closed()
 
     @property
     def closed(self) -> bool:
         """Whether `close` has been called."""
         return not self._handle
+
+    def __reduce__(self) -> NoReturn:
+        raise ArgumentTypeError(
+            f"a gpushim {type(self).__name__} owns a handle, so the pickle and copy modules cannot "
+            "duplicate it; download() any data instead"
+        )
+
+    def _refuse_closed(self) -> NoReturn:
+        raise ClosedError(f"this {type(self).__name__} has been closed")
+
+    def _describe(self, *details: str) -> str:
+        state = "closed " if self.closed else ""
+        what = " ".join([type(self).__name__, *details])
+        return f"<{state}gpushim.{what} on {self._device.id}>"
+
+
+class Resource(DeviceObject):
+    """The sole owner of its handle."""
+
+    __slots__ = ("_finalize",)
+
+    _release: ClassVar[Callable[..., int]]
+
+    def __init__(self, handle: int, device: Device) -> None:
+        self._finalize = MethodType(gsh_python_release, handle)
+        self._handle = handle
+        self._device = device
 
     def close(self) -> None:
         """Releases the object, if it is still open. What was made from it stays usable."""
@@ -72,16 +95,12 @@ class Resource(Closable):
     # that only in Python code. So this runs none: it finds the C call that __init__ has bound.
     __del__ = property(attrgetter("_finalize"))
 
-    def __reduce__(self) -> NoReturn:
-        raise ArgumentTypeError(
-            f"a gpushim {type(self).__name__} owns a handle, so the pickle and copy modules cannot "
-            "duplicate it; download() any data instead"
-        )
 
-    def _describe(self, *details: str) -> str:
-        state = "closed " if self.closed else ""
-        what = " ".join([type(self).__name__, *details])
-        return f"<{state}gpushim.{what} on {self._device.id}>"
+class SharedHandle(c_uint64):
+    """A handle that is released with the last reference to it. Its finalizer too is all C."""
+
+    __slots__ = ()
+    __del__ = property(partial(MethodType, declare_unconverted("gsh_python_release")))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from . import _raw as raw
 from ._calls import as_address, check, read_handle, read_pointer
 from ._errors import ArgumentError, ArgumentTypeError, NotSupportedError
-from ._resource import Resource
+from ._resource import DeviceObject, Resource
 from ._waiting import is_done, wait
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ def _native(foreign: Any) -> int:
     elif hasattr(foreign, "cuda_stream"):
         foreign = foreign.cuda_stream
     # Events, kernels and memory have a `ptr` too, and CUDA would crash on theirs.
-    elif not isinstance(foreign, Resource) and not kind.endswith(_NOT_STREAMS):
+    elif not isinstance(foreign, DeviceObject) and not kind.endswith(_NOT_STREAMS):
         foreign = getattr(foreign, "ptr", foreign)
     try:
         return as_address(foreign, "a stream")

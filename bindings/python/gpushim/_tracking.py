@@ -2,9 +2,13 @@
 
 import ctypes
 import os
-import sys
+from collections.abc import Callable
 from dataclasses import dataclass
-from types import CodeType
+from sys import _getframe
+from types import CodeType, FrameType
+from typing import TypeVar
+
+import numpy as np
 
 from . import _raw as raw
 from ._calls import Choices, c_text, check, read_handle, read_struct, read_text
@@ -13,7 +17,12 @@ from ._layout import INT64_MAX, as_integer
 # The other kinds can be reported, but not asked of an allocation.
 MEMORY = Choices("memory", without=("array", "imported", "registered"))
 
-_PACKAGE = os.path.dirname(__file__) + os.sep
+# NumPy's frames lie between the user's and ours in a call such as np.sum(buffer).
+_INTERNAL = tuple(os.path.dirname(file) + os.sep for file in (__file__, np.__file__))
+
+_REMEMBERED = 1024
+
+PlanT = TypeVar("PlanT")
 
 
 # Neither is a tuple, which could never gain a field once programs had unpacked it.
@@ -76,17 +85,49 @@ def set_memory_limit(device: int, nbytes: int | None) -> None:
     check(raw.gsh_device_set_memory_limit(device, limit))
 
 
-def in_package(code: CodeType) -> bool:
-    return code.co_filename.startswith(_PACKAGE)
+def _is_internal(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith(_INTERNAL)
+
+
+def _users_frame(frame: FrameType) -> FrameType:
+    while _is_internal(frame) and frame.f_back:
+        frame = frame.f_back
+    return frame
 
 
 def caller() -> tuple[str, int]:
     """Gives the file and line of the nearest frame outside the package."""
-    frame = sys._getframe(1)
-    while in_package(frame.f_code) and frame.f_back:
-        frame = frame.f_back
+    frame = _users_frame(_getframe(1))
     return frame.f_code.co_filename, frame.f_lineno
 
 
 def site_text(site: tuple[str, int]) -> bytes | None:
     return c_text(f"{os.path.basename(site[0])}:{site[1]}", "site")
+
+
+def by_site(make: Callable[..., PlanT]) -> Callable[[int, tuple[object, ...]], PlanT]:
+    """Remembers what `make(site, *options)` gives, for each instruction of the user's that calls.
+
+    The function that it gives takes the options, and before them how many of the package's frames
+    at least lie above it. Finding a frame's line takes longer than a small call may.
+    """
+    # Each holds its code object, so that no other can take that id.
+    plans: dict[object, tuple[PlanT, CodeType]] = {}
+
+    def find(depth: int, options: tuple[object, ...]) -> PlanT:
+        try:
+            frame = _getframe(depth + 1)
+            return plans[id(frame.f_code), frame.f_lasti, options][0]
+        except KeyError:
+            frame = _users_frame(frame)
+        except (TypeError, ValueError):  # an option is no key, or no Python code has called
+            return make(site_text(caller()), *options)
+        key = id(frame.f_code), frame.f_lasti, options
+        if (known := plans.get(key)) is None:
+            if len(plans) >= _REMEMBERED:
+                plans.clear()
+            site = site_text((frame.f_code.co_filename, frame.f_lineno))
+            plans[key] = known = make(site, *options), frame.f_code
+        return known[0]
+
+    return find

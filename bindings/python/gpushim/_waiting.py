@@ -6,11 +6,16 @@ import numbers
 import time
 from collections.abc import Callable
 
-from ._calls import as_float, check
+from ._calls import as_float, check, failure
 from ._errors import ArgumentTypeError, WaitTimeoutError
+from ._library import declare_unconverted, unconverted
 
 # Python handles signals only between C calls, so this is how long Ctrl-C can go unnoticed.
 SLICE_SECONDS = 0.05
+
+_SLICE = ctypes.c_double.from_param(SLICE_SECONDS)
+_OneFlag = ctypes.c_int32 * 1
+_poll_both = declare_unconverted("gsh_buffer_poll_with_stream")
 
 
 def is_done(poll: Callable[..., int], handle: int, seconds: float = 0.0) -> bool:
@@ -18,6 +23,15 @@ def is_done(poll: Callable[..., int], handle: int, seconds: float = 0.0) -> bool
     done = ctypes.c_int32()
     check(poll(handle, seconds, done))
     return bool(done.value)
+
+
+def wait_to_download(buffer: int, queue: object) -> None:
+    """Waits for a buffer's work and for an unconverted stream, with no microsecond to spare."""
+    handle, done = unconverted(buffer), _OneFlag()
+    while not (status := _poll_both(handle, queue, _SLICE, done)):
+        if done[0]:
+            return
+    raise failure(status)
 
 
 def wait(

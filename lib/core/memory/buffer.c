@@ -246,6 +246,35 @@ gsh_status gsh_buffer_poll(gsh_buffer buffer, double timeout_seconds, int32_t *d
     return poll_until(is_unused, &self->root->usage, timeout_seconds, done);
 }
 
+typedef struct buffer_and_stream {
+    usage *uses;
+    gsh_stream stream;
+} buffer_and_stream;
+
+static gsh_status are_both_done(void *context, bool *done) {
+    const buffer_and_stream *both = context;
+    TRY(usage_query(both->uses, done));
+    /* Asking the driver again would be a tenth of a small download's time. */
+    const device *owner = both->uses->first->device;
+    const bool asked = both->uses->first == &owner->default_timeline &&
+                       both->stream.id == handle_fixed(KIND_STREAM, owner->index);
+    if (!*done || asked)
+        return GSH_OK;
+    int32_t idle = 0;
+    TRY(gsh_stream_poll(both->stream, 0, &idle));
+    *done = idle;
+    return GSH_OK;
+}
+
+gsh_status gsh_buffer_poll_with_stream(gsh_buffer buffer, gsh_stream stream, double timeout_seconds,
+                                       int32_t *done) {
+    HELD struct buffer *self = NULL;
+    TRY(buffer_resolve(buffer, &self));
+    TRY(gsh_stream_get_device(stream, &(gsh_device){0}));
+    buffer_and_stream both = {&self->root->usage, stream};
+    return poll_until(are_both_done, &both, timeout_seconds, done);
+}
+
 gsh_status gsh_stream_wait_buffer(gsh_stream stream, gsh_buffer buffer) {
     QUEUE(queue);
     HELD struct buffer *self = NULL;

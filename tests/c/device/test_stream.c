@@ -109,18 +109,27 @@ TEST(a_stream_of_another_device_is_not_adopted) {
 }
 
 /* Everything that can be polled, with work queued that sets a line of host memory to 7. */
-enum { POLL_STREAM, POLL_EVENT, POLL_BUFFER, POLL_DEVICE, POLL_COUNT };
+enum {
+    POLL_STREAM,
+    POLL_EVENT,
+    POLL_BUFFER,
+    POLL_BUSY_BUFFER_WITH_IDLE_STREAM,
+    POLL_IDLE_BUFFER_WITH_BUSY_STREAM,
+    POLL_DEVICE,
+    POLL_COUNT
+};
 
 typedef struct pending {
     gsh_stream stream;
     gsh_event event;
-    gsh_buffer buffer;
+    gsh_buffer buffer, idle;
     void *host;
 } pending;
 
 static pending start_work(void) {
     pending work = {.stream = new_stream(GSH_STREAM_NON_BLOCKING)};
     work.buffer = new_line(GSH_MEMORY_PINNED).buffer;
+    work.idle = new_line(GSH_MEMORY_PINNED).buffer;
     work.host = pointer_of(work.buffer);
     stall(work.stream);
     fill(work.stream, line_in(work.buffer), 7);
@@ -129,6 +138,10 @@ static pending start_work(void) {
 }
 
 static gsh_status poll_for(int what, pending work, double seconds, int32_t *done) {
+    if (what == POLL_BUSY_BUFFER_WITH_IDLE_STREAM)
+        return gsh_buffer_poll_with_stream(work.buffer, stream, seconds, done);
+    if (what == POLL_IDLE_BUFFER_WITH_BUSY_STREAM)
+        return gsh_buffer_poll_with_stream(work.idle, work.stream, seconds, done);
     return what == POLL_STREAM   ? gsh_stream_poll(work.stream, seconds, done)
            : what == POLL_EVENT  ? gsh_event_poll(work.event, seconds, done)
            : what == POLL_BUFFER ? gsh_buffer_poll(work.buffer, seconds, done)

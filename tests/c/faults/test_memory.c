@@ -49,6 +49,7 @@ SWEEP_EACH(buffers_pass_between_streams_and_are_released_with_work_queued, BUFFE
     DO(gsh_view_copy(second, &target, &exposed));
     DO(gsh_stream_release(first));
     DO(gsh_buffer_poll(source.buffer, 0, &done));
+    DO(gsh_buffer_poll_with_stream(source.buffer, stream, 0, &done));
     release(source);
     release(exposed);
     DO(gsh_stream_release(second));

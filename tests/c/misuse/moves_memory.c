@@ -51,6 +51,7 @@ static gsh_status get_default_stream(void *context, void **native) {
 PLAIN_MOVE(0, gsh_buffer_add_sharer, A(buffer), spoils(WRONG) ? NULL : get_default_stream, NULL)
 PLAIN_MOVE(0, gsh_buffer_copy_sharers, A(buffer), A(buffer))
 PLAIN_MOVE(0, gsh_buffer_poll, A(buffer), timeout(), OUT(int32_t))
+PLAIN_MOVE(0, gsh_buffer_poll_with_stream, A(buffer), A(stream), timeout(), OUT(int32_t))
 
 MOVE(copy_view, 0) {
     const gsh_view shape = some_shape();

@@ -5,12 +5,14 @@ import ctypes
 import itertools
 import pickle
 import weakref
+from functools import partial
 
 import numpy as np
 import pytest
 
 import gpushim as gs
 from arrays import DTYPES, assert_same, random
+from gpushim import _raw
 
 
 @pytest.mark.parametrize("memory", ["pooled", "plain", "pinned"])
@@ -271,3 +273,31 @@ def test_a_buffer_with_no_axes_neither_compares_nor_iterates(dev):
     total = gs.sum(buf)
     assert [buf.copy(), total, buf].index(buf) == 2
     assert total in weakref.WeakSet([total])
+
+
+def test_a_closed_buffer_is_refused_though_its_views_keep_the_memory(dev):
+    source = "__global__ void mark(float *y) { y[0] = 7; }"
+    mark = partial(dev.compile(source).kernel("mark"), grid=1, block=1)
+    whole = dev.zeros(4, np.float32)
+    kept, closed = whole[2:], whole[1:]
+    for each in whole, closed:
+        mark(each)
+        each.download()
+        each.close()
+        for use in mark, gs.Buffer.download, gs.sum, lambda b: b[0], lambda b: b.handle:
+            with pytest.raises(gs.ClosedError):
+                use(each)
+    mark(kept)
+    assert kept.download().tolist() == [7, 0]
+    live = dev.memory_stats().live_count
+    kept.close()
+    assert dev.memory_stats().live_count == live - 1
+
+
+def test_the_handle_of_a_view_covers_just_its_bytes(dev):
+    whole = dev.zeros(10, np.float32)
+    part = whole[2:9][4:1:-1]
+    info, start = _raw.gsh_buffer_info(ctypes.sizeof(_raw.gsh_buffer_info)), ctypes.c_void_p()
+    assert _raw.gsh_buffer_get_info(part.handle, info) == 0
+    assert _raw.gsh_buffer_get_pointer(part.handle, start) == 0
+    assert (start.value - whole.ptr, info.nbytes, part.ptr - whole.ptr) == (16, 12, 24)

@@ -477,10 +477,12 @@ module gpushim_raw
     public :: gsh_dtype_get_name
     public :: gsh_dtype_get_size
     public :: gsh_view_copy
+    public :: gsh_view_convert
     public :: gsh_view_fill
     public :: gsh_array_allocate
     public :: gsh_array_create
     public :: gsh_array_write
+    public :: gsh_array_convert
     public :: gsh_array_read
     public :: gsh_array_get_info
     public :: gsh_array_get_native
@@ -694,6 +696,14 @@ module gpushim_raw
             type(gsh_view), intent(in), optional :: source
             integer(c_int32_t) :: gsh_view_copy
         end function
+        function gsh_view_convert(stream, target, source, overflowed) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: target
+            type(gsh_view), intent(in), optional :: source
+            integer(c_int32_t), intent(inout), optional :: overflowed
+            integer(c_int32_t) :: gsh_view_convert
+        end function
         function gsh_view_fill(stream, target, element) bind(c)
             import
             type(gsh_stream), value :: stream
@@ -726,6 +736,15 @@ module gpushim_raw
             integer(c_int64_t), intent(in), optional :: origin(*)
             type(gsh_view), intent(in), optional :: source
             integer(c_int32_t) :: gsh_array_write
+        end function
+        function gsh_array_convert(stream, array, origin, source, overflowed) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_array), value :: array
+            integer(c_int64_t), intent(in), optional :: origin(*)
+            type(gsh_view), intent(in), optional :: source
+            integer(c_int32_t), intent(inout), optional :: overflowed
+            integer(c_int32_t) :: gsh_array_convert
         end function
         function gsh_array_read(stream, array, origin, target) bind(c)
             import

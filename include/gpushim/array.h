@@ -58,6 +58,10 @@ GSH_API gsh_status gsh_array_create(gsh_stream stream, const gsh_view *source,
 GSH_API gsh_status gsh_array_write(gsh_stream stream, gsh_array array, const int64_t *origin,
                                    const gsh_view *source);
 
+/* The same from host memory of any element type, by the rules of gsh_view_convert. */
+GSH_API gsh_status gsh_array_convert(gsh_stream stream, gsh_array array, const int64_t *origin,
+                                     const gsh_view *source, int32_t *overflowed);
+
 /* Copies the array, or the region of it that starts at `origin`, into `target`, after the work of
  * every stream that has used the array. */
 GSH_API gsh_status gsh_array_read(gsh_stream stream, gsh_array array, const int64_t *origin,

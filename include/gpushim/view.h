@@ -70,6 +70,16 @@ typedef struct gsh_view {
  * GSH_WRONG_DEVICE. */
 GSH_API gsh_status gsh_view_copy(gsh_stream stream, const gsh_view *target, const gsh_view *source);
 
+/* As gsh_view_copy, from host memory of any element type, which is converted on the way with no
+ * second copy. An integer type drops fractions, and bool is true for all but 0. A floating type
+ * rounds, so a finite value may become infinite; `overflowed`, unless null, is set to whether any
+ * did.
+ *
+ * Fails before anything is written: with GSH_TYPE_MISMATCH from a buffer, or from a complex type to
+ * a real one, and with GSH_OUT_OF_RANGE if an integer type cannot hold some value, such as NaN. */
+GSH_API gsh_status gsh_view_convert(gsh_stream stream, const gsh_view *target,
+                                    const gsh_view *source, int32_t *overflowed);
+
 /* Sets every element of `target` to the one at `element`, which has the view's element type and
  * the host's byte order. */
 GSH_API gsh_status gsh_view_fill(gsh_stream stream, const gsh_view *target, const void *element);

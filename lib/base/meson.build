@@ -1,4 +1,5 @@
 core_sources += files(
+  'cast.c',
   'cpu_quota.c',
   'descriptor.c',
   'dtype.c',

@@ -9,8 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
-
 float half_to_float(uint16_t half) {
     const uint32_t exponent = half >> 10 & 31, fraction = half & 1023;
     const uint32_t bits = (exponent == 31 ? 255 : exponent + 112) << 23 | fraction << 13;
@@ -20,14 +18,20 @@ float half_to_float(uint16_t half) {
     return half >> 15 ? -magnitude : magnitude;
 }
 
-static uint16_t half_from_double(double value) {
+uint16_t half_from_double(double value) {
     const int sign = signbit(value) ? 0x8000 : 0;
     if (isnan(value) || fabs(value) >= 65520)
         return (uint16_t)(sign | (isnan(value) ? HALF_NAN : HALF_INFINITY));
-    /* Counted in steps of the last place; a carry out of the fraction raises the exponent. */
-    const int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
-    const int steps = (int)nearbyint(ldexp(fabs(value), 10 - exponent));
-    return (uint16_t)(sign | (((exponent + 14) << 10) + steps));
+    /* Beside a number whose last place is the result's, the addition rounds, and leaves a count of
+     * such steps in the low bits. A carry out of the fraction raises the exponent. */
+    union {
+        double value;
+        uint64_t bits;
+    } sum = {fabs(value)};
+    const int exponent = sum.value < 0x1p-14 ? -14 : (int)(sum.bits >> 52) - 1023;
+    sum.bits = (uint64_t)(exponent + 42 + 1023) << 52;
+    sum.value += fabs(value);
+    return (uint16_t)(sign | (((exponent + 14) << 10) + (int)(sum.bits & 0xfff)));
 }
 
 number number_from_signed(int64_t value) {

@@ -25,6 +25,9 @@ void number_round(double value, int32_t dtype, void *element);
 
 phrase number_text(const number *value);
 
+enum { HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
+
 float half_to_float(uint16_t half);
+uint16_t half_from_double(double value);
 
 #endif

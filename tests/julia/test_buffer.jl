@@ -33,6 +33,19 @@ test("strided host arrays are read where they lie") do
     end
 end
 
+test("an upload converts as Julia does") do
+    a = view(CUBE, :, 5:-2:1, :)
+    for T in (Int8, UInt64, Float16, ComplexF32)
+        @test GPUShim.converts_in_c(T, a) && upload(T, a) == T.(a)
+    end
+    @test upload(Float32, [0.1, 1e39]) == [0.1f0, Inf32]
+    @test TextureArray{Float32}(t -> Array(copyto!(t, a)), undef, size(a)) == a
+    buffer = upload(Int8[1, 2])
+    @test_throws InexactError copyto!(buffer, [3, 128])
+    @test_throws InexactError upload(Bool, [2])
+    @test buffer == [1, 2] && upload(Float64, [1 + 0.0im]) == [1]
+end
+
 test("a download fills any writable array, and nothing around it") do
     plane = CUBE[:, :, 1]
     buffer, wide = upload(plane), zeros(Int, 5, 10)

@@ -78,8 +78,8 @@ Writes or reads a `TextureArray`: all of it, or the region whose first element i
 """
 function Base.copyto!(array::TextureArray, source::Data; origin=nothing, stream=nothing)
     queue = queue_for(stream, nothing, array)
-    call(gsh_array_write, queue, array, c_origin(array, origin, source),
-         input(source, eltype(array)))
+    write_as(eltype(array), source, gsh_array_write, gsh_array_convert, queue, array,
+             c_origin(array, origin, source))
     return array
 end
 

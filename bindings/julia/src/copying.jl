@@ -35,8 +35,8 @@ type. Between Buffers of one device the copy is only queued.
 """
 function Base.copyto!(target::Buffer, source::Data; stream=nothing)
     check_sizes(target, source)
-    call(gsh_view_copy, queue_for(stream, nothing, target, source; copy=true), input(target),
-         input(source, eltype(target)))
+    queue = queue_for(stream, nothing, target, source; copy=true)
+    write_as(eltype(target), source, gsh_view_copy, gsh_view_convert, queue, input(target))
     return target
 end
 
@@ -46,6 +46,26 @@ function Base.copyto!(target::AbstractArray, source::Buffer; stream=nothing)
     queue = queue_for(stream, nothing, source; copy=true)
     wait_until_done(source)
     return writing(view -> call(gsh_view_copy, queue, view, input(source)), target, queue)
+end
+
+"Hands `source` to the C function `copying`, or to `converting` if that is to change its type."
+function write_as(T::Type, source::Data, copying, converting, target...)
+    converts_in_c(T, source) || return call(copying, target..., input(source, T))
+    try
+        call(converting, target..., host_view(source), C_NULL)
+    catch e
+        # Julia's own error for a number that does not fit is an InexactError.
+        e isa GPUShimError && e.status == :GSH_OUT_OF_RANGE && foreach(T, extrema(source))
+        rethrow()
+    end
+end
+
+# C would drop a fraction, which Julia refuses, and refuse an imaginary part even if it is 0.
+converts_in_c(::Type, ::Buffer) = false
+function converts_in_c(T::Type, a::AbstractArray{S}) where {S}
+    S === T && return false
+    alike = T <: Complex || (T <: AbstractFloat ? S <: Real : T !== Bool && S <: Integer)
+    return alike && !isnothing(locate(a))
 end
 
 check_sizes(target, source) = size(target) == size(source) ||

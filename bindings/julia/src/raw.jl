@@ -429,10 +429,12 @@ end
 @declare gsh_dtype_get_name(dtype::Int32, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32
 @declare gsh_dtype_get_size(dtype::Int32, nbytes::Ptr{Int64})::Int32
 @declare gsh_view_copy(stream::gsh_stream, target::Ptr{gsh_view}, source::Ptr{gsh_view})::Int32
+@declare gsh_view_convert(stream::gsh_stream, target::Ptr{gsh_view}, source::Ptr{gsh_view}, overflowed::Ptr{Int32})::Int32
 @declare gsh_view_fill(stream::gsh_stream, target::Ptr{gsh_view}, element::Ptr{Cvoid})::Int32
 @declare gsh_array_allocate(stream::gsh_stream, dtype::Int32, ndim::Int32, shape::Ptr{Int64}, desc::Ptr{gsh_array_desc}, out::Ptr{gsh_array})::Int32
 @declare gsh_array_create(stream::gsh_stream, source::Ptr{gsh_view}, desc::Ptr{gsh_array_desc}, out::Ptr{gsh_array})::Int32
 @declare gsh_array_write(stream::gsh_stream, array::gsh_array, origin::Ptr{Int64}, source::Ptr{gsh_view})::Int32
+@declare gsh_array_convert(stream::gsh_stream, array::gsh_array, origin::Ptr{Int64}, source::Ptr{gsh_view}, overflowed::Ptr{Int32})::Int32
 @declare gsh_array_read(stream::gsh_stream, array::gsh_array, origin::Ptr{Int64}, target::Ptr{gsh_view})::Int32
 @declare gsh_array_get_info(array::gsh_array, info::Ptr{gsh_array_info})::Int32
 @declare gsh_array_get_native(array::gsh_array, native::Ptr{Ptr{Cvoid}})::Int32

@@ -10,7 +10,7 @@ from ._buffer import Buffer, OutT, as_operand, as_output, input_view, needs_conv
 from ._calls import c_text, check, read_handle, read_pointer, read_struct
 from ._dtypes import as_dtype, dtype_code, dtype_from_code
 from ._errors import ArgumentError, ArgumentTypeError
-from ._host import as_host, convert_slabs, empty_host
+from ._host import as_host, convert, empty_host
 from ._layout import Shape, ShapeLike, as_integers, as_shape
 from ._resource import Resource, closed_on_error
 from ._sampling import KIND, Sampling, as_channels, count_image_axes
@@ -235,5 +235,5 @@ def upload_array(
 
 
 def store_converted(array: Array, source: object, stream: StreamLike) -> None:
-    for origin, slab in convert_slabs(as_host(source), array.dtype):
-        array.copy_from(slab, origin=origin, stream=stream)
+    queue = stream_handle(stream, array._device)
+    convert(as_host(source), array.dtype, raw.gsh_array_convert, queue, array.handle, None)

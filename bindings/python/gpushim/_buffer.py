@@ -16,7 +16,7 @@ from . import _raw as raw
 from ._calls import check, failure, read_handle, read_pointer, read_struct
 from ._dtypes import as_dtype, as_stored_dtype
 from ._errors import ArgumentError, ArgumentTypeError, Error, WaitTimeoutError
-from ._host import as_host, convert_slabs, empty_host, region
+from ._host import as_host, convert, empty_host
 from ._layout import Shape, ShapeLike
 from ._library import declare_unconverted, unconverted
 from ._mapping import Mapping, array_in_place
@@ -480,13 +480,8 @@ class Buffer(DeviceObject):
         if not needs_conversion(source, self._dtype):
             _copy(self, source, self, stream)
             return
-        array = as_host(source)
-        # Early slabs would overwrite what later ones read.
-        if self._host_visible() and np.may_share_memory(array, array_in_place(self)):
-            array = array.copy()
-        for origin, slab in convert_slabs(array, self._dtype):
-            with self[region(origin, slab.shape)] as part:
-                part.copy_from(slab, stream=stream)
+        queue = stream_handle(stream, self._device)
+        convert(as_host(source), self._dtype, raw.gsh_view_convert, queue, self._view())
 
 
 def _as_buffer(given: object, stream: StreamLike, near: Device | None) -> Buffer | None:

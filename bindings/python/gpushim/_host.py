@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+import ctypes
 import sys
-from collections.abc import Iterator, Sequence
-from itertools import product
-from math import prod
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._calls import check
 from ._dtypes import require_numeric
 from ._errors import ArgumentError, ArgumentTypeError, Error, OutOfMemoryError
 from ._layout import Shape, check_ndim
 from ._raw import GSH_MAX_NDIM
+from ._view import host_view
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-# Large enough for the threaded copy to pay, and small beside the arrays for which memory matters.
-SLAB_BYTES = 16 << 20
 
 
 def as_host(given: object, dtype: np.dtype[Any] | None = None) -> NDArray[Any]:
@@ -100,38 +98,26 @@ def empty_host(shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
         ) from None
 
 
-def convert_slabs(
-    source: NDArray[Any], dtype: np.dtype[Any]
-) -> Iterator[tuple[Shape, NDArray[Any]]]:
-    """Yields (origin, slab) pairs that tile `source.astype(dtype)`, all in one reused scratch.
-
-    A conversion that would lose more than precision is refused before the first slab.
-    """
-    if source.size == 0:
-        return
-    _check_conversion(source, dtype)
-    room = SLAB_BYTES // dtype.itemsize
-    steps = [max(1, room // prod(source.shape[axis + 1 :])) for axis in range(source.ndim)]
-    scratch = empty_host((min(room, source.size),), dtype)
-    for origin in product(*(range(0, n, s) for n, s in zip(source.shape, steps, strict=True))):
-        part = np.asarray(source[region(origin, tuple(steps))])
-        slab = scratch[: part.size].reshape(part.shape)
-        np.copyto(slab, part, casting="unsafe")
-        yield origin, slab
+def convert(
+    source: NDArray[Any], dtype: np.dtype[Any], function: Callable[..., int], *target: object
+) -> None:
+    """Has `function`, which is gsh_view_convert or its like, store `source` as `dtype`."""
+    if source.dtype.char in "gG":
+        source = _without_long_doubles(source, dtype)
+    overflowed = ctypes.c_int32()
+    check(function(*target, host_view(source, output=False), ctypes.byref(overflowed)))
+    if overflowed.value:
+        # NumPy then warns or raises as it would have, by the user's np.errstate.
+        np.array(sys.float_info.max).astype(np.float32)
 
 
-def region(origin: Shape, shape: Shape) -> tuple[slice, ...]:
-    return tuple(slice(start, start + n) for start, n in zip(origin, shape, strict=True))
-
-
-def _check_conversion(source: NDArray[Any], dtype: np.dtype[Any]) -> None:
+def _without_long_doubles(source: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
     if source.dtype.kind == "c" and dtype.kind != "c":
-        raise ArgumentTypeError(
-            f"converting {source.dtype.name} to {dtype} would drop the imaginary part; pass a.real"
+        return source.astype(np.complex128)  # for C to refuse
+    with np.errstate(invalid="ignore"):
+        narrow = source.astype(dtype)
+    if dtype.kind in "iu" and (narrow != np.trunc(source)).any():
+        raise ArgumentError(
+            f"{dtype} cannot hold values from {source.min()} to {source.max()}", "GSH_OUT_OF_RANGE"
         )
-    if dtype.kind in "iu" and not np.can_cast(source.dtype, dtype):
-        low, high, limits = source.min().item(), source.max().item(), np.iinfo(dtype)
-        if not (limits.min - 1 < low and high < limits.max + 1):
-            raise ArgumentError(
-                f"{dtype} cannot hold values from {low} to {high}", "GSH_OUT_OF_RANGE"
-            )
+    return narrow

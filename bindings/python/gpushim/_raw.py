@@ -325,6 +325,8 @@ gsh_dtype_get_name = declare("gsh_dtype_get_name", c.c_int32, c.c_int32, c.c_cha
     P(c.c_int64))
 gsh_dtype_get_size = declare("gsh_dtype_get_size", c.c_int32, c.c_int32, P(c.c_int64))
 gsh_view_copy = declare("gsh_view_copy", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view))
+gsh_view_convert = declare("gsh_view_convert", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view),
+    P(c.c_int32))
 gsh_view_fill = declare("gsh_view_fill", c.c_int32, gsh_stream, P(gsh_view), c.c_void_p)
 gsh_array_allocate = declare("gsh_array_allocate", c.c_int32, gsh_stream, c.c_int32, c.c_int32,
     P(c.c_int64), P(gsh_array_desc), P(gsh_array))
@@ -332,6 +334,8 @@ gsh_array_create = declare("gsh_array_create", c.c_int32, gsh_stream, P(gsh_view
     P(gsh_array_desc), P(gsh_array))
 gsh_array_write = declare("gsh_array_write", c.c_int32, gsh_stream, gsh_array, P(c.c_int64),
     P(gsh_view))
+gsh_array_convert = declare("gsh_array_convert", c.c_int32, gsh_stream, gsh_array, P(c.c_int64),
+    P(gsh_view), P(c.c_int32))
 gsh_array_read = declare("gsh_array_read", c.c_int32, gsh_stream, gsh_array, P(c.c_int64),
     P(gsh_view))
 gsh_array_get_info = declare("gsh_array_get_info", c.c_int32, gsh_array, P(gsh_array_info))

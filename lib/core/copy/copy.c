@@ -39,20 +39,20 @@ static bool is_identity(const plan *copy) {
     for (int32_t i = 0; i < copy->ndim; i++)
         if (copy->axes[i].extent > 1 && copy->axes[i].target != copy->axes[i].source)
             return false;
-    return copy->target == copy->source && !copy->swap;
+    return copy->target == copy->source && !copy->swap && !copy->conversion;
 }
 
 /* The two halves of a copy that goes through dense memory. */
 static void split_at(const plan *copy, void *between, plan halves[2]) {
     halves[0] = plan_with_target(copy, between);
-    halves[1] = plan_with_source(copy, between);
-    halves[1].swap = 0;
+    halves[1] = plan_after(copy, between);
 }
 
-static gsh_status copy_on_host(stream *queue, const span *target, const span *source) {
+static gsh_status copy_on_host(stream *queue, const span *target, const span *source,
+                               conversion *how) {
     TRY(settle(source, queue));
     TRY(settle(target, queue));
-    plan copy = plan_make(target, source);
+    plan copy = plan_make_converting(target, source, how);
     if (!spans_overlap(target, source))
         return host_copy(&copy);
     if (is_identity(&copy))
@@ -87,14 +87,14 @@ static gsh_status copy_on_gpu(stream *queue, const span *target, const span *sou
 }
 
 static gsh_status copy_across_link(stream *queue, direction way, const span *gpu_end,
-                                   const span *host_end) {
+                                   const span *host_end, conversion *how) {
     TRY(settle(host_end, queue));
     QUEUE(spare);
     stream *used = stream_for(gpu_end, queue, spare);
     const bool foreign = used != queue;
     TRY(way == TO_HOST || foreign ? usage_join(usage_of(gpu_end), used)
                                   : usage_note(usage_of(gpu_end), used));
-    const plan ends = plan_make(gpu_end, host_end);
+    const plan ends = plan_make_converting(gpu_end, host_end, how);
     TRY(transfer_linear(used, way, &ends));
     return foreign ? CALL(used->device, stream_synchronize, used->native) : GSH_OK;
 }
@@ -122,18 +122,22 @@ static gsh_status copy_between_gpus(stream *queue, const span *target, const spa
     return CALL(to->device, stream_synchronize, to->native);
 }
 
-gsh_status span_copy(stream *queue, const span *target, const span *source) {
+gsh_status span_convert(stream *queue, const span *target, const span *source, conversion *how) {
     if (span_count(target) == 0)
         return GSH_OK;
     if (queue->recording || (span_gpu(target) && span_gpu(target) == span_gpu(source)))
         return copy_on_gpu(queue, target, source);
     if (span_on_host(target) && span_on_host(source))
-        return copy_on_host(queue, target, source);
+        return copy_on_host(queue, target, source, how);
     if (span_on_host(source))
-        return copy_across_link(queue, TO_DEVICE, target, source);
+        return copy_across_link(queue, TO_DEVICE, target, source, how);
     if (span_on_host(target))
-        return copy_across_link(queue, TO_HOST, source, target);
+        return copy_across_link(queue, TO_HOST, source, target, NULL);
     return copy_between_gpus(queue, target, source);
+}
+
+gsh_status span_copy(stream *queue, const span *target, const span *source) {
+    return span_convert(queue, target, source, NULL);
 }
 
 gsh_status span_fill(stream *queue, const span *target, const void *element) {
@@ -170,6 +174,26 @@ gsh_status gsh_view_copy(gsh_stream stream, const gsh_view *target, const gsh_vi
         return queue_refuse_capture();
     TRY(span_copy(queue, &to, &from));
     return from.buffer && !to.buffer ? guard_verify(from.buffer->root) : GSH_OK;
+}
+
+gsh_status gsh_view_convert(gsh_stream stream, const gsh_view *target, const gsh_view *source,
+                            int32_t *overflowed) {
+    QUEUE(queue);
+    HELD span to = {0};
+    HELD span from = {0};
+    TRY(queue_open(stream, queue));
+    TRY(span_resolve(target, SPAN_OUTPUT, "target", &to));
+    TRY(span_resolve(source, SPAN_INPUT, "source", &from));
+    TRY(span_expect_shape(&from, "source", to.ndim, to.shape));
+    if (span_gpu(&to))
+        TRY(span_expect_device(&to, "target", queue));
+    TRY(conversion_check(to.dtype, &from));
+    TRY(follow(queue, &to, false));
+    conversion how = conversion_make(to.dtype, &from);
+    TRY(span_convert(queue, &to, &from, &how));
+    if (overflowed)
+        *overflowed = how.overflowed;
+    return GSH_OK;
 }
 
 gsh_status gsh_view_fill(gsh_stream stream, const gsh_view *target, const void *element) {

@@ -14,11 +14,21 @@
 gsh_status span_copy(stream *queue, const span *target, const span *source);
 gsh_status span_fill(stream *queue, const span *target, const void *element);
 
+/* Refuses what gsh_view_convert does, of a source that is to become `dtype`. */
+gsh_status conversion_check(int32_t dtype, const span *source);
+
+/* As span_copy, after that check. `how` may be null where the types are the same. */
+gsh_status span_convert(stream *queue, const span *target, const span *source, conversion *how);
+
 /* Below, a plan's ends do not overlap, and the caller has noted the stream's use of them. */
 
 /* Both ends are host memory. The first stays on the calling thread. */
 void host_copy_serial(const plan *copy);
 gsh_status host_copy(const plan *copy);
+
+/* Gives the source of a plan of up to GATHER_BYTES as dense elements: in place, or in `room`. */
+enum { GATHER_BYTES = 16384 };
+const char *host_gather(const plan *copy, char *room);
 
 /* The stream's GPU can reach both ends. A fill's source is its element, on the host. */
 gsh_status device_copy(stream *queue, const plan *copy);

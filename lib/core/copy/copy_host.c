@@ -1,6 +1,7 @@
 /* Strided copies within host memory. */
 #include "copy.h"
 
+#include <base/cast.h>
 #include <base/workers.h>
 
 #include <string.h>
@@ -104,11 +105,56 @@ static void copy_axes(char *target, const char *source, const plan_axis *axes, i
                       tiled, line);
 }
 
-void host_copy_serial(const plan *copy) {
+static void move_bytes(const plan *copy) {
     bool tiled;
     const plan ordered = arrange(copy, &tiled);
     copy_axes(ordered.target, ordered.source, ordered.axes, ordered.ndim, tiled,
               choose_line(&ordered));
+}
+
+static bool changes_nothing(const plan *copy) {
+    const plan simple = plan_simplified(copy);
+    return plan_is_flat(&simple);
+}
+
+const char *host_gather(const plan *copy, char *room) {
+    const plan gather = plan_with_target(copy, room);
+    if (changes_nothing(&gather))
+        return copy->source;
+    move_bytes(&gather);
+    return room;
+}
+
+/* Each box is gathered, cast and scattered while it is in the nearest cache. */
+static void convert(const plan *copy) {
+    conversion *how = copy->conversion;
+    bool tiled, overflowed = false;
+    plan ordered = arrange(copy, &tiled);
+    ordered.conversion = NULL;
+    const int32_t given = dtype_of(how->from)->size,
+                  widest = given > copy->item ? given : copy->item;
+    const plan_cut cut = plan_split(&ordered, (int64_t)GATHER_BYTES / widest * copy->item);
+    for (int64_t index = 0; index < cut.count; index++) {
+        char before[GATHER_BYTES], after[GATHER_BYTES];
+        plan box = plan_box(&ordered, &cut, index, NULL);
+        const plan scatter = plan_with_source(&box, after);
+        const bool in_place = changes_nothing(&scatter);
+        box.item = given;
+        box.swap = how->swap;
+        overflowed |= cast_elements(how->to, in_place ? box.target : after, how->from,
+                                    host_gather(&box, before), plan_bytes(&box) / given);
+        if (!in_place)
+            move_bytes(&scatter);
+    }
+    if (overflowed)
+        how->overflowed = true;
+}
+
+void host_copy_serial(const plan *copy) {
+    if (copy->conversion)
+        convert(copy);
+    else
+        move_bytes(copy);
 }
 
 typedef struct shared_copy {

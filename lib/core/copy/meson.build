@@ -1,4 +1,5 @@
 core_sources += files(
+  'conversion.c',
   'copy.c',
   'copy_device.c',
   'copy_host.c',

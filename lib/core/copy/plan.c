@@ -2,15 +2,33 @@
 
 #include <stdlib.h>
 
+static int32_t part_bytes(const dtype_row *type) {
+    return type->kind == 'c' ? type->size / 2 : type->size;
+}
+
 plan plan_make(const span *target, const span *source) {
     const dtype_row *type = dtype_of(target->dtype);
     plan self = {.target = target->data, .source = source->data, .item = type->size, .ndim = 1};
     if (target->swapped != source->swapped)
-        self.swap = type->kind == 'c' ? type->size / 2 : type->size;
+        self.swap = part_bytes(type);
     self.axes[0] = (plan_axis){1, self.item, self.item};
     for (int32_t i = 0; i < target->ndim; i++) {
         self.axes[i] = (plan_axis){target->shape[i], target->strides[i], source->strides[i]};
         self.ndim = i + 1;
+    }
+    return self;
+}
+
+conversion conversion_make(int32_t dtype, const span *source) {
+    return (conversion){dtype, source->dtype,
+                        source->swapped ? part_bytes(dtype_of(source->dtype)) : 0, false};
+}
+
+plan plan_make_converting(const span *target, const span *source, conversion *how) {
+    plan self = plan_make(target, source);
+    if (how && how->to != how->from) {
+        self.conversion = how;
+        self.swap = target->swapped ? part_bytes(dtype_of(target->dtype)) : 0;
     }
     return self;
 }
@@ -83,6 +101,13 @@ plan plan_with_source(const plan *self, void *dense) {
     return plan_reversed(&other);
 }
 
+plan plan_after(const plan *self, void *dense) {
+    plan rest = plan_with_source(self, dense);
+    rest.swap = 0;
+    rest.conversion = NULL;
+    return rest;
+}
+
 int64_t plan_bytes(const plan *self) {
     int64_t nbytes = self->item;
     for (int32_t i = 0; i < self->ndim; i++)
@@ -101,8 +126,8 @@ bool plan_target_is_dense(const plan *self) {
 }
 
 bool plan_is_flat(const plan *self) {
-    return self->ndim == 1 && !self->swap && self->axes[0].target == self->item &&
-           self->axes[0].source == self->item;
+    return self->ndim == 1 && !self->swap && !self->conversion &&
+           self->axes[0].target == self->item && self->axes[0].source == self->item;
 }
 
 int32_t plan_transposed_axis(const plan *self) {

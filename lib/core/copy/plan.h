@@ -9,16 +9,29 @@ typedef struct plan_axis {
     int64_t target, source; /* strides in bytes */
 } plan_axis;
 
+/* A change of element type on the way from host memory, which the host's threads make. */
+typedef struct conversion {
+    int32_t to, from;
+    int32_t swap;            /* as a plan's, from the source's byte order to the host's */
+    _Atomic bool overflowed; /* a finite value became infinite */
+} conversion;
+
 typedef struct plan {
     char *target, *source;
-    int32_t item; /* bytes in an element */
-    int32_t swap; /* bytes in each part whose order is reversed, or 0 */
-    int32_t ndim; /* at least 1 */
+    int32_t item;           /* bytes in an element */
+    int32_t swap;           /* bytes in each part whose order is reversed, or 0 */
+    int32_t ndim;           /* at least 1 */
+    conversion *conversion; /* if not null, `item` and `swap` are the target's alone */
     plan_axis axes[GSH_MAX_NDIM];
 } plan;
 
 /* The spans are not empty. The plan has their axes, in their order. */
 plan plan_make(const span *target, const span *source);
+
+conversion conversion_make(int32_t dtype, const span *source);
+
+/* As plan_make, and `how` is used if the element types differ. */
+plan plan_make_converting(const span *target, const span *source, conversion *how);
 
 plan plan_reversed(const plan *self);
 
@@ -28,6 +41,9 @@ plan plan_simplified(const plan *self);
 /* The same shape, with that end replaced by dense memory in the plan's order. */
 plan plan_with_target(const plan *self, void *dense);
 plan plan_with_source(const plan *self, void *dense);
+
+/* What is left to do once the copy has been made to `dense`, which is to move the bytes. */
+plan plan_after(const plan *self, void *dense);
 
 int64_t plan_bytes(const plan *self);
 bool plan_target_is_dense(const plan *self);

@@ -40,8 +40,7 @@ static gsh_status transfer_dense(stream *queue, direction way, const plan *ends)
 static gsh_status transfer_slab(stream *queue, direction way, const plan *slab, void *scratch) {
     plan link = plan_with_target(slab, scratch);
     link = plan_simplified(&link);
-    plan rearrange = plan_with_source(slab, scratch);
-    rearrange.swap = 0;
+    plan rearrange = plan_after(slab, scratch);
     if (way == TO_DEVICE) {
         TRY(transfer_dense(queue, way, &link));
         return device_copy(queue, &rearrange);

@@ -12,6 +12,7 @@ typedef struct array_place {
     array *array;
     int64_t origin[GSH_MAX_NDIM];
     bool into_array;
+    conversion *conversion; /* of what goes into the array, or null */
 } array_place;
 
 /* Queues the copy between dense, stored texels and a box that starts `offset` into the place. */
@@ -52,10 +53,11 @@ static span stored_span(const array *self, void *data, const int64_t *shape) {
     return stored;
 }
 
-static gsh_status store(stream *queue, const array *self, const span *stored, const span *data) {
+static gsh_status store(stream *queue, const array_place *place, const span *stored,
+                        const span *data) {
     static const char zero[MAX_ITEM_BYTES];
-    TRY(span_copy(queue, stored, data));
-    if (self->channels != 3)
+    TRY(span_convert(queue, stored, data, place->conversion));
+    if (place->array->channels != 3)
         return GSH_OK;
     span gaps = *stored;
     gaps.data += 3 * gaps.strides[--gaps.ndim];
@@ -74,14 +76,14 @@ static gsh_status copy_on_host(stream *queue, const array_place *place, const sp
         region.data += place->origin[axis] * region.strides[axis];
         region.shape[axis] = data->shape[axis];
     }
-    return place->into_array ? store(queue, self, &region, data) : span_copy(queue, data, &region);
+    return place->into_array ? store(queue, place, &region, data) : span_copy(queue, data, &region);
 }
 
 static gsh_status copy_through_scratch(stream *queue, const array_place *place, const span *data,
                                        const plan *ends) {
     const int64_t given = place->array->channels, stored = given + (given == 3);
     HELD buffer *scratch = NULL;
-    TRY(copy_scratch(queue, span_bytes(data) / given * stored, &scratch));
+    TRY(copy_scratch(queue, plan_bytes(ends) / given * stored, &scratch));
     const plan_cut cut = plan_split(ends, scratch->nbytes / stored * given);
     for (int64_t index = 0; index < cut.count; index++) {
         int64_t offset[GSH_MAX_NDIM];
@@ -93,7 +95,7 @@ static gsh_status copy_through_scratch(stream *queue, const array_place *place, 
         span dense = stored_span(place->array, scratch->data, part.shape);
         dense.buffer = scratch;
         if (place->into_array)
-            TRY(store(queue, place->array, &dense, &part));
+            TRY(store(queue, place, &dense, &part));
         TRY(move_box(queue, place, &box, offset, dense.data));
         if (!place->into_array)
             TRY(span_copy(queue, &part, &dense));
@@ -107,16 +109,16 @@ static gsh_status copy_on_gpu(stream *queue, const array_place *place, const spa
     const bool local = span_gpu(data) == queue->device;
     TRY(place->into_array ? usage_note(uses, queue) : usage_join(uses, queue));
     /* The array has no address, so the plan's target stands still. */
-    span nowhere = {.data = data->data, .dtype = data->dtype, .ndim = data->ndim};
+    span nowhere = {.data = data->data, .dtype = place->array->format.dtype, .ndim = data->ndim};
     memcpy(nowhere.shape, data->shape, sizeof nowhere.shape);
-    const plan ends = plan_make(&nowhere, data);
+    const plan ends = plan_make_converting(&nowhere, data, place->conversion);
     if (place->array->channels == 3)
         return copy_through_scratch(queue, place, data, &ends);
     LENT pin_loan loan = {0};
     /* CUDA cannot copy from host memory that was page-locked in several pieces, and does not
      * promise to copy texels that are not aligned. */
     const bool direct =
-        span_is_plain(data) &&
+        !ends.conversion && span_is_plain(data) &&
         (uintptr_t)data->data % (uintptr_t)place->array->format.texel_bytes == 0 &&
         (!span_on_host(data) || pins_borrow(queue->device, data->data, span_bytes(data), &loan));
     if (local && direct) {
@@ -157,21 +159,28 @@ static gsh_status check_region(const array *self, const int64_t *origin, const s
     return GSH_OK;
 }
 
-gsh_status array_transfer(stream *queue, array *self, const int64_t *origin, const span *data,
-                          bool into_array) {
-    const char *name = into_array ? "source" : "target";
+static gsh_status transfer_place(stream *queue, array_place *place, const int64_t *origin,
+                                 const span *data) {
+    const array *self = place->array;
+    const char *name = place->into_array ? "source" : "target";
     if (self->device != queue->device)
         return fail(GSH_WRONG_DEVICE, "the array is on %s, but the stream is on %s",
                     self->device->id, queue->device->id);
-    TRY(span_expect_dtype(data, name, self->format.dtype));
+    TRY(place->conversion ? conversion_check(self->format.dtype, data)
+                          : span_expect_dtype(data, name, self->format.dtype));
     TRY(check_region(self, origin, data, name));
     if (span_count(data) == 0)
         return GSH_OK;
-    array_place place = {.array = self, .into_array = into_array};
     if (origin)
-        memcpy(place.origin, origin, (size_t)self->ndim * sizeof *origin);
-    return self->device->backend->is_host ? copy_on_host(queue, &place, data)
-                                          : copy_on_gpu(queue, &place, data);
+        memcpy(place->origin, origin, (size_t)self->ndim * sizeof *origin);
+    return self->device->backend->is_host ? copy_on_host(queue, place, data)
+                                          : copy_on_gpu(queue, place, data);
+}
+
+gsh_status array_transfer(stream *queue, array *self, const int64_t *origin, const span *data,
+                          bool into_array) {
+    return transfer_place(queue, &(array_place){.array = self, .into_array = into_array}, origin,
+                          data);
 }
 
 static gsh_status transfer(gsh_stream stream, gsh_array array, const int64_t *origin,
@@ -189,6 +198,22 @@ static gsh_status transfer(gsh_stream stream, gsh_array array, const int64_t *or
 gsh_status gsh_array_write(gsh_stream stream, gsh_array array, const int64_t *origin,
                            const gsh_view *source) {
     return transfer(stream, array, origin, source, true);
+}
+
+gsh_status gsh_array_convert(gsh_stream stream, gsh_array array, const int64_t *origin,
+                             const gsh_view *source, int32_t *overflowed) {
+    QUEUE(queue);
+    HELD struct array *self = NULL;
+    HELD span data = {0};
+    TRY(queue_open(stream, queue));
+    TRY(array_resolve(array, &self));
+    TRY(span_resolve(source, SPAN_INPUT, "source", &data));
+    conversion how = conversion_make(self->format.dtype, &data);
+    array_place place = {.array = self, .into_array = true, .conversion = &how};
+    TRY(transfer_place(queue, &place, origin, &data));
+    if (overflowed)
+        *overflowed = how.overflowed;
+    return GSH_OK;
 }
 
 gsh_status gsh_array_read(gsh_stream stream, gsh_array array, const int64_t *origin,

@@ -57,6 +57,23 @@ TEST(a_transposed_upload_follows_indices_and_not_memory_order) {
     SAME_BYTES(result, rows, sizeof rows);
 }
 
+TEST(a_conversion_writes_the_other_byte_order_and_traps_on_nothing) {
+    const double given[] = {1, -1e300, __builtin_nan("")};
+    const uint8_t big_endian[] = {0x3f, 0x80, 0, 0, 0xff, 0x80, 0, 0};
+    uint8_t result[8] = {0};
+    int32_t overflowed = 0;
+    gsh_view pair = BUFFER(new_buffer(8), GSH_FLOAT32, 2);
+    OK(gsh_view_convert(stream, AT(flagged(pair, GSH_VIEW_BYTE_SWAPPED)),
+                        AT(HOST(given, GSH_FLOAT64, 2)), &overflowed));
+    ck_assert_int_eq(overflowed, 1);
+    REFUSED(GSH_OUT_OF_RANGE, gsh_view_convert(stream, AT(BUFFER(pair.buffer, GSH_INT16, 3)),
+                                               AT(HOST(given, GSH_FLOAT64, 3)), NULL));
+    REFUSED(GSH_TYPE_MISMATCH,
+            gsh_view_convert(stream, AT(HOST(result, GSH_INT8, 2)), &pair, NULL));
+    OK(copy(HOST(result, GSH_FLOAT32, 2), pair));
+    SAME_BYTES(result, big_endian, sizeof big_endian);
+}
+
 TEST(the_halves_of_a_complex_number_are_byte_swapped_separately) {
     const uint8_t bytes[] = {1, 2, 3, 4, 5, 6, 7, 8}, swapped[] = {4, 3, 2, 1, 8, 7, 6, 5};
     uint8_t result[8] = {0};

@@ -44,6 +44,21 @@ SWEEP_EACH(an_array_is_written_and_read_from_the_host_and_from_buffers, 2) {
     release(between);
 }
 
+SWEEP_EACH(host_data_is_converted_on_its_way_to_an_array, 2) {
+    const gsh_array_desc desc = {sizeof desc, .channels = _i ? 3 : 1};
+    const gsh_view shape = dense(GSH_FLOAT32, 2 + _i, INDICES(HEIGHT, WIDTH, 3));
+    int16_t whole[3 * TEXELS];
+    float got[3 * TEXELS] = {0};
+    const gsh_view narrow = in_host(whole, dense(GSH_INT16, shape.ndim, shape.shape));
+    gsh_array array;
+    MAKE(array, gsh_array_allocate(stream, GSH_FLOAT32, shape.ndim, shape.shape, &desc, &array));
+    DO(gsh_view_convert(stream, &narrow, AT(in_host(ramp().host, shape)), NULL));
+    DO(gsh_array_convert(stream, array, NULL, &narrow, NULL));
+    DO(gsh_array_read(stream, array, NULL, AT(in_host(got, shape))));
+    expect_ramp(got, desc.channels * TEXELS);
+    DO(gsh_array_release(array));
+}
+
 static void read_texture(gsh_texture texture) {
     const float point[] = {2.5F, 3.5F};
     float value = 0, got[TEXELS] = {0};

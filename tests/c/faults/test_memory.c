@@ -104,6 +104,16 @@ SWEEP_EACH(large_data_crosses_to_the_device_and_back, 2) {
     release(there);
 }
 
+SWEEP(host_data_is_converted_on_its_way_to_a_buffer) {
+    double values[LINE];
+    for (int i = 0; i < LINE; i++)
+        values[i] = -7.5;
+    const gsh_view line = make_line(stream, GSH_MEMORY_POOLED);
+    DO(gsh_view_convert(stream, &line, AT(HOST(values, GSH_FLOAT64, LINE)), NULL));
+    expect_line(stream, line, -7);
+    release(line);
+}
+
 SWEEP(a_copy_overlaps_itself_or_reaches_another_device) {
     int32_t values[LINE], got[LINE] = {0};
     for (int i = 0; i < LINE; i++)

@@ -59,6 +59,17 @@ MOVE(write_array, NEEDS(array)) {
     copy_region(gsh_array_write, INPUT);
 }
 
+static gsh_status convert_region(gsh_stream on, gsh_array array, const int64_t *origin,
+                                 const gsh_view *source) {
+    if (source && source->buffer.id)
+        must_fail();
+    return gsh_array_convert(on, array, origin, source, NULL);
+}
+
+MOVE(convert_array, NEEDS(array)) {
+    copy_region(convert_region, INPUT);
+}
+
 MOVE(read_array, NEEDS(array)) {
     copy_region(gsh_array_read, OUTPUT);
 }

@@ -58,6 +58,16 @@ MOVE(copy_view, 0) {
     judge(gsh_view_copy(A(stream), view_of(shape, OUTPUT), view_of(shape, INPUT)));
 }
 
+MOVE(convert_view, 0) {
+    const gsh_view shape = some_shape();
+    gsh_view source = shape;
+    source.dtype = GSH_INT8;
+    int32_t overflowed = 0;
+    judge(gsh_view_convert(A(stream), view_of(shape, OUTPUT), zeros(source),
+                           chance(2) ? &overflowed : NULL));
+    EXPECT(!overflowed);
+}
+
 PLAIN_MOVE(0, gsh_view_fill, A(stream), view_of(some_shape(), OUTPUT), pointer(noise()))
 
 PLAIN_MOVE(0, gsh_graph_create, LOCAL(device), NEW(graph))

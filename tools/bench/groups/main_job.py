@@ -90,6 +90,15 @@ def upload_to_buffer(index: tuple[slice, ...] = ()) -> Comparison:
     )
 
 
+def upload_converted() -> Comparison:
+    gpu, cupy, source = find_gpu(), import_cupy(), np.random.default_rng(0).random((400, 420, 440))
+    return compare_copies(
+        source.astype(np.float32),
+        ours(lambda: gpu.upload(source, np.float32), fetch=gs.Buffer.download),
+        peer("CuPy", lambda: cupy.asarray(source, np.float32), fetch=cupy.asnumpy),
+    )
+
+
 def upload_to_array() -> Comparison:
     gpu, cupy, volume = find_gpu(), import_cupy(), make_volume()
     channel = cupy.cuda.texture.ChannelFormatDescriptor(
@@ -180,6 +189,7 @@ ROWS = [
         Target(8),
         partial(upload_to_buffer, np.s_[:, 8:-8, 8:-8]),
     ),
+    Row("upload 400 by 420 by 440 float64 as float32", Target(4), upload_converted),
     Row("download into an existing array", Target(2.5), partial(download, into_existing=True)),
     Row("download into a new array", Target(5), partial(download, into_existing=False)),
     Row("copies of 4 KiB to 16 MiB", Target(1.1, of="time"), partial(compare_in_c, "small_copies")),

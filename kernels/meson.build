@@ -1,10 +1,12 @@
 # Each file is built twice: by nvcc into a fatbin, and by the host compiler for the CPU device.
 kernel_files = [
   'copy/copy',
+  'formula/formula_complex',
+  'formula/formula_narrow',
+  'formula/formula_wide',
   'resample/interpolate',
   'resample/prefilter',
   'resample/texture',
-  'scan/scan',
   'sort/search',
   'sort/sort',
   'sparse/sparse',

@@ -78,6 +78,14 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_DLPACK_NO_WAIT = 2
     integer(c_int32_t), parameter, public :: GSH_DLPACK_COPIED = 4
     integer(c_int32_t), parameter, public :: GSH_DLPACK_AS_CPU = 8
+    integer(c_int32_t), parameter, public :: GSH_FORMULA_MAX_LENGTH = 16384
+    integer(c_int32_t), parameter, public :: GSH_FORMULA_MAX_DEPTH = 100
+    integer(c_int32_t), parameter, public :: GSH_FORMULA_MAX_OPERANDS = 64
+    integer(c_int32_t), parameter, public :: GSH_OPERAND_VIEW = 0
+    integer(c_int32_t), parameter, public :: GSH_OPERAND_BOOL = 1
+    integer(c_int32_t), parameter, public :: GSH_OPERAND_INTEGER = 2
+    integer(c_int32_t), parameter, public :: GSH_OPERAND_REAL = 3
+    integer(c_int32_t), parameter, public :: GSH_OPERAND_COMPLEX = 4
     integer(c_int32_t), parameter, public :: GSH_COMPILE_CHECK = 1
     integer(c_int32_t), parameter, public :: GSH_ARGUMENT_NULL = 0
     integer(c_int32_t), parameter, public :: GSH_ARGUMENT_BUFFER = 1
@@ -275,6 +283,28 @@ module gpushim_raw
         type(c_ptr) :: context = c_null_ptr
     end type
 
+    type, bind(c), public :: gsh_number
+        real(c_double) :: real = 0
+        real(c_double) :: imaginary = 0
+        real(c_double) :: rest = 0
+    end type
+
+    type, bind(c), public :: gsh_operand
+        type(c_ptr) :: name = c_null_ptr
+        type(c_ptr) :: view = c_null_ptr
+        integer(c_int32_t) :: kind = 0
+        integer(c_int32_t) :: reserved = 0
+        type(gsh_number) :: number = gsh_number()
+    end type
+
+    type, bind(c), public :: gsh_formula_desc
+        integer(c_int64_t) :: struct_size = 32
+        type(c_ptr) :: label = c_null_ptr
+        type(c_ptr) :: site = c_null_ptr
+        integer(c_int32_t) :: axes = 0
+        integer(c_int32_t) :: reserved = 0
+    end type
+
     type, bind(c), public :: gsh_compile_desc
         integer(c_int64_t) :: struct_size = 96
         type(c_ptr) :: file_name = c_null_ptr
@@ -325,12 +355,6 @@ module gpushim_raw
         integer(c_int64_t) :: threads(3) = 0
         integer(c_int64_t) :: thread_ndim = 0
         integer(c_int64_t) :: shared_bytes = 0
-    end type
-
-    type, bind(c), public :: gsh_number
-        real(c_double) :: real = 0
-        real(c_double) :: imaginary = 0
-        real(c_double) :: rest = 0
     end type
 
     type, bind(c), public :: gsh_python_api
@@ -519,6 +543,12 @@ module gpushim_raw
     public :: gsh_dlpack_export
     public :: gsh_dlpack_find_device
     public :: gsh_dlpack_import
+    public :: gsh_number_convert
+    public :: gsh_view_get_numbers
+    public :: gsh_formula_describe
+    public :: gsh_formula_run
+    public :: gsh_formula_evaluate
+    public :: gsh_graph_add_formula
     public :: gsh_module_load
     public :: gsh_module_load_file
     public :: gsh_module_compile
@@ -557,8 +587,6 @@ module gpushim_raw
     public :: gsh_mapping_unmap
     public :: gsh_mapping_get_device
     public :: gsh_mapping_release
-    public :: gsh_number_convert
-    public :: gsh_view_get_numbers
     public :: gsh_python_connect
     public :: gsh_python_get_stream
     public :: gsh_python_raise
@@ -570,6 +598,7 @@ module gpushim_raw
     public :: gsh_affine_check_last_row
     public :: gsh_view_scan
     public :: gsh_view_diff
+    public :: gsh_view_diff_axis
     public :: gsh_view_diff_adjacent
     public :: gsh_reduction_get_dtype
     public :: gsh_view_reduce
@@ -981,6 +1010,59 @@ module gpushim_raw
             type(gsh_view), intent(inout), optional :: out
             integer(c_int32_t) :: gsh_dlpack_import
         end function
+        function gsh_number_convert(value, dtype, element) bind(c)
+            import
+            type(gsh_number), intent(in), optional :: value
+            integer(c_int32_t), value :: dtype
+            type(c_ptr), value :: element
+            integer(c_int32_t) :: gsh_number_convert
+        end function
+        function gsh_view_get_numbers(view, count, numbers) bind(c)
+            import
+            type(gsh_view), intent(in), optional :: view
+            integer(c_int64_t), value :: count
+            type(gsh_number), intent(inout), optional :: numbers(*)
+            integer(c_int32_t) :: gsh_view_get_numbers
+        end function
+        function gsh_formula_describe(text, operands, count, desc, out) bind(c)
+            import
+            character(kind=c_char), intent(in), optional :: text(*)
+            type(gsh_operand), intent(in), optional :: operands(*)
+            integer(c_int64_t), value :: count
+            type(gsh_formula_desc), intent(in), optional :: desc
+            type(gsh_view), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_formula_describe
+        end function
+        function gsh_formula_run(stream, text, operands, count, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            character(kind=c_char), intent(in), optional :: text(*)
+            type(gsh_operand), intent(in), optional :: operands(*)
+            integer(c_int64_t), value :: count
+            type(gsh_formula_desc), intent(in), optional :: desc
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_formula_run
+        end function
+        function gsh_formula_evaluate(stream, text, operands, count, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            character(kind=c_char), intent(in), optional :: text(*)
+            type(gsh_operand), intent(in), optional :: operands(*)
+            integer(c_int64_t), value :: count
+            type(gsh_formula_desc), intent(in), optional :: desc
+            type(gsh_view), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_formula_evaluate
+        end function
+        function gsh_graph_add_formula(graph, text, operands, count, desc, out) bind(c)
+            import
+            type(gsh_graph), value :: graph
+            character(kind=c_char), intent(in), optional :: text(*)
+            type(gsh_operand), intent(in), optional :: operands(*)
+            integer(c_int64_t), value :: count
+            type(gsh_formula_desc), intent(in), optional :: desc
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_graph_add_formula
+        end function
         function gsh_module_load(device, image, nbytes, out) bind(c)
             import
             type(gsh_device), value :: device
@@ -1240,20 +1322,6 @@ module gpushim_raw
             type(gsh_mapping), value :: mapping
             integer(c_int32_t) :: gsh_mapping_release
         end function
-        function gsh_number_convert(value, dtype, element) bind(c)
-            import
-            type(gsh_number), intent(in), optional :: value
-            integer(c_int32_t), value :: dtype
-            type(c_ptr), value :: element
-            integer(c_int32_t) :: gsh_number_convert
-        end function
-        function gsh_view_get_numbers(view, count, numbers) bind(c)
-            import
-            type(gsh_view), intent(in), optional :: view
-            integer(c_int64_t), value :: count
-            type(gsh_number), intent(inout), optional :: numbers(*)
-            integer(c_int32_t) :: gsh_view_get_numbers
-        end function
         function gsh_python_connect(api, object_deleter, capsule_destructor) bind(c)
             import
             type(gsh_python_api), intent(in), optional :: api
@@ -1336,6 +1404,15 @@ module gpushim_raw
             integer(c_int64_t), value :: order
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_view_diff
+        end function
+        function gsh_view_diff_axis(stream, values, order, axis, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: values
+            integer(c_int64_t), value :: order
+            integer(c_int32_t), value :: axis
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_diff_axis
         end function
         function gsh_view_diff_adjacent(stream, values, out) bind(c)
             import

@@ -1,9 +1,9 @@
-/* Running sums, differences and reductions of 8- to 64-bit integers, float32 and float64.
+/* Running sums, differences, and reductions of whole arrays. formula.h reduces along axes.
  *
  * Each view is host memory or a buffer of the stream's device, in any layout and byte order, and
  * `out` may overlap an input. If all are buffers the work is only queued; otherwise the host's
- * memory is finished with on return. Scratch comes from the stream's pool, and includes a copy of
- * each view that is not dense, aligned memory of the device.
+ * memory is finished with on return. Scratch comes from the stream's pool, and may include a copy
+ * of each view that is not dense, aligned memory of the device.
  * Every call can fail with GSH_TYPE_MISMATCH, GSH_SHAPE_MISMATCH, GSH_READ_ONLY, GSH_WRONG_DEVICE
  * or GSH_OUT_OF_MEMORY. Integers wrap around, as in NumPy. */
 #ifndef GPUSHIM_SCAN_H
@@ -31,6 +31,10 @@ GSH_API gsh_status gsh_view_scan(gsh_stream stream, const gsh_view *values, int3
 GSH_API gsh_status gsh_view_diff(gsh_stream stream, const gsh_view *values, int64_t order,
                                  const gsh_view *out);
 
+/* The same along one axis, counted from 0, of an array that has any number of them. */
+GSH_API gsh_status gsh_view_diff_axis(gsh_stream stream, const gsh_view *values, int64_t order,
+                                      int32_t axis, const gsh_view *out);
+
 /* The inverse of an inclusive scan: out[0] = values[0], and out[i] = values[i] - values[i - 1].
  * `values` has one axis, and `out` has its type and shape. */
 GSH_API gsh_status gsh_view_diff_adjacent(gsh_stream stream, const gsh_view *values,
@@ -40,11 +44,10 @@ enum {
     GSH_REDUCE_SUM = 0, /* int64 of signed integers and of bool; uint64 of unsigned integers */
     GSH_REDUCE_MIN = 1, /* NaN if any element is NaN; likewise the maximum */
     GSH_REDUCE_MAX = 2,
-    GSH_REDUCE_NORM = 3 /* the root of the sum of squares; float64 of integers */
+    GSH_REDUCE_NORM = 3 /* the root of the sum of squares; float64 of integers, and always real */
 };
 
-/* Gives the element type of a reduction's result: `dtype`, unless the list above says otherwise.
- * Fails with GSH_TYPE_MISMATCH if the reduction does not take `dtype`. */
+/* Gives the element type of a reduction's result: `dtype`, unless the list above says otherwise. */
 GSH_API gsh_status gsh_reduction_get_dtype(int32_t reduction, int32_t dtype, int32_t *result);
 
 /* Reduces all of `values`, of any shape, to the one element of `out`, whose type
@@ -59,7 +62,7 @@ GSH_API gsh_status gsh_view_reduce(gsh_stream stream, const gsh_view *values, in
 
 /* Adds up the products of the elements of `a` and `b` that have the same indices, as a
  * GSH_REDUCE_SUM would. They have one shape and type, and the one element of `out` has that type.
- */
+ * A complex `a` is conjugated. */
 GSH_API gsh_status gsh_view_dot(gsh_stream stream, const gsh_view *a, const gsh_view *b,
                                 const gsh_view *out);
 

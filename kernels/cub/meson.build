@@ -1,6 +1,6 @@
 # CUB's device-wide algorithms, for the GPU alone. nvcc compiles the host code that launches them
 # too, so each file becomes an object of the library. There are several, to build in parallel.
-cub_names = ['sort_keys', 'sort_pairs', 'scan', 'reduce']
+cub_names = ['sort_keys', 'sort_pairs', 'scan']
 
 # The compiler that links these must be the one whose libstdc++ they expect.
 foreach word : cxx.cmd_array()

@@ -1,4 +1,4 @@
-/* CUB's scan and reduce, and our own scan of floats, for C. They work as the backend's entries do,
+/* CUB's scan, and our own scan of floats, for C. They work as the backend's entries do,
  * in the current context, and give the runtime's error code. */
 #ifndef KERNELS_CUB_SCAN_H
 #define KERNELS_CUB_SCAN_H
@@ -12,8 +12,6 @@ extern "C" {
 
 cudaError_t cub_scan(const scan_job *job, void *scratch, size_t *scratch_bytes,
                      cudaStream_t stream);
-cudaError_t cub_reduce(const reduce_job *job, void *scratch, size_t *scratch_bytes,
-                       cudaStream_t stream);
 
 #ifdef __cplusplus
 }

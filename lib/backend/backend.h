@@ -249,8 +249,6 @@ struct backend {
                        void *scratch, int64_t *scratch_bytes);
     gsh_status (*scan)(backend_device *device, native_stream stream, const scan_job *job,
                        void *scratch, int64_t *scratch_bytes);
-    gsh_status (*reduce)(backend_device *device, native_stream stream, const reduce_job *job,
-                         void *scratch, int64_t *scratch_bytes);
 
     /* Finds kernel `name` of kernels/`file`.cu. */
     gsh_status (*builtin_find)(backend_device *device, const char *file, const char *name,

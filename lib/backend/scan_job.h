@@ -1,4 +1,4 @@
-/* What a backend's scan and reduce are asked. Pointers are to dense, aligned memory of the device,
+/* What a backend's scan is asked. Pointers are to dense, aligned memory of the device,
  * counts are positive, and the scratch that a backend asks for is never empty. */
 #ifndef BACKEND_SCAN_JOB_H
 #define BACKEND_SCAN_JOB_H
@@ -33,17 +33,5 @@ typedef struct scan_job {
     bool exclusive;
     bool counts; /* the source is bytes that widen, and each but 0 stands for 1 */
 } scan_job;
-
-typedef enum reduce_operation { ADD_UINT64, ADD_FLOAT64, MAX_UINT64 } reduce_operation;
-
-/* Elements have 8 bytes: a kernel has already folded the user's into partial results. For a source
- * at a multiple of 256 bytes, the order of the additions depends only on the count and the device.
- */
-typedef struct reduce_job {
-    const void *source;
-    void *target;
-    int64_t count;
-    reduce_operation operation;
-} reduce_job;
 
 #endif

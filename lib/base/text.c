@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -91,6 +92,15 @@ bool text_parse_count(const char *value, int64_t *count) {
     errno = 0;
     *count = strtoll(digits.chars, &end, 10);
     return errno == 0 && *end == '\0';
+}
+
+bool text_parse_real(const char *text, double *value) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    char *end = NULL;
+    *value = plain ? strtod_l(text, &end, plain) : strtod(text, &end);
+    if (plain)
+        freelocale(plain);
+    return *end == '\0';
 }
 
 bool environment_flag(const char *name) {

@@ -31,6 +31,9 @@ void writer_add(writer *out, const char *format, ...) __attribute__((format(prin
 /* Reads a decimal number of at least 0, with nothing but blanks around it. */
 bool text_parse_count(const char *value, int64_t *count);
 
+/* Reads a number with a point, whatever the program's locale. False if anything follows it. */
+bool text_parse_real(const char *text, double *value);
+
 /* Whether an environment variable is set to anything but "", 0, false, no or off. */
 bool environment_flag(const char *name);
 

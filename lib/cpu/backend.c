@@ -192,7 +192,6 @@ const backend cpu_backend = {
     .surface_destroy = cpu_surface_destroy,
     .sort = cpu_sort,
     .scan = cpu_scan,
-    .reduce = cpu_reduce,
     .builtin_find = cpu_builtin_find,
     .launch = cpu_launch,
     .compiler_find = cpu_compiler_find,

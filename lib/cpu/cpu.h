@@ -18,8 +18,6 @@ gsh_status cpu_sort(backend_device *device, native_stream stream, const sort_job
                     void *scratch, int64_t *scratch_bytes);
 gsh_status cpu_scan(backend_device *device, native_stream stream, const scan_job *job,
                     void *scratch, int64_t *scratch_bytes);
-gsh_status cpu_reduce(backend_device *device, native_stream stream, const reduce_job *job,
-                      void *scratch, int64_t *scratch_bytes);
 
 /* A native_kernel begins with a gsh_cpu_kernel. */
 gsh_status cpu_builtin_find(backend_device *device, const char *file, const char *name,

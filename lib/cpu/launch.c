@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* A built-in kernel's task is worth handing to another thread from about this many kernel threads.
- * A user's may be from one. */
+ * A user's may be from one, and so may one whose blocks are one thread, which then loops. */
 enum { MIN_TASK_THREADS = 2048, TASKS_PER_WORKER = 16 };
 
 extern const gsh_cpu_kernel *const __start_gsh_kernels[] __attribute__((visibility("hidden")));
@@ -69,7 +69,8 @@ gsh_status cpu_launch(backend_device *device, native_stream stream, native_kerne
         .kernel = (const gsh_cpu_kernel *)kernel, .shape = shape, .arguments = arguments};
     job.blocks = (int64_t)shape->grid[0] * shape->grid[1] * shape->grid[2];
     const int64_t threads = shape->block[0] * shape->block[1] * shape->block[2];
-    const int64_t least = job.kernel->is_builtin ? (MIN_TASK_THREADS - 1) / threads + 1 : 1;
+    const int64_t least =
+        job.kernel->is_builtin && threads > 1 ? (MIN_TASK_THREADS - 1) / threads + 1 : 1;
     job.per_task = job.blocks / (TASKS_PER_WORKER * workers_count());
     job.per_task = job.per_task < least ? least : job.per_task;
     const cpu_kernel *users = job.kernel->is_builtin ? NULL : (const cpu_kernel *)kernel;

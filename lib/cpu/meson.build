@@ -8,7 +8,6 @@ core_sources += files(
   'memory.c',
   'module.c',
   'properties.c',
-  'reduce.c',
   'scan.c',
   'sort.c',
   'stacks.c',

@@ -179,7 +179,6 @@ static inline gsh_status gpu_result(backend_device *device, int code, const char
     X(surface_destroy)                                                                             \
     X(sort)                                                                                        \
     X(scan)                                                                                        \
-    X(reduce)                                                                                      \
     X(builtin_find)                                                                                \
     X(compiler_find)                                                                               \
     X(compile)                                                                                     \

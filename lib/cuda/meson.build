@@ -17,7 +17,6 @@ gpu_sources = files(
   'pointer.c',
   'pool.c',
   'properties.c',
-  'reduce.c',
   'scan.c',
   'sort.c',
   'stream.c',

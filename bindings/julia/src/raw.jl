@@ -90,6 +90,14 @@ const GSH_DLPACK_UNVERSIONED = Int32(1)
 const GSH_DLPACK_NO_WAIT = Int32(2)
 const GSH_DLPACK_COPIED = Int32(4)
 const GSH_DLPACK_AS_CPU = Int32(8)
+const GSH_FORMULA_MAX_LENGTH = Int32(16384)
+const GSH_FORMULA_MAX_DEPTH = Int32(100)
+const GSH_FORMULA_MAX_OPERANDS = Int32(64)
+const GSH_OPERAND_VIEW = Int32(0)
+const GSH_OPERAND_BOOL = Int32(1)
+const GSH_OPERAND_INTEGER = Int32(2)
+const GSH_OPERAND_REAL = Int32(3)
+const GSH_OPERAND_COMPLEX = Int32(4)
 const GSH_COMPILE_CHECK = Int32(1)
 const GSH_ARGUMENT_NULL = Int32(0)
 const GSH_ARGUMENT_BUFFER = Int32(1)
@@ -227,6 +235,28 @@ Base.@kwdef struct gsh_import_desc
     context::Ptr{Cvoid} = C_NULL
 end
 
+Base.@kwdef struct gsh_number
+    real::Float64 = 0
+    imaginary::Float64 = 0
+    rest::Float64 = 0
+end
+
+Base.@kwdef struct gsh_operand
+    name::Cstring = C_NULL
+    view::Ptr{gsh_view} = C_NULL
+    kind::Int32 = 0
+    reserved::Int32 = 0
+    number::gsh_number = gsh_number(0)
+end
+
+Base.@kwdef struct gsh_formula_desc
+    struct_size::Int64 = sizeof(gsh_formula_desc)
+    label::Cstring = C_NULL
+    site::Cstring = C_NULL
+    axes::Int32 = 0
+    reserved::Int32 = 0
+end
+
 Base.@kwdef struct gsh_compile_desc
     struct_size::Int64 = sizeof(gsh_compile_desc)
     file_name::Cstring = C_NULL
@@ -277,12 +307,6 @@ Base.@kwdef struct gsh_launch_desc
     threads::NTuple{3,Int64} = ntuple(Returns(0), Val(3))
     thread_ndim::Int64 = 0
     shared_bytes::Int64 = 0
-end
-
-Base.@kwdef struct gsh_number
-    real::Float64 = 0
-    imaginary::Float64 = 0
-    rest::Float64 = 0
 end
 
 Base.@kwdef struct gsh_python_api
@@ -471,6 +495,12 @@ end
 @declare gsh_dlpack_export(stream::gsh_stream, view::Ptr{gsh_view}, flags::Int32, tensor::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_dlpack_find_device(tensor::Ptr{Cvoid}, flags::Int32, out::Ptr{gsh_device})::Int32
 @declare gsh_dlpack_import(stream::gsh_stream, tensor::Ptr{Cvoid}, flags::Int32, out::Ptr{gsh_view})::Int32
+@declare gsh_number_convert(value::Ptr{gsh_number}, dtype::Int32, element::Ptr{Cvoid})::Int32
+@declare gsh_view_get_numbers(view::Ptr{gsh_view}, count::Int64, numbers::Ptr{gsh_number})::Int32
+@declare gsh_formula_describe(text::Cstring, operands::Ptr{gsh_operand}, count::Int64, desc::Ptr{gsh_formula_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_formula_run(stream::gsh_stream, text::Cstring, operands::Ptr{gsh_operand}, count::Int64, desc::Ptr{gsh_formula_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_formula_evaluate(stream::gsh_stream, text::Cstring, operands::Ptr{gsh_operand}, count::Int64, desc::Ptr{gsh_formula_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_graph_add_formula(graph::gsh_graph, text::Cstring, operands::Ptr{gsh_operand}, count::Int64, desc::Ptr{gsh_formula_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_module_load(device::gsh_device, image::Ptr{Cvoid}, nbytes::Int64, out::Ptr{gsh_module})::Int32
 @declare gsh_module_load_file(device::gsh_device, path::Cstring, out::Ptr{gsh_module})::Int32
 @declare gsh_module_compile(device::gsh_device, source::Cstring, desc::Ptr{gsh_compile_desc}, out::Ptr{gsh_module})::Int32
@@ -509,8 +539,6 @@ end
 @declare gsh_mapping_unmap(stream::gsh_stream, mapping::gsh_mapping, done::Ptr{gsh_event})::Int32
 @declare gsh_mapping_get_device(mapping::gsh_mapping, out::Ptr{gsh_device})::Int32
 @declare gsh_mapping_release(mapping::gsh_mapping)::Int32
-@declare gsh_number_convert(value::Ptr{gsh_number}, dtype::Int32, element::Ptr{Cvoid})::Int32
-@declare gsh_view_get_numbers(view::Ptr{gsh_view}, count::Int64, numbers::Ptr{gsh_number})::Int32
 @declare gsh_python_connect(api::Ptr{gsh_python_api}, object_deleter::Ptr{Ptr{Cvoid}}, capsule_destructor::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_python_get_stream(callable::Ptr{Cvoid}, native::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_python_raise()::Cvoid
@@ -522,6 +550,7 @@ end
 @declare gsh_affine_check_last_row(ndim::Int32, row::Ptr{Float64}, shape::Ptr{Int64})::Int32
 @declare gsh_view_scan(stream::gsh_stream, values::Ptr{gsh_view}, kind::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_diff(stream::gsh_stream, values::Ptr{gsh_view}, order::Int64, out::Ptr{gsh_view})::Int32
+@declare gsh_view_diff_axis(stream::gsh_stream, values::Ptr{gsh_view}, order::Int64, axis::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_diff_adjacent(stream::gsh_stream, values::Ptr{gsh_view}, out::Ptr{gsh_view})::Int32
 @declare gsh_reduction_get_dtype(reduction::Int32, dtype::Int32, result::Ptr{Int32})::Int32
 @declare gsh_view_reduce(stream::gsh_stream, values::Ptr{gsh_view}, reduction::Int32, out::Ptr{gsh_view})::Int32

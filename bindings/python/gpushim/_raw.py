@@ -97,6 +97,14 @@ GSH_DLPACK_UNVERSIONED = 1
 GSH_DLPACK_NO_WAIT = 2
 GSH_DLPACK_COPIED = 4
 GSH_DLPACK_AS_CPU = 8
+GSH_FORMULA_MAX_LENGTH = 16384
+GSH_FORMULA_MAX_DEPTH = 100
+GSH_FORMULA_MAX_OPERANDS = 64
+GSH_OPERAND_VIEW = 0
+GSH_OPERAND_BOOL = 1
+GSH_OPERAND_INTEGER = 2
+GSH_OPERAND_REAL = 3
+GSH_OPERAND_COMPLEX = 4
 GSH_COMPILE_CHECK = 1
 GSH_ARGUMENT_NULL = 0
 GSH_ARGUMENT_BUFFER = 1
@@ -205,6 +213,20 @@ class gsh_import_desc(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("deleter", c.c_void_p), ("context", c.c_void_p)]
 
 
+class gsh_number(c.Structure):
+    _fields_ = [("real", c.c_double), ("imaginary", c.c_double), ("rest", c.c_double)]
+
+
+class gsh_operand(c.Structure):
+    _fields_ = [("name", c.c_char_p), ("view", P(gsh_view)), ("kind", c.c_int32),
+        ("reserved", c.c_int32), ("number", gsh_number)]
+
+
+class gsh_formula_desc(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("label", c.c_char_p), ("site", c.c_char_p),
+        ("axes", c.c_int32), ("reserved", c.c_int32)]
+
+
 class gsh_compile_desc(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("file_name", c.c_char_p), ("options", P(c.c_char_p)),
         ("option_count", c.c_int64), ("include_dirs", P(c.c_char_p)),
@@ -232,10 +254,6 @@ class gsh_argument(c.Structure):
 class gsh_launch_desc(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("grid", c.c_int64 * 3), ("block", c.c_int64 * 3),
         ("threads", c.c_int64 * 3), ("thread_ndim", c.c_int64), ("shared_bytes", c.c_int64)]
-
-
-class gsh_number(c.Structure):
-    _fields_ = [("real", c.c_double), ("imaginary", c.c_double), ("rest", c.c_double)]
 
 
 class gsh_python_api(c.Structure):
@@ -388,6 +406,17 @@ gsh_dlpack_find_device = declare("gsh_dlpack_find_device", c.c_int32, c.c_void_p
     P(gsh_device))
 gsh_dlpack_import = declare("gsh_dlpack_import", c.c_int32, gsh_stream, c.c_void_p, c.c_int32,
     P(gsh_view))
+gsh_number_convert = declare("gsh_number_convert", c.c_int32, P(gsh_number), c.c_int32, c.c_void_p)
+gsh_view_get_numbers = declare("gsh_view_get_numbers", c.c_int32, P(gsh_view), c.c_int64,
+    P(gsh_number))
+gsh_formula_describe = declare("gsh_formula_describe", c.c_int32, c.c_char_p, P(gsh_operand),
+    c.c_int64, P(gsh_formula_desc), P(gsh_view))
+gsh_formula_run = declare("gsh_formula_run", c.c_int32, gsh_stream, c.c_char_p, P(gsh_operand),
+    c.c_int64, P(gsh_formula_desc), P(gsh_view))
+gsh_formula_evaluate = declare("gsh_formula_evaluate", c.c_int32, gsh_stream, c.c_char_p,
+    P(gsh_operand), c.c_int64, P(gsh_formula_desc), P(gsh_view))
+gsh_graph_add_formula = declare("gsh_graph_add_formula", c.c_int32, gsh_graph, c.c_char_p,
+    P(gsh_operand), c.c_int64, P(gsh_formula_desc), P(gsh_view))
 gsh_module_load = declare("gsh_module_load", c.c_int32, gsh_device, c.c_void_p, c.c_int64,
     P(gsh_module))
 gsh_module_load_file = declare("gsh_module_load_file", c.c_int32, gsh_device, c.c_char_p,
@@ -443,9 +472,6 @@ gsh_mapping_get_view = declare("gsh_mapping_get_view", c.c_int32, gsh_mapping, P
 gsh_mapping_unmap = declare("gsh_mapping_unmap", c.c_int32, gsh_stream, gsh_mapping, P(gsh_event))
 gsh_mapping_get_device = declare("gsh_mapping_get_device", c.c_int32, gsh_mapping, P(gsh_device))
 gsh_mapping_release = declare("gsh_mapping_release", c.c_int32, gsh_mapping)
-gsh_number_convert = declare("gsh_number_convert", c.c_int32, P(gsh_number), c.c_int32, c.c_void_p)
-gsh_view_get_numbers = declare("gsh_view_get_numbers", c.c_int32, P(gsh_view), c.c_int64,
-    P(gsh_number))
 gsh_python_connect = declare("gsh_python_connect", c.c_int32, P(gsh_python_api), P(c.c_void_p),
     P(c.c_void_p))
 gsh_python_get_stream = declare("gsh_python_get_stream", c.c_int32, c.c_void_p, P(c.c_void_p))
@@ -463,6 +489,8 @@ gsh_affine_check_last_row = declare("gsh_affine_check_last_row", c.c_int32, c.c_
     P(c.c_double), P(c.c_int64))
 gsh_view_scan = declare("gsh_view_scan", c.c_int32, gsh_stream, P(gsh_view), c.c_int32, P(gsh_view))
 gsh_view_diff = declare("gsh_view_diff", c.c_int32, gsh_stream, P(gsh_view), c.c_int64, P(gsh_view))
+gsh_view_diff_axis = declare("gsh_view_diff_axis", c.c_int32, gsh_stream, P(gsh_view), c.c_int64,
+    c.c_int32, P(gsh_view))
 gsh_view_diff_adjacent = declare("gsh_view_diff_adjacent", c.c_int32, gsh_stream, P(gsh_view),
     P(gsh_view))
 gsh_reduction_get_dtype = declare("gsh_reduction_get_dtype", c.c_int32, c.c_int32, c.c_int32,

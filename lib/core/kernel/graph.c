@@ -1,4 +1,6 @@
 /* Graphs: recordings behind a handle. */
+#include "graph.h"
+
 #include "call.h"
 #include "replay.h"
 #include <base/error.h>
@@ -53,6 +55,15 @@ gsh_status gsh_graph_add_launch(gsh_graph graph, gsh_launch launch) {
     recording step;
     recording_init(&step, self->device);
     return append(self, &step, call_run(bound, &step.stream));
+}
+
+gsh_status graph_add_work(gsh_graph graph, gsh_status (*work)(stream *queue, const void *context),
+                          const void *context) {
+    HELD struct graph *self = NULL;
+    TRY(handle_resolve(KIND_GRAPH, graph.id, &self));
+    recording step;
+    recording_init(&step, self->device);
+    return append(self, &step, work(&step.stream, context));
 }
 
 static gsh_status resolve_end(const graph *self, const gsh_view *view, span_role role,

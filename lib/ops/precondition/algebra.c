@@ -4,6 +4,7 @@
 #include <core/copy/copy.h>
 #include <float.h>
 #include <inttypes.h>
+#include <ops/formula/run.h>
 #include <ops/scan/scan.h>
 #include <ops/sort/sort.h>
 
@@ -25,7 +26,7 @@ gsh_status counts_to_offsets(stream *queue, const span *counts, int64_t *total) 
     spare.shape[0] = 1;
     TRY(span_fill(queue, &spare, &(int32_t){0}));
     TRY(vector_allocate(queue, GSH_INT64, 1, "count of entries", &sum));
-    TRY(reduce_elements(queue, counts, GSH_REDUCE_SUM, &sum));
+    TRY(formula_apply(queue, "sum(a, keepdims=True)", (const span *[]){counts}, 1, &sum));
     TRY(scan_sums(queue, counts, GSH_SCAN_EXCLUSIVE, counts));
     return vector_read(queue, &sum, 0, 1, total);
 }

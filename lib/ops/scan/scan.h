@@ -1,4 +1,4 @@
-/* Running sums and reductions for other operations to build on.
+/* Running sums for other operations to build on.
  *
  * Spans are plain (span_is_plain) and in the stream's device's memory, with or without a buffer,
  * and the caller has noted the stream's use of them. The work is only queued. It takes scratch from
@@ -11,10 +11,5 @@
 /* As gsh_view_scan, over all elements: `target` has as many, of the source's type or widened to 64
  * bits. It is apart from `source`, or the same elements. */
 gsh_status scan_sums(stream *queue, const span *source, int32_t kind, const span *target);
-
-/* As gsh_view_reduce, into the one element of `target`: a GSH_REDUCE_SUM of int32 is an int64, and
- * a GSH_REDUCE_MAX is an int32. The source of a minimum or maximum is not empty. */
-gsh_status reduce_elements(stream *queue, const span *source, int32_t reduction,
-                           const span *target);
 
 #endif

@@ -6,7 +6,6 @@
 #include <base/host.h>
 #include <base/text.h>
 #include <kernels/covers.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,20 +102,10 @@ static gsh_status choose_field(choices *chosen, int setting, double value, bool 
                                       : GSH_OK;
 }
 
-/* With a point, whatever the program's locale. */
-static bool parse_number(const char *text, double *value) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    char *end = NULL;
-    *value = plain ? strtod_l(text, &end, plain) : strtod(text, &end);
-    if (plain)
-        freelocale(plain);
-    return *end == '\0';
-}
-
 static gsh_status choose_option(choices *chosen, const word *key, const char *text) {
     const word *words = rules[key->value].words, *found = words ? find_word(words, text) : NULL;
     double number = 0;
-    if (found || (text && !words && parse_number(text, &number)))
+    if (found || (text && !words && text_parse_real(text, &number)))
         return choose(chosen, key->value, key->text, found ? found->value : number);
     return fail(GSH_INVALID_ARGUMENT, "option %s is \"%s\"; it takes %s%s", key->text,
                 text ? text : "", words ? "one of " : "a number",

@@ -34,10 +34,8 @@
 
 DEFINE_ALGORITHM(sort)
 DEFINE_ALGORITHM(scan)
-DEFINE_ALGORITHM(reduce)
 
 void install_algorithms(backend *table) {
     table->sort = queue_sort;
     table->scan = queue_scan;
-    table->reduce = queue_reduce;
 }

@@ -1,4 +1,4 @@
-/* Sort, scan and reduce on simulated GPUs. */
+/* Sort and scan on simulated GPUs. */
 #ifndef SIMULATED_ALGORITHMS_H
 #define SIMULATED_ALGORITHMS_H
 

@@ -23,6 +23,7 @@ LAYERS = [
     ["core/texture"],
     ["core/kernel"],
     ["ops"],
+    ["ops/formula"],
     ["ops/resample", "ops/scan"],
     ["ops/sort"],
     ["ops/sparse"],

@@ -1,0 +1,141 @@
+/* The machines, their registers, and the loops over lanes, which are all that a GPU and a CPU do
+ * differently in arithmetic. */
+#ifndef KERNELS_FORMULA_LANES_CUH
+#define KERNELS_FORMULA_LANES_CUH
+
+#include "formula.h"
+
+#include <gpushim/kernel.cuh>
+#include <math.h>
+#include <string.h>
+#include <type_traits>
+
+#define INLINE __device__ __forceinline__
+#define APART __device__ __attribute__((noinline, unused))
+
+/* A GPU keeps lanes in registers only while everything that indexes them is inlined and unrolled.
+ */
+#ifdef GSH_CPU
+#define ON_REGISTERS APART
+#define UNROLLED
+#else
+#define ON_REGISTERS INLINE
+#define UNROLLED _Pragma("unroll")
+#endif
+
+namespace {
+
+#ifdef GSH_CPU
+constexpr int REGISTER_BYTES = FORMULA_CPU_REGISTER_BYTES, PACKS = 1;
+#else
+constexpr int REGISTER_BYTES = FORMULA_GPU_REGISTER_BYTES, PACKS = FORMULA_PACKS;
+#endif
+
+struct complex {
+    double re, im;
+};
+
+template <class I, class R, int Parts>
+struct machine {
+    using Int = I;
+    using Uint = std::make_unsigned_t<I>;
+    using Real = R;
+    /* A real value has a second part of zero, so it is a complex one too. */
+    struct word {
+        Uint part[Parts];
+    };
+    static constexpr int parts = Parts, lanes = REGISTER_BYTES / sizeof(word), pack = lanes / PACKS;
+    using lane_array = word[lanes];
+};
+
+template <class T, class From>
+INLINE T as(const From &bits) {
+    T value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+template <class M, class T>
+INLINE typename M::word to_word(T value) {
+    if constexpr (std::is_same_v<T, complex>)
+        return {{as<uint64_t>(value.re), as<uint64_t>(value.im)}};
+    else if constexpr (std::is_floating_point_v<T>)
+        return {{as<typename M::Uint>(typename M::Real(value))}};
+    else
+        return {{typename M::Uint(value)}};
+}
+
+template <class M>
+struct registers {
+    alignas(16) typename M::lane_array result, other;
+    int count; /* of the lanes that hold elements */
+#ifdef GSH_CPU
+    typename M::lane_array slots[FORMULA_SLOTS];
+
+    INLINE typename M::word &slot(int number, int lane) {
+        return slots[number][lane];
+    }
+#else
+    INLINE typename M::word &slot(int number, int lane) {
+        extern __shared__ uint4 formula_slots[];
+        return reinterpret_cast<typename M::word *>(
+            formula_slots)[(number * M::lanes + lane) * FORMULA_THREADS + threadIdx.x];
+    }
+#endif
+};
+
+#ifdef GSH_CPU
+
+/* Loops of this fixed length become vector instructions. */
+constexpr int GROUP = 8;
+
+/* May go a little past `count`, where the lanes hold harmless values. */
+template <class M, class Work>
+INLINE void each_lane(int count, Work work) {
+    for (long first = 0; first < count; first += GROUP)
+        _Pragma("GCC unroll 2") _Pragma("GCC ivdep") for (long i = 0; i < GROUP; i++)
+            work(first + i);
+}
+
+/* Joins the terms of exactly `count` lanes, in an order that depends on nothing else. */
+template <class M, class T, class Term, class Join>
+INLINE T join_lanes(int count, T identity, Term term, Join join) {
+    T chains[GROUP];
+    for (T &chain : chains)
+        chain = identity;
+    long first = 0;
+    for (; first + GROUP <= count; first += GROUP)
+        _Pragma("GCC unroll 4") for (long i = 0; i < GROUP; i++) chains[i] =
+            join(chains[i], term(first + i));
+    T total = identity;
+    for (; first < count; first++)
+        total = join(total, term(first));
+    for (const T &chain : chains)
+        total = join(total, chain);
+    return total;
+}
+
+#else
+
+template <class M, class Work>
+INLINE void each_lane(int, Work work) {
+    UNROLLED
+    for (int i = 0; i < M::lanes; i++)
+        work(i);
+}
+
+template <class M, class T, class Term, class Join>
+INLINE T join_lanes(int count, T, Term term, Join join) {
+    T total = term(0);
+    UNROLLED
+    for (int i = 1; i < M::lanes; i++)
+        if (i < count)
+            total = join(total, term(i));
+    return total;
+}
+
+#endif
+
+} // namespace
+
+#endif

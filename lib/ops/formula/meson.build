@@ -1,0 +1,16 @@
+core_sources += files(
+  'formula.c',
+  'functions.c',
+  'launch.c',
+  'numbers.c',
+  'operands.c',
+  'parse.c',
+  'program.c',
+  'promote.c',
+  'reduction.c',
+  'rules.c',
+  'run.c',
+  'space.c',
+  'tokens.c',
+  'tree.c',
+)

@@ -101,7 +101,8 @@ gsh_status reduction_finish(reduction *self, const operands *arrays, tree *nodes
     for (int32_t axis = 0; axis < arrays->ndim && !row->is_logical; axis++)
         if (self->axes >> axis & 1 && arrays->shape[axis] == 0)
             return fail(GSH_SHAPE_MISMATCH, "cannot take the %s of an empty %s, of shape %s",
-                        row->name, self->names_axes ? "axis of an array" : "array",
+                        row->operation == FOLD_LEAST ? "minimum" : "maximum",
+                        self->names_axes ? "axis of an array" : "array",
                         operands_shape_text(arrays, arrays->ndim, arrays->shape).chars);
     return GSH_OK;
 }

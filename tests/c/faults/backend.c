@@ -62,7 +62,6 @@ typedef void (*callback)(void *);
     X(surface_destroy, DESTROYS, native_surface)                                                   \
     X(sort, PLAIN, native_stream, const sort_job *, void *, int64_t *)                             \
     X(scan, PLAIN, native_stream, const scan_job *, void *, int64_t *)                             \
-    X(reduce, PLAIN, native_stream, const reduce_job *, void *, int64_t *)                         \
     X(builtin_find, LOADS, const char *, const char *, native_kernel *)                            \
     X(launch, PLAIN, native_stream, native_kernel, const launch_shape *, void **)                  \
     X(compiler_find, HOSTED, compiler_facts *)                                                     \

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import statistics
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -10,7 +11,13 @@ import gpushim as gs
 from harness import Comparison, Outcome, Target, Timing, worst
 
 TIMES = "\N{MULTIPLICATION SIGN}"
-PACKAGES = {"gpushim": "gpushim", "numpy": "NumPy", "scipy": "SciPy", "cupy": "CuPy"}
+PACKAGES = {
+    "gpushim": "gpushim",
+    "numpy": "NumPy",
+    "scipy": "SciPy",
+    "cupy": "CuPy",
+    "torch": "PyTorch",
+}
 
 Outcomes = Mapping[str, Sequence[Outcome]]
 
@@ -73,7 +80,8 @@ def format_outcome(outcome: Outcome) -> list[str]:
         return [work, "", "", "", format_target(target), f"{outcome.verdict}: {outcome.reason}"]
     case = worst(outcome.cases)
     if len(outcome.cases) > 1:
-        work += f" (worst: {case.case})"
+        median = statistics.median(map(target.ratio, outcome.cases))
+        work += f" (median {median:.2f}{TIMES}; worst: {case.case})"
     return [work, *format_case(case, target), format_target(target), outcome.verdict]
 
 

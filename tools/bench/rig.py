@@ -36,6 +36,16 @@ def import_cupy() -> Any:
     return cupy
 
 
+def import_torch() -> Any:
+    try:
+        import torch
+    except ImportError as error:
+        raise Unavailable(f"needs PyTorch: {error}") from error
+    if not torch.cuda.is_available():
+        raise Unavailable("needs a PyTorch with CUDA")
+    return torch
+
+
 def find_program(name: str) -> Path:
     """Finds one of this folder's programs or images in the library's build folder."""
     library = os.environ.get("GPUSHIM_LIBRARY")

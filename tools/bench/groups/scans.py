@@ -1,14 +1,13 @@
 """Running sums and differences of an array that is on the GPU already."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import gpushim as gs
-from harness import Comparison, Contender, Row, Target, Unavailable, compare
-from rig import find_gpu, import_cupy
+from harness import Comparison, Contender, Row, Target, compare
+from rig import find_gpu, import_cupy, import_torch
 
 COUNT = 2**26
 BATCH = 20
@@ -20,16 +19,6 @@ SUM_TOLERANCE = 1e-4
 @cache
 def make_values() -> NDArray[np.float32]:
     return np.random.default_rng(0).random(COUNT, np.float32)
-
-
-def import_torch() -> Any:
-    try:
-        import torch
-    except ImportError as error:
-        raise Unavailable(f"needs PyTorch: {error}") from error
-    if not torch.cuda.is_available():
-        raise Unavailable("needs a PyTorch with CUDA")
-    return torch
 
 
 def cumsum() -> Comparison:

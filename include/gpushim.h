@@ -32,6 +32,7 @@
 #include "gpushim/python.h"
 #include "gpushim/resample.h"
 #include "gpushim/scan.h"
+#include "gpushim/select.h"
 #include "gpushim/solver.h"
 #include "gpushim/sort.h"
 #include "gpushim/sparse.h"

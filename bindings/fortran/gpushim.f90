@@ -16,6 +16,7 @@ module gpushim
     use gpushim_resampling
     use gpushim_scans
     use gpushim_sections
+    use gpushim_selecting
     use gpushim_solvers
     use gpushim_sorting
     use gpushim_streams

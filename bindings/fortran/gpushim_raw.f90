@@ -59,6 +59,7 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_VIEW_STRIDED = 4
     integer(c_int32_t), parameter, public :: GSH_AXES_C = 0
     integer(c_int32_t), parameter, public :: GSH_AXES_FORTRAN = 1
+    integer(c_int32_t), parameter, public :: GSH_AXIS_FLAT = -1
     integer(c_int32_t), parameter, public :: GSH_ARRAY_PLAIN = 0
     integer(c_int32_t), parameter, public :: GSH_ARRAY_LAYERED = 1
     integer(c_int32_t), parameter, public :: GSH_ARRAY_CUBEMAP = 2
@@ -116,6 +117,7 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_REDUCE_MIN = 1
     integer(c_int32_t), parameter, public :: GSH_REDUCE_MAX = 2
     integer(c_int32_t), parameter, public :: GSH_REDUCE_NORM = 3
+    integer(c_int32_t), parameter, public :: GSH_HISTOGRAM_MAX_BINS = 268435456
     integer(c_int32_t), parameter, public :: GSH_ENTRY_ORDER_GIVEN = 1
     integer(c_int32_t), parameter, public :: GSH_ENTRY_ORDER_STORED = 2
     integer(c_int32_t), parameter, public :: GSH_CSR_OFFSETS = 0
@@ -597,12 +599,20 @@ module gpushim_raw
     public :: gsh_view_map_coordinates
     public :: gsh_affine_check_last_row
     public :: gsh_view_scan
+    public :: gsh_view_scan_axis
     public :: gsh_view_diff
     public :: gsh_view_diff_axis
     public :: gsh_view_diff_adjacent
     public :: gsh_reduction_get_dtype
     public :: gsh_view_reduce
     public :: gsh_view_dot
+    public :: gsh_view_take
+    public :: gsh_view_compress
+    public :: gsh_view_find_nonzero
+    public :: gsh_view_histogram
+    public :: gsh_view_histogram_between
+    public :: gsh_view_arange
+    public :: gsh_view_linspace
     public :: gsh_csr_create
     public :: gsh_csr_create_like_ordered
     public :: gsh_csr_create_like
@@ -623,6 +633,8 @@ module gpushim_raw
     public :: gsh_solver_release
     public :: gsh_view_sort
     public :: gsh_view_argsort
+    public :: gsh_view_sort_axis
+    public :: gsh_view_argsort_axis
     public :: gsh_view_sort_by_key
     public :: gsh_view_searchsorted
     public :: gsh_view_search_numbers
@@ -1397,6 +1409,15 @@ module gpushim_raw
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_view_scan
         end function
+        function gsh_view_scan_axis(stream, values, kind, axis, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: values
+            integer(c_int32_t), value :: kind
+            integer(c_int32_t), value :: axis
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_scan_axis
+        end function
         function gsh_view_diff(stream, values, order, out) bind(c)
             import
             type(gsh_stream), value :: stream
@@ -1443,6 +1464,68 @@ module gpushim_raw
             type(gsh_view), intent(in), optional :: b
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_view_dot
+        end function
+        function gsh_view_take(stream, values, indices, axis, axes, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: values
+            type(gsh_view), intent(in), optional :: indices
+            integer(c_int32_t), value :: axis
+            integer(c_int32_t), value :: axes
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_take
+        end function
+        function gsh_view_compress(stream, values, mask, axis, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: values
+            type(gsh_view), intent(in), optional :: mask
+            integer(c_int32_t), value :: axis
+            type(gsh_buffer_desc), intent(in), optional :: desc
+            type(gsh_view), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_view_compress
+        end function
+        function gsh_view_find_nonzero(stream, mask, base, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: mask
+            integer(c_int32_t), value :: base
+            type(gsh_buffer_desc), intent(in), optional :: desc
+            type(gsh_view), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_view_find_nonzero
+        end function
+        function gsh_view_histogram(stream, values, range, edges, counts) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: values
+            type(gsh_view), intent(in), optional :: range
+            type(gsh_view), intent(in), optional :: edges
+            type(gsh_view), intent(in), optional :: counts
+            integer(c_int32_t) :: gsh_view_histogram
+        end function
+        function gsh_view_histogram_between(stream, values, edges, counts) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: values
+            type(gsh_view), intent(in), optional :: edges
+            type(gsh_view), intent(in), optional :: counts
+            integer(c_int32_t) :: gsh_view_histogram_between
+        end function
+        function gsh_view_arange(stream, start, step, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_number), intent(in), optional :: start
+            type(gsh_number), intent(in), optional :: step
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_arange
+        end function
+        function gsh_view_linspace(stream, ends, endpoint, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: ends
+            integer(c_int32_t), value :: endpoint
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_linspace
         end function
         function gsh_csr_create(stream, rows, columns, offsets, indices, values, desc, out) &
                 bind(c)
@@ -1602,6 +1685,25 @@ module gpushim_raw
             integer(c_int32_t), value :: base
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_view_argsort
+        end function
+        function gsh_view_sort_axis(stream, keys, order, axis, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: keys
+            integer(c_int32_t), value :: order
+            integer(c_int32_t), value :: axis
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_sort_axis
+        end function
+        function gsh_view_argsort_axis(stream, keys, order, base, axis, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: keys
+            integer(c_int32_t), value :: order
+            integer(c_int32_t), value :: base
+            integer(c_int32_t), value :: axis
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_argsort_axis
         end function
         function gsh_view_sort_by_key(stream, keys, values, order, out_keys, out_values) bind(c)
             import

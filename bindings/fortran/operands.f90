@@ -11,7 +11,7 @@ module gpushim_operands
     implicit none
     private
     public :: view_of, shape_of, element_size, dense_view, strided, make_unsigned, match_sign
-    public :: is_dense, is_set
+    public :: is_dense, is_set, axis_of
 
     ! As in describe.c.
     enum, bind(c)
@@ -55,6 +55,25 @@ contains
         type(gsh_view), intent(in) :: view
         integer(int64) :: extents(view%ndim)
         extents = view%shape(view%ndim:1:-1)
+    end function
+
+    ! C's number for `dim`, or for the last of `count` dimensions from it on. With no `dim` it
+    ! stands for all elements as one line.
+    integer(int32) function axis_of(o, view, dim, count) result(axis)
+        type(outcome), intent(inout) :: o
+        type(gsh_view), intent(in) :: view
+        integer, intent(in), optional :: dim, count
+        integer :: most
+        axis = GSH_AXIS_FLAT
+        if (.not. present(dim)) return
+        most = view%ndim
+        if (present(count)) most = most + 1 - count
+        if (dim >= 1 .and. dim <= most) then
+            axis = most - dim
+        else
+            call refuse(o, GSH_OUT_OF_RANGE, 'dim is '//spelled([int(dim, int64)])// &
+                        ', but the shape is ('//spelled(shape_of(view))//')')
+        end if
     end function
 
     ! 0 for a number that is no element type.

@@ -31,9 +31,10 @@ contains
     end function
 
     ! Of integers, `out` is int64, or has their own kind and may wrap around.
-    subroutine gs_cumsum(a, out, exclusive, device, stream, stat, errmsg)
+    subroutine gs_cumsum(a, out, exclusive, device, stream, stat, errmsg, dim)
         type(*), intent(in), target :: a(..)
         type(*), intent(inout), target :: out(..)
+        integer, intent(in), optional :: dim
         logical, intent(in), optional :: exclusive
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
@@ -41,10 +42,15 @@ contains
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(operation) :: op
-        integer(int32) :: kind
+        integer(int32) :: kind, axis
         op = prepare(o, a, out, device, stream)
         kind = merge(GSH_SCAN_EXCLUSIVE, GSH_SCAN_INCLUSIVE, is_set(exclusive))
-        if (ok(o)) call check(o, gsh_view_scan(op%queue, op%source, kind, op%target))
+        axis = axis_of(o, op%source, dim)
+        if (ok(o) .and. present(dim)) then
+            call check(o, gsh_view_scan_axis(op%queue, op%source, kind, axis, op%target))
+        else if (ok(o)) then
+            call check(o, gsh_view_scan(op%queue, op%source, kind, op%target))
+        end if
         call report(o, stat, errmsg)
     end subroutine
 

@@ -23,9 +23,10 @@ contains
         order = merge(GSH_ORDER_DESCENDING, GSH_ORDER_ASCENDING, is_set(descending))
     end function
 
-    ! In place.
-    subroutine gs_sort(a, descending, device, stream, stat, errmsg)
+    ! In place. An array of higher rank needs `dim`, and each line along it is sorted.
+    subroutine gs_sort(a, descending, device, stream, stat, errmsg, dim)
         type(*), intent(inout), target :: a(..)
+        integer, intent(in), optional :: dim
         logical, intent(in), optional :: descending
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
@@ -34,9 +35,15 @@ contains
         type(outcome) :: o
         type(gsh_view) :: keys
         type(gsh_stream) :: queue
+        integer(int32) :: axis
         keys = view_of(o, 'a', a)
+        axis = axis_of(o, keys, dim)
         queue = queue_for(o, [keys], device, stream)
-        if (ok(o)) call check(o, gsh_view_sort(queue, keys, order(descending), keys))
+        if (ok(o) .and. present(dim)) then
+            call check(o, gsh_view_sort_axis(queue, keys, order(descending), axis, keys))
+        else if (ok(o)) then
+            call check(o, gsh_view_sort(queue, keys, order(descending), keys))
+        end if
         call report(o, stat, errmsg)
     end subroutine
 
@@ -58,10 +65,11 @@ contains
         call report(o, stat, errmsg)
     end subroutine
 
-    ! Makes a(out) sorted. `out` is int64.
-    subroutine gs_argsort(a, out, descending, device, stream, stat, errmsg)
+    ! Makes a(out) sorted. `out` is int64. With `dim`, indices count within each line along it.
+    subroutine gs_argsort(a, out, descending, device, stream, stat, errmsg, dim)
         type(*), intent(in), target :: a(..)
         type(*), intent(inout), target :: out(..)
+        integer, intent(in), optional :: dim
         logical, intent(in), optional :: descending
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
@@ -70,10 +78,16 @@ contains
         type(outcome) :: o
         type(gsh_view) :: keys, target
         type(gsh_stream) :: queue
+        integer(int32) :: axis
         keys = view_of(o, 'a', a)
         target = view_of(o, 'out', out)
+        axis = axis_of(o, keys, dim)
         queue = queue_for(o, [keys, target], device, stream)
-        if (ok(o)) call check(o, gsh_view_argsort(queue, keys, order(descending), base, target))
+        if (ok(o) .and. present(dim)) then
+            call check(o, gsh_view_argsort_axis(queue, keys, order(descending), base, axis, target))
+        else if (ok(o)) then
+            call check(o, gsh_view_argsort(queue, keys, order(descending), base, target))
+        end if
         call report(o, stat, errmsg)
     end subroutine
 

@@ -16,15 +16,20 @@ enum {
     GSH_SCAN_EXCLUSIVE = 1  /* out[i] = values[0] + ... + values[i - 1], and out[0] = 0 */
 };
 
-/* Writes the running sums of `values`, which has one axis and may also be bool. `kind` is a
+/* Writes the running sums of `values`, which has one axis and any element type. `kind` is a
  * GSH_SCAN_ constant. `out` has the same shape, and the type of a GSH_REDUCE_SUM or, but for bool,
  * that of `values`. It may be `values` itself, which takes no copy.
  *
  * On one device the same terms give the same bits, whatever their layout and address and however
- * many threads there are. float32 is added up in float64. A sum of floats never falls at a positive
+ * many threads there are. Floats are added up in float64. A sum of floats never falls at a positive
  * term, never rises at a negative one, and stays as it is at a zero. */
 GSH_API gsh_status gsh_view_scan(gsh_stream stream, const gsh_view *values, int32_t kind,
                                  const gsh_view *out);
+
+/* The same for each line along `axis` of values of any shape. The axis counts from 0 in the view's
+ * order. With GSH_AXIS_FLAT, `out` has one axis. The shape has a say in the rounding. */
+GSH_API gsh_status gsh_view_scan_axis(gsh_stream stream, const gsh_view *values, int32_t kind,
+                                      int32_t axis, const gsh_view *out);
 
 /* NumPy's diff: out[i] = values[i + 1] - values[i], taken `order` times, which may be 0. `values`
  * has one axis. `out` has its type and `order` fewer elements, or none if there are not so many. */

@@ -29,6 +29,13 @@ GSH_API gsh_status gsh_view_sort(gsh_stream stream, const gsh_view *keys, int32_
 GSH_API gsh_status gsh_view_argsort(gsh_stream stream, const gsh_view *keys, int32_t order,
                                     int32_t base, const gsh_view *out);
 
+/* The same two for each line along `axis` of keys of any shape. The axis counts from 0 in the
+ * view's order, and indices count within their line. With GSH_AXIS_FLAT, `out` has one axis. */
+GSH_API gsh_status gsh_view_sort_axis(gsh_stream stream, const gsh_view *keys, int32_t order,
+                                      int32_t axis, const gsh_view *out);
+GSH_API gsh_status gsh_view_argsort_axis(gsh_stream stream, const gsh_view *keys, int32_t order,
+                                         int32_t base, int32_t axis, const gsh_view *out);
+
 /* Sorts `keys`, and moves each of `values` with its key. Values have any element type, and the
  * keys' shape. Each output has its input's type and shape, and may be that input. Fails with
  * GSH_INVALID_ARGUMENT if the outputs may share bytes; two columns of one table do not. */

@@ -42,6 +42,9 @@ enum {
  * indices count from 1. Their arrays are described by views with the axes reversed. */
 enum { GSH_AXES_C = 0, GSH_AXES_FORTRAN = 1 };
 
+/* In place of an axis, where a call allows it: all the elements as one line, in C order. */
+enum { GSH_AXIS_FLAT = -1 };
+
 /* An n-dimensional array in a buffer or in host memory. Set `buffer` or `host`, not both; a view of
  * no elements needs neither. A view of a buffer is checked against the buffer's bounds.
  * Two slips are refused: a first extent above 1 with an `ndim` of 0, and strides that are neither 0

@@ -1,29 +1,10 @@
-/* The steps before and after a sort of positions by their keys' ranks. */
+/* The steps before and after a sort of positions by their keys' ranks, and a merge sort of lines.
+ */
 #include "sort.h"
 
-#include <gpushim/kernel.cuh>
+#include <kernels/tiles.h>
 
 namespace {
-
-struct alignas(16) widest_item {
-    uint64_t halves[2];
-};
-
-/* Calls store(i, load(i)) for each of this thread's elements. */
-template <class Load, class Store>
-__device__ __forceinline__ void transform(int64_t count, Load load, Store store) {
-    const int64_t tile = int64_t(blockDim.x) * SORT_ITEMS;
-    for (int64_t first = blockIdx.x * tile + threadIdx.x; first < count;
-         first += gridDim.x * tile) {
-        decltype(load(first)) items[SORT_ITEMS] = {};
-        for (unsigned j = 0; j < SORT_ITEMS; j++)
-            if (const int64_t i = first + j * blockDim.x; i < count)
-                items[j] = load(i);
-        for (unsigned j = 0; j < SORT_ITEMS; j++)
-            if (const int64_t i = first + j * blockDim.x; i < count)
-                store(i, items[j]);
-    }
-}
 
 template <class Key, class Rank>
 __device__ __forceinline__ void number(const sort_number_arguments &job) {
@@ -49,6 +30,60 @@ __device__ __forceinline__ void gather(const sort_gather_arguments &job) {
               [&](int64_t i, Item item) { static_cast<Item *>(job.out)[i] = item; });
 }
 
+/* A key's place in its run is the number of keys that go before it. */
+template <class Key>
+__device__ __forceinline__ void place_in_run(const sort_lines_arguments &job, int64_t at) {
+    int64_t line = at;
+    const int64_t position = split_off(line, job.length);
+    const int own = int(position % SORT_FIRST_RUN);
+    const int64_t left = job.length - (position - own);
+    const int count = left < SORT_FIRST_RUN ? int(left) : SORT_FIRST_RUN;
+    const Key *run = static_cast<const Key *>(job.from.keys) + (at - own);
+    const Key key = run[own], rank = key_rank(job.order, key);
+    int place = 0;
+    for (int i = 0; i < count; i++) {
+        const Key other = key_rank(job.order, run[i]);
+        place += (other < rank) | ((other == rank) & (i < own));
+    }
+    static_cast<Key *>(job.to.keys)[at - own + place] = key;
+    if (job.to.positions)
+        job.to.positions[at - own + place] = job.base + position;
+}
+
+/* A bisection finds how many keys of each of the two runs go before the chunk. Of equal keys, those
+ * of the left run go first. */
+template <class Key>
+__device__ __forceinline__ void merge_chunk(const sort_lines_arguments &job, int64_t chunk) {
+    int64_t line = chunk;
+    const int length = int(job.length), run = int(job.run);
+    const int first = int(split_off(line, job.line_chunks) * job.chunk);
+    const int last = min(first + int(job.chunk), length);
+    const int start = first & -(2 * run);
+    const int middle = min(start + run, length), end = min(start + 2 * run, length);
+    const int64_t offset = line * job.length;
+    const Key *keys = static_cast<const Key *>(job.from.keys) + offset;
+    const auto rank_at = [&](int i) { return key_rank(job.order, keys[i]); };
+
+    int left = max(start, first - (end - middle));
+    for (int beyond = min(first, middle); left < beyond;) {
+        const int probe = (left + beyond) / 2;
+        const bool goes_before = rank_at(probe) <= rank_at(middle + (first - probe) - 1);
+        left = goes_before ? probe + 1 : left;
+        beyond = goes_before ? beyond : probe;
+    }
+    for (int i = first, right = middle + (first - left); i < last; i++) {
+        /* A branch here would be mispredicted every other time. */
+        const int is_first = rank_at(min(left, end - 1)) <= rank_at(min(right, end - 1));
+        const int from_left = (right == end) | ((left < middle) & is_first);
+        const int from = right + from_left * (left - right);
+        static_cast<Key *>(job.to.keys)[offset + i] = keys[from];
+        if (job.to.positions)
+            job.to.positions[offset + i] = job.from.positions[offset + from];
+        left += from_left;
+        right += 1 - from_left;
+    }
+}
+
 } // namespace
 
 DEFINE_KERNEL(sort_number) {
@@ -71,16 +106,17 @@ DEFINE_KERNEL(sort_widen) {
 }
 
 DEFINE_KERNEL(sort_gather) {
-    switch (job.item_bytes) {
-    case 1:
-        return gather<uint8_t>(job);
-    case 2:
-        return gather<uint16_t>(job);
-    case 4:
-        return gather<uint32_t>(job);
-    case 8:
-        return gather<uint64_t>(job);
-    default:
-        return gather<widest_item>(job);
-    }
+    with_item(job.item_bytes, [&](auto item) { gather<decltype(item)>(job); });
+}
+
+DEFINE_KERNEL(sort_runs) {
+    for_each(job.count, [&](int64_t at) {
+        with_word(job.key_bytes, [&](auto key) { place_in_run<decltype(key)>(job, at); });
+    });
+}
+
+DEFINE_KERNEL(sort_merge) {
+    for_each(job.count, [&](int64_t chunk) {
+        with_word(job.key_bytes, [&](auto key) { merge_chunk<decltype(key)>(job, chunk); });
+    });
 }

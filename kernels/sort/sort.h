@@ -6,9 +6,6 @@
 
 #include <kernels/builtin.h>
 
-/* The elements of one thread, which has all their loads in flight at once. */
-enum { SORT_ITEMS = 4 };
-
 /* Writes each key's rank, in 4 bytes or the key's 8, and its position. */
 typedef struct sort_number_arguments {
     const void *keys;
@@ -36,5 +33,27 @@ typedef struct sort_gather_arguments {
 } sort_gather_arguments;
 
 DECLARE_KERNEL(sort_gather, sort_gather_arguments)
+
+/* `positions` is null for keys alone. */
+typedef struct sort_columns {
+    void *keys;
+    int64_t *positions;
+} sort_columns;
+
+enum { SORT_FIRST_RUN = 16 };
+
+/* One pass of a merge sort of lines, each of `length` keys, which is below 2^29. The first sorts
+ * each run of SORT_FIRST_RUN keys, and numbers them from `base`. Each later one merges pairs of
+ * runs of `run` keys, with a thread for each `chunk` of the result. Both are powers of 2. */
+typedef struct sort_lines_arguments {
+    sort_columns from, to;
+    int64_t count; /* of keys in the first pass, and then of chunks */
+    int64_t length, run, chunk, line_chunks, base;
+    key_order order;
+    int32_t key_bytes;
+} sort_lines_arguments;
+
+DECLARE_KERNEL(sort_runs, sort_lines_arguments)
+DECLARE_KERNEL(sort_merge, sort_lines_arguments)
 
 #endif

@@ -1,3 +1,5 @@
 core_sources += files(
+  'axis.c',
   'operand.c',
+  'tiling.c',
 )

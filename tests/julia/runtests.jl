@@ -5,8 +5,8 @@ using GPUShim: Raw
 
 const ROOT = dirname(dirname(@__DIR__))
 const DEV = device()
-const TOPICS = ["abi", "device", "buffer", "lifetime", "texture", "kernel", "algorithm", "solver",
-                "rules", "docs"]
+const TOPICS = ["abi", "device", "buffer", "lifetime", "texture", "kernel", "algorithm", "selecting",
+                "solver", "rules", "docs"]
 const OUTCOMES = Bool[]
 
 function test(f, name::String)

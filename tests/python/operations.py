@@ -39,6 +39,7 @@ class Bench:
         self.dev = dev
         self.assign = dev.compile(SOURCE).kernel("assign")
         self.ramp = dev.upload(np.arange(N, dtype=np.float32))
+        self.order = dev.arange(N - 1, -1, -1)
         self.new = dev.upload(NEW)
         self.array = dev.array(np.arange(N, dtype=np.float32))
         self.texture = self.array.texture("linear")
@@ -122,6 +123,14 @@ READERS = {
     "sort_by_key": lambda b, x: gs.sort_by_key(b.ramp, x)[1],
     "searchsorted in it": lambda b, x: gs.searchsorted(x, b.ramp),
     "searchsorted for it": lambda b, x: gs.searchsorted(b.ramp, x),
+    "sort along an axis": lambda b, x: gs.sort(as_buffer(x).reshape(-1, 2), axis=0),
+    "cumsum along an axis": lambda b, x: gs.cumsum(as_buffer(x).reshape(-1, 2), axis=1),
+    "take": lambda b, x: gs.take(x, b.order),
+    "indices": lambda b, x: gs.take(np.arange(256), as_buffer(x).view(np.uint8)),
+    "compress": lambda b, x: gs.compress(b.ramp, x),
+    "histogram": lambda b, x: gs.histogram(x, N, (0, N))[0],
+    "histogram's range": lambda b, x: gs.histogram(x)[1],
+    "histogram's edges": lambda b, x: gs.histogram(b.ramp, x)[0],
     "csr": lambda b, x: gs.sparse.csr(x, np.arange(N), np.arange(N + 1), shape=(N, N)).data,
     "with_data": lambda b, x: b.matrix.with_data(x).data,
     "multiply": lambda b, x: b.matrix.multiply(x),
@@ -153,6 +162,7 @@ OTHER_WRITERS = {
     "sum": lambda b, y, **s: gs.sum(b.new, out=as_buffer(y)[0], **s),
     "sort": lambda b, y, **s: gs.sort(b.new, y, **s),
     "sort_by_key": lambda b, y, **s: gs.sort_by_key(b.ramp, b.new, (None, y), **s),
+    "take": lambda b, y, **s: gs.take(b.new, b.order, out=y, **s),
     "multiply": lambda b, y, **s: b.matrix.multiply(b.new, out=y, **s),
 }
 WRITERS = CAPTURABLE_WRITERS | OTHER_WRITERS

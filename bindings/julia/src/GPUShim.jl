@@ -15,6 +15,7 @@ export compile_log, compiler, bind_texture!, bind_surface!, unbind!
 export Graph, add_copy!, add_fill!
 export affine_transform, affine_transform!, map_coordinates, map_coordinates!
 export sort_by_key, sort_by_key!, adjacent_difference, adjacent_difference!
+export argsort, take, compress, histogram, arange!, linspace!
 export CSRMatrix, Solver, SolveResult, solve, solve!, update!, with_values
 
 include("library.jl")
@@ -44,6 +45,7 @@ include("arguments.jl")
 include("kernel.jl")
 include("graph.jl")
 include("sorting.jl")
+include("selecting.jl")
 include("scanning.jl")
 include("matrix.jl")
 include("solver.jl")

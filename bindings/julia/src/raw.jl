@@ -71,6 +71,7 @@ const GSH_VIEW_BYTE_SWAPPED = Int32(2)
 const GSH_VIEW_STRIDED = Int32(4)
 const GSH_AXES_C = Int32(0)
 const GSH_AXES_FORTRAN = Int32(1)
+const GSH_AXIS_FLAT = Int32(-1)
 const GSH_ARRAY_PLAIN = Int32(0)
 const GSH_ARRAY_LAYERED = Int32(1)
 const GSH_ARRAY_CUBEMAP = Int32(2)
@@ -128,6 +129,7 @@ const GSH_REDUCE_SUM = Int32(0)
 const GSH_REDUCE_MIN = Int32(1)
 const GSH_REDUCE_MAX = Int32(2)
 const GSH_REDUCE_NORM = Int32(3)
+const GSH_HISTOGRAM_MAX_BINS = Int32(268435456)
 const GSH_ENTRY_ORDER_GIVEN = Int32(1)
 const GSH_ENTRY_ORDER_STORED = Int32(2)
 const GSH_CSR_OFFSETS = Int32(0)
@@ -549,12 +551,20 @@ end
 @declare gsh_view_map_coordinates(stream::gsh_stream, input::Ptr{gsh_view}, coordinates::Ptr{gsh_view}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_affine_check_last_row(ndim::Int32, row::Ptr{Float64}, shape::Ptr{Int64})::Int32
 @declare gsh_view_scan(stream::gsh_stream, values::Ptr{gsh_view}, kind::Int32, out::Ptr{gsh_view})::Int32
+@declare gsh_view_scan_axis(stream::gsh_stream, values::Ptr{gsh_view}, kind::Int32, axis::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_diff(stream::gsh_stream, values::Ptr{gsh_view}, order::Int64, out::Ptr{gsh_view})::Int32
 @declare gsh_view_diff_axis(stream::gsh_stream, values::Ptr{gsh_view}, order::Int64, axis::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_diff_adjacent(stream::gsh_stream, values::Ptr{gsh_view}, out::Ptr{gsh_view})::Int32
 @declare gsh_reduction_get_dtype(reduction::Int32, dtype::Int32, result::Ptr{Int32})::Int32
 @declare gsh_view_reduce(stream::gsh_stream, values::Ptr{gsh_view}, reduction::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_dot(stream::gsh_stream, a::Ptr{gsh_view}, b::Ptr{gsh_view}, out::Ptr{gsh_view})::Int32
+@declare gsh_view_take(stream::gsh_stream, values::Ptr{gsh_view}, indices::Ptr{gsh_view}, axis::Int32, axes::Int32, out::Ptr{gsh_view})::Int32
+@declare gsh_view_compress(stream::gsh_stream, values::Ptr{gsh_view}, mask::Ptr{gsh_view}, axis::Int32, desc::Ptr{gsh_buffer_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_view_find_nonzero(stream::gsh_stream, mask::Ptr{gsh_view}, base::Int32, desc::Ptr{gsh_buffer_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_view_histogram(stream::gsh_stream, values::Ptr{gsh_view}, range::Ptr{gsh_view}, edges::Ptr{gsh_view}, counts::Ptr{gsh_view})::Int32
+@declare gsh_view_histogram_between(stream::gsh_stream, values::Ptr{gsh_view}, edges::Ptr{gsh_view}, counts::Ptr{gsh_view})::Int32
+@declare gsh_view_arange(stream::gsh_stream, start::Ptr{gsh_number}, step::Ptr{gsh_number}, out::Ptr{gsh_view})::Int32
+@declare gsh_view_linspace(stream::gsh_stream, ends::Ptr{gsh_view}, endpoint::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_csr_create(stream::gsh_stream, rows::Int64, columns::Int64, offsets::Ptr{gsh_view}, indices::Ptr{gsh_view}, values::Ptr{gsh_view}, desc::Ptr{gsh_csr_desc}, out::Ptr{gsh_csr})::Int32
 @declare gsh_csr_create_like_ordered(stream::gsh_stream, pattern::gsh_csr, values::Ptr{gsh_view}, order::Int32, out::Ptr{gsh_csr})::Int32
 @declare gsh_csr_create_like(stream::gsh_stream, pattern::gsh_csr, values::Ptr{gsh_view}, out::Ptr{gsh_csr})::Int32
@@ -575,6 +585,8 @@ end
 @declare gsh_solver_release(solver::gsh_solver)::Int32
 @declare gsh_view_sort(stream::gsh_stream, keys::Ptr{gsh_view}, order::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_argsort(stream::gsh_stream, keys::Ptr{gsh_view}, order::Int32, base::Int32, out::Ptr{gsh_view})::Int32
+@declare gsh_view_sort_axis(stream::gsh_stream, keys::Ptr{gsh_view}, order::Int32, axis::Int32, out::Ptr{gsh_view})::Int32
+@declare gsh_view_argsort_axis(stream::gsh_stream, keys::Ptr{gsh_view}, order::Int32, base::Int32, axis::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_sort_by_key(stream::gsh_stream, keys::Ptr{gsh_view}, values::Ptr{gsh_view}, order::Int32, out_keys::Ptr{gsh_view}, out_values::Ptr{gsh_view})::Int32
 @declare gsh_view_searchsorted(stream::gsh_stream, keys::Ptr{gsh_view}, queries::Ptr{gsh_view}, order::Int32, side::Int32, base::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_search_numbers(stream::gsh_stream, keys::Ptr{gsh_view}, queries::Ptr{gsh_number}, ndim::Int32, shape::Ptr{Int64}, order::Int32, side::Int32, base::Int32, out::Ptr{gsh_view})::Int32

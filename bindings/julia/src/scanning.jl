@@ -5,22 +5,23 @@ result_type(reduction, values::Data) =
                            dtype_code(element_type(values)))]
 
 """
-    cumsum(values::Buffer; exclusive=false, stream)
+    cumsum(values::Buffer; dims, exclusive=false, stream)
     cumsum!(out, values::Buffer; ...)
 
 Exclusive sums start with 0. Integers widen to 64 bits, unless `out` has their own type.
 """
-Base.cumsum(values::Buffer; exclusive::Bool=false, stream=nothing) =
-    filling(out -> cumsum!(out, values; exclusive, stream),
+Base.cumsum(values::Buffer; dims=nothing, exclusive::Bool=false, stream=nothing) =
+    filling(out -> cumsum!(out, values; dims, exclusive, stream),
             similar(values, result_type(GSH_REDUCE_SUM, values); stream))
 
 Base.cumsum!(out::Buffer, values::Buffer; options...) = scan_into(out, values; options...)
 Base.cumsum!(out::AbstractArray, values::Buffer; options...) = scan_into(out, values; options...)
 
-function scan_into(out::Data, values::Buffer; exclusive::Bool=false, stream=nothing)
+function scan_into(out::Data, values::Buffer; dims=nothing, exclusive::Bool=false, stream=nothing)
     kind = exclusive ? GSH_SCAN_EXCLUSIVE : GSH_SCAN_INCLUSIVE
-    return run_into(out, gsh_view_scan, queue_for(stream, nothing, values, out), input(values),
-                    kind)
+    queue = queue_for(stream, nothing, values, out)
+    isnothing(dims) && return run_into(out, gsh_view_scan, queue, input(values), kind)
+    return run_into(out, gsh_view_scan_axis, queue, input(values), kind, c_axis(dims, values))
 end
 
 """

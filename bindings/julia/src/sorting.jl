@@ -2,15 +2,39 @@
 
 c_order(rev::Bool) = rev ? GSH_ORDER_DESCENDING : GSH_ORDER_ASCENDING
 
-sort_into(out, keys, rev, queue) = run_into(out, gsh_view_sort, queue, input(keys), c_order(rev))
+"Gives C's number for the first of the `count` axes from `dims` on. `nothing` is all as one."
+c_axis(::Nothing, ::Data, count=1) = GSH_AXIS_FLAT
+function c_axis(dims::Integer, data::Data, count=1)
+    1 <= dims <= ndims(data) + 1 - count ||
+        refuse(:GSH_OUT_OF_RANGE, "dims is $dims, but the size is $(size(data))")
+    return ndims(data) + 1 - count - dims
+end
 
-Base.sort!(keys::Buffer; rev::Bool=false, stream=nothing) =
-    sort_into(keys, keys, rev, queue_for(stream, nothing, keys))
+sort_into(out, keys, ::Nothing, rev, queue) =
+    run_into(out, gsh_view_sort, queue, input(keys), c_order(rev))
+sort_into(out, keys, dims, rev, queue) =
+    run_into(out, gsh_view_sort_axis, queue, input(keys), c_order(rev), c_axis(dims, keys))
 
-function Base.sort(keys::Buffer; rev::Bool=false, stream=nothing)
+Base.sort!(keys::Buffer; dims=nothing, rev::Bool=false, stream=nothing) =
+    sort_into(keys, keys, dims, rev, queue_for(stream, nothing, keys))
+
+function Base.sort(keys::Buffer; dims=nothing, rev::Bool=false, stream=nothing)
     queue = queue_for(stream, nothing, keys)
-    return new_result(out -> sort_into(out, keys, rev, queue), eltype(keys), size(keys), queue,
-                      keys)
+    return new_result(out -> sort_into(out, keys, dims, rev, queue), eltype(keys), size(keys),
+                      queue, keys)
+end
+
+"""
+    argsort(keys; dims, rev=false, device, stream)
+
+Gives the `sortperm` of each line along `dims`, so the indices count within their line.
+"""
+function argsort(keys::Data; dims::Integer, rev::Bool=false, device=nothing, stream=nothing)
+    queue = queue_for(stream, device, keys)
+    return new_result(Int64, size(keys), queue, keys) do out
+        run_into(out, gsh_view_argsort_axis, queue, input(keys), c_order(rev), 1,
+                 c_axis(dims, keys))
+    end
 end
 
 Base.sortperm!(out::Data, keys::Buffer; rev::Bool=false, stream=nothing) =

@@ -25,6 +25,7 @@ from ._errors import (
     WaitTimeoutError,
 )
 from ._graph import Graph
+from ._histogram import histogram
 from ._installed import get_include, get_library
 from ._kernel import Kernel, Launch
 from ._mapping import Mapping
@@ -32,6 +33,7 @@ from ._module import Module
 from ._ndimage import affine_transform, map_coordinates
 from ._running_sums import cumsum
 from ._scanning import adjacent_difference, diff, dot, max, min, norm, sum
+from ._selecting import compress, extract, flatnonzero, take
 from ._sorting import argsort, searchsorted, sort, sort_by_key
 from ._stream import Event, Stream
 from ._surface import Surface
@@ -77,6 +79,7 @@ __all__ = [
     "affine_transform",
     "argsort",
     "check_cuda",
+    "compress",
     "count_handles",
     "cumsum",
     "device",
@@ -84,8 +87,11 @@ __all__ = [
     "diff",
     "dot",
     "empty_aligned",
+    "extract",
+    "flatnonzero",
     "get_include",
     "get_library",
+    "histogram",
     "map_coordinates",
     "max",
     "min",
@@ -96,5 +102,6 @@ __all__ = [
     "sort_by_key",
     "sparse",
     "sum",
+    "take",
     "wrap",
 ]

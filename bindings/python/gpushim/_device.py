@@ -21,6 +21,7 @@ from ._module import Module, Paths, Texts, compile_module, load_module
 from ._properties import read_properties, read_property
 from ._resource import Closable, closed_on_error
 from ._sampling import Sampling
+from ._sequences import make_arange, make_linspace
 from ._stream import DefaultStream, Stream, StreamLike, adopt_stream, as_stream, create_stream
 from ._texture import Texture, upload_texture
 from ._waiting import wait
@@ -153,6 +154,9 @@ class Device(Closable):
         with closed_on_error(buffer):
             buffer.fill(0, stream=stream)
         return buffer
+
+    arange = make_arange
+    linspace = make_linspace
 
     def empty_pitched(
         self,

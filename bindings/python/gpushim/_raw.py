@@ -78,6 +78,7 @@ GSH_VIEW_BYTE_SWAPPED = 2
 GSH_VIEW_STRIDED = 4
 GSH_AXES_C = 0
 GSH_AXES_FORTRAN = 1
+GSH_AXIS_FLAT = -1
 GSH_ARRAY_PLAIN = 0
 GSH_ARRAY_LAYERED = 1
 GSH_ARRAY_CUBEMAP = 2
@@ -135,6 +136,7 @@ GSH_REDUCE_SUM = 0
 GSH_REDUCE_MIN = 1
 GSH_REDUCE_MAX = 2
 GSH_REDUCE_NORM = 3
+GSH_HISTOGRAM_MAX_BINS = 268435456
 GSH_ENTRY_ORDER_GIVEN = 1
 GSH_ENTRY_ORDER_STORED = 2
 GSH_CSR_OFFSETS = 0
@@ -488,6 +490,8 @@ gsh_view_map_coordinates = declare("gsh_view_map_coordinates", c.c_int32, gsh_st
 gsh_affine_check_last_row = declare("gsh_affine_check_last_row", c.c_int32, c.c_int32,
     P(c.c_double), P(c.c_int64))
 gsh_view_scan = declare("gsh_view_scan", c.c_int32, gsh_stream, P(gsh_view), c.c_int32, P(gsh_view))
+gsh_view_scan_axis = declare("gsh_view_scan_axis", c.c_int32, gsh_stream, P(gsh_view), c.c_int32,
+    c.c_int32, P(gsh_view))
 gsh_view_diff = declare("gsh_view_diff", c.c_int32, gsh_stream, P(gsh_view), c.c_int64, P(gsh_view))
 gsh_view_diff_axis = declare("gsh_view_diff_axis", c.c_int32, gsh_stream, P(gsh_view), c.c_int64,
     c.c_int32, P(gsh_view))
@@ -498,6 +502,20 @@ gsh_reduction_get_dtype = declare("gsh_reduction_get_dtype", c.c_int32, c.c_int3
 gsh_view_reduce = declare("gsh_view_reduce", c.c_int32, gsh_stream, P(gsh_view), c.c_int32,
     P(gsh_view))
 gsh_view_dot = declare("gsh_view_dot", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view), P(gsh_view))
+gsh_view_take = declare("gsh_view_take", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view), c.c_int32,
+    c.c_int32, P(gsh_view))
+gsh_view_compress = declare("gsh_view_compress", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view),
+    c.c_int32, P(gsh_buffer_desc), P(gsh_view))
+gsh_view_find_nonzero = declare("gsh_view_find_nonzero", c.c_int32, gsh_stream, P(gsh_view),
+    c.c_int32, P(gsh_buffer_desc), P(gsh_view))
+gsh_view_histogram = declare("gsh_view_histogram", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view),
+    P(gsh_view), P(gsh_view))
+gsh_view_histogram_between = declare("gsh_view_histogram_between", c.c_int32, gsh_stream,
+    P(gsh_view), P(gsh_view), P(gsh_view))
+gsh_view_arange = declare("gsh_view_arange", c.c_int32, gsh_stream, P(gsh_number), P(gsh_number),
+    P(gsh_view))
+gsh_view_linspace = declare("gsh_view_linspace", c.c_int32, gsh_stream, P(gsh_view), c.c_int32,
+    P(gsh_view))
 gsh_csr_create = declare("gsh_csr_create", c.c_int32, gsh_stream, c.c_int64, c.c_int64, P(gsh_view),
     P(gsh_view), P(gsh_view), P(gsh_csr_desc), P(gsh_csr))
 gsh_csr_create_like_ordered = declare("gsh_csr_create_like_ordered", c.c_int32, gsh_stream, gsh_csr,
@@ -531,6 +549,10 @@ gsh_solver_release = declare("gsh_solver_release", c.c_int32, gsh_solver)
 gsh_view_sort = declare("gsh_view_sort", c.c_int32, gsh_stream, P(gsh_view), c.c_int32, P(gsh_view))
 gsh_view_argsort = declare("gsh_view_argsort", c.c_int32, gsh_stream, P(gsh_view), c.c_int32,
     c.c_int32, P(gsh_view))
+gsh_view_sort_axis = declare("gsh_view_sort_axis", c.c_int32, gsh_stream, P(gsh_view), c.c_int32,
+    c.c_int32, P(gsh_view))
+gsh_view_argsort_axis = declare("gsh_view_argsort_axis", c.c_int32, gsh_stream, P(gsh_view),
+    c.c_int32, c.c_int32, c.c_int32, P(gsh_view))
 gsh_view_sort_by_key = declare("gsh_view_sort_by_key", c.c_int32, gsh_stream, P(gsh_view),
     P(gsh_view), c.c_int32, P(gsh_view), P(gsh_view))
 gsh_view_searchsorted = declare("gsh_view_searchsorted", c.c_int32, gsh_stream, P(gsh_view),

@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _raw as raw
 from ._array import int64s
+from ._axis import as_axis, shape_along
 from ._buffer import input_view
 from ._calls import Choices, check
 from ._errors import ArgumentTypeError
@@ -32,14 +33,19 @@ def sort(
     out: object = None,
     descending: bool = False,
     *,
+    axis: int | None = -1,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
-    """Sorts a one-dimensional array, stably and with NaN last. `out=a` sorts in place."""
+    """Sorts along `axis`, stably and with NaN last. `out=a` sorts in place.
+
+    With `axis=None` it sorts the flattened array.
+    """
     with Operation(a, out=out, device=device, stream=stream) as op:
         (keys,) = op.inputs
-        result, target = op.output(keys.shape, keys.dtype)
-        check(raw.gsh_view_sort(op.queue, input_view(keys), _order(descending), target))
+        along = as_axis(axis, keys.shape)
+        result, target = op.output(shape_along(keys.shape, along), keys.dtype)
+        check(raw.gsh_view_sort_axis(op.queue, input_view(keys), _order(descending), along, target))
     return result
 
 
@@ -48,14 +54,16 @@ def argsort(
     out: object = None,
     descending: bool = False,
     *,
+    axis: int | None = -1,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
-    """Gives the int64 indices that put `a` in the order of `sort`."""
+    """Gives the int64 indices along `axis` that put `a` in the order of `sort`."""
     with Operation(a, out=out, device=device, stream=stream) as op:
         (keys,) = op.inputs
-        result, target = op.output(keys.shape, np.int64)
-        check(raw.gsh_view_argsort(op.queue, input_view(keys), _order(descending), 0, target))
+        along, order = as_axis(axis, keys.shape), _order(descending)
+        result, target = op.output(shape_along(keys.shape, along), np.int64)
+        check(raw.gsh_view_argsort_axis(op.queue, input_view(keys), order, 0, along, target))
     return result
 
 

@@ -162,22 +162,27 @@ gsh_status buffer_expose(buffer *self) {
     return GSH_OK;
 }
 
+gsh_status buffer_read_desc(const gsh_buffer_desc *desc, gsh_buffer_desc *settings) {
+    TRY(READ_DESCRIPTOR(gsh_buffer_desc, desc, settings));
+    TRY(check_reserved("gsh_buffer_desc", settings->reserved));
+    if (settings->memory < 0 || settings->memory > GSH_MEMORY_PINNED)
+        return fail(GSH_INVALID_ARGUMENT,
+                    "memory kind %d cannot be allocated; use pooled, plain or pinned memory",
+                    settings->memory);
+    if (settings->alignment < 0 || settings->alignment > MAX_ALIGNMENT)
+        return fail(settings->alignment < 0 ? GSH_INVALID_ARGUMENT : GSH_OUT_OF_RANGE,
+                    "the alignment is %" PRId64 "; it must be from 1 to %d bytes",
+                    settings->alignment, MAX_ALIGNMENT);
+    return GSH_OK;
+}
+
 gsh_status gsh_buffer_allocate(gsh_stream stream, int64_t nbytes, const gsh_buffer_desc *desc,
                                gsh_buffer *out) {
     REQUIRE_OUT(out);
     QUEUE(queue);
     TRY(queue_open(stream, queue));
     gsh_buffer_desc settings;
-    TRY(READ_DESCRIPTOR(gsh_buffer_desc, desc, &settings));
-    TRY(check_reserved("gsh_buffer_desc", settings.reserved));
-    if (settings.memory < 0 || settings.memory > GSH_MEMORY_PINNED)
-        return fail(GSH_INVALID_ARGUMENT,
-                    "memory kind %d cannot be allocated; use pooled, plain or pinned memory",
-                    settings.memory);
-    if (settings.alignment < 0 || settings.alignment > MAX_ALIGNMENT)
-        return fail(settings.alignment < 0 ? GSH_INVALID_ARGUMENT : GSH_OUT_OF_RANGE,
-                    "the alignment is %" PRId64 "; it must be from 1 to %d bytes",
-                    settings.alignment, MAX_ALIGNMENT);
+    TRY(buffer_read_desc(desc, &settings));
     if (nbytes < 0)
         return fail(GSH_INVALID_ARGUMENT, "cannot allocate a negative size: %" PRId64, nbytes);
     HELD buffer *self = NULL;

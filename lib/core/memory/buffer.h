@@ -25,6 +25,9 @@ typedef struct buffer {
     retiree retiree;
 } buffer;
 
+/* Copies and checks a caller's descriptor, which may be null. */
+gsh_status buffer_read_desc(const gsh_buffer_desc *desc, gsh_buffer_desc *settings);
+
 /* Both give a reference. */
 gsh_status buffer_resolve(gsh_buffer handle, buffer **out);
 gsh_status buffer_allocate(stream *queue, int64_t nbytes, const gsh_buffer_desc *desc,

@@ -1,6 +1,7 @@
 core_sources += files(
   'difference.c',
   'elements.c',
+  'lines.c',
   'reduce.c',
   'scan.c',
 )

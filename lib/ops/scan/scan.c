@@ -2,13 +2,12 @@
 #include "scan.h"
 
 #include "elements.h"
+#include "lines.h"
 
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <kernels/covers.h>
 #include <ops/operand.h>
-
-static const char ACTION[] = "take running sums of";
 
 COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
@@ -39,8 +38,10 @@ gsh_status scan_sums(stream *queue, const span *source, int32_t kind, const span
 }
 
 static gsh_status check_types(const span *values, const span *out) {
-    int32_t sum = 0;
-    TRY(elements_find_sum_dtype(values->dtype, ACTION, &sum));
+    const char kind = dtype_of(values->dtype)->kind;
+    const int32_t sum = kind == 'u'                  ? GSH_UINT64
+                        : kind == 'i' || kind == 'b' ? GSH_INT64
+                                                     : values->dtype;
     if (values->dtype == sum || values->dtype == GSH_BOOL)
         return span_expect_dtype(out, "out", sum);
     if (out->dtype != sum && out->dtype != values->dtype)
@@ -49,23 +50,44 @@ static gsh_status check_types(const span *values, const span *out) {
     return GSH_OK;
 }
 
+static gsh_status scan_view(stream *queue, const span *from, int32_t kind, int32_t axis,
+                            const gsh_view *out) {
+    HELD span to = {0};
+    TRY(check_choice("GSH_SCAN_", kind, GSH_SCAN_EXCLUSIVE));
+    TRY(span_resolve(out, SPAN_OUTPUT, "out", &to));
+    TRY(check_types(from, &to));
+    TRY(axis_expect_shape(&to, from, axis));
+    HELD span source = {0};
+    HELD span target = {0};
+    TRY(operand_input(queue, from, "values", &source));
+    const bool in_place = to.data == source.data && to.dtype == source.dtype;
+    TRY(operand_output(queue, &to, "out", in_place ? NULL : &source, &target));
+    if (span_count(from) == 0)
+        return GSH_OK;
+    const lines split = axis_split(from, axis, 1);
+    const bool suits_backend = split.length == span_count(from) && from->dtype != GSH_FLOAT16 &&
+                               dtype_of(from->dtype)->kind != 'c';
+    TRY(suits_backend ? scan_sums(queue, &source, kind, &target)
+                      : scan_along(queue, &source, split, kind, &target));
+    return operand_finish(queue, &to, &target);
+}
+
 gsh_status gsh_view_scan(gsh_stream stream, const gsh_view *values, int32_t kind,
                          const gsh_view *out) {
     QUEUE(queue);
     HELD span from = {0};
-    HELD span to = {0};
     TRY(queue_open(stream, queue));
-    TRY(check_choice("GSH_SCAN_", kind, GSH_SCAN_EXCLUSIVE));
     TRY(span_resolve(values, SPAN_INPUT, "values", &from));
-    TRY(span_resolve(out, SPAN_OUTPUT, "out", &to));
-    TRY(elements_check_line(&from, ACTION));
-    TRY(check_types(&from, &to));
-    TRY(span_expect_shape(&to, "out", 1, from.shape));
-    HELD span source = {0};
-    HELD span target = {0};
-    TRY(operand_input(queue, &from, "values", &source));
-    const bool in_place = to.data == source.data && to.dtype == source.dtype;
-    TRY(operand_output(queue, &to, "out", in_place ? NULL : &source, &target));
-    TRY(scan_sums(queue, &source, kind, &target));
-    return operand_finish(queue, &to, &target);
+    TRY(elements_check_line(&from, "take running sums of"));
+    return scan_view(queue, &from, kind, 0, out);
+}
+
+gsh_status gsh_view_scan_axis(gsh_stream stream, const gsh_view *values, int32_t kind, int32_t axis,
+                              const gsh_view *out) {
+    QUEUE(queue);
+    HELD span from = {0};
+    TRY(queue_open(stream, queue));
+    TRY(span_resolve(values, SPAN_INPUT, "values", &from));
+    TRY(axis_check(&from, "values", axis));
+    return scan_view(queue, &from, kind, axis, out);
 }

@@ -8,8 +8,8 @@
 
 #include <core/memory/span.h>
 
-/* As gsh_view_scan, over all elements: `target` has as many, of the source's type or widened to 64
- * bits. It is apart from `source`, or the same elements. */
+/* As gsh_view_scan, over all elements, which are not float16 or complex: `target` has as many, of
+ * the source's type or widened to 64 bits. It is apart from `source`, or the same elements. */
 gsh_status scan_sums(stream *queue, const span *source, int32_t kind, const span *target);
 
 #endif

@@ -1,5 +1,6 @@
 core_sources += files(
   'keys.c',
+  'merge.c',
   'plain.c',
   'queries.c',
   'search.c',

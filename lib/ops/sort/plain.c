@@ -3,12 +3,12 @@
 #include "plain.h"
 
 #include "keys.h"
+#include "merge.h"
 #include "sort.h"
 
 #include <base/error.h>
-#include <base/integers.h>
-#include <core/device/builtin.h>
 #include <kernels/sort/sort.h>
+#include <ops/tiling.h>
 
 /* Up to this many indices, a launch to widen them costs more than sorting them at full width. */
 enum { FEW_KEYS = 4096 };
@@ -21,14 +21,10 @@ static gsh_status allocate(stream *queue, int32_t dtype, int64_t count, span *ou
     return span_allocate(queue, dtype, 1, &count, "sort scratch", out);
 }
 
-static launch_shape shape_for(int64_t count) {
-    return shape_for_threads(divide_up(count, SORT_ITEMS));
-}
-
 static sort_job describe(column keys, column values, int32_t order) {
     sort_job job = {.keys = keys.from->data,
                     .sorted_keys = keys.to->data,
-                    .count = span_count(keys.from),
+                    .count = keys_length(keys.from),
                     .order = keys_order(keys.from, order),
                     .key_bytes = item_bytes(keys.from),
                     .rank_bits = 8 * item_bytes(keys.from)};
@@ -51,37 +47,47 @@ static gsh_status submit(stream *queue, const sort_job *job, const span *scratch
                 &(int64_t){span_bytes(scratch)});
 }
 
-static gsh_status run(stream *queue, const sort_job *job) {
+/* `job` is for the first line of `total` keys. Values go with a single line only. */
+static gsh_status run(stream *queue, sort_job job, int64_t total) {
     HELD span scratch = {0};
-    TRY(reserve(queue, job, &scratch));
-    return submit(queue, job, &scratch);
+    TRY(reserve(queue, &job, &scratch));
+    for (int64_t done = 0; done < total; done += job.count) {
+        TRY(submit(queue, &job, &scratch));
+        job.keys = (const char *)job.keys + job.count * job.key_bytes;
+        job.sorted_keys = (char *)job.sorted_keys + job.count * job.key_bytes;
+    }
+    return GSH_OK;
 }
 
 static bool wants_wide_positions(int64_t count) {
     return count <= FEW_KEYS || count > UINT32_MAX;
 }
 
+/* `positions` has as many elements as `keys`, and counts within each line. */
 static gsh_status sort_positions(stream *queue, const span *keys, int32_t order, int32_t base,
                                  const span *positions) {
     HELD span ranks = {0};
     HELD span scratch = {0};
-    const int64_t count = span_count(keys);
+    const int64_t count = keys_length(keys);
     TRY(allocate(queue, item_bytes(keys) == 8 ? GSH_UINT64 : GSH_UINT32, count, &ranks));
     sort_job job =
         describe((column){&ranks, &ranks}, (column){positions, positions}, GSH_ORDER_ASCENDING);
     job.rank_bits = 8 * item_bytes(keys);
     TRY(reserve(queue, &job, &scratch));
-    const sort_number_arguments numbering = {.keys = keys->data,
-                                             .ranks = ranks.data,
-                                             .positions = positions->data,
-                                             .count = count,
-                                             .base = base,
-                                             .order = keys_order(keys, order),
-                                             .key_bytes = item_bytes(keys),
-                                             .position_bytes = item_bytes(positions)};
-    const launch_shape shape = shape_for(count);
-    TRY(builtin_launch(queue, &shape, sort_number_kernel(&numbering)));
-    return submit(queue, &job, &scratch);
+    for (int64_t done = 0; done < span_count(keys); done += count) {
+        job.values = job.sorted_values = positions->data + done * item_bytes(positions);
+        const sort_number_arguments numbering = {.keys = keys->data + done * item_bytes(keys),
+                                                 .ranks = ranks.data,
+                                                 .positions = job.sorted_values,
+                                                 .count = count,
+                                                 .base = base,
+                                                 .order = keys_order(keys, order),
+                                                 .key_bytes = item_bytes(keys),
+                                                 .position_bytes = item_bytes(positions)};
+        TRY(launch_tiled(queue, count, sort_number_kernel(&numbering)));
+        TRY(submit(queue, &job, &scratch));
+    }
+    return GSH_OK;
 }
 
 gsh_status plain_argsort(stream *queue, const span *keys, int32_t order, int32_t base,
@@ -89,15 +95,16 @@ gsh_status plain_argsort(stream *queue, const span *keys, int32_t order, int32_t
     const int64_t count = span_count(keys);
     if (count == 0)
         return GSH_OK;
-    if (wants_wide_positions(count))
+    if (merge_suits(queue, keys))
+        return merge_argsort(queue, keys, order, base, out);
+    if (wants_wide_positions(keys_length(keys)))
         return sort_positions(queue, keys, order, base, out);
     HELD span positions = {0};
     TRY(allocate(queue, GSH_UINT32, count, &positions));
     TRY(sort_positions(queue, keys, order, 0, &positions));
     const sort_widen_arguments widening = {(const uint32_t *)positions.data, (int64_t *)out->data,
                                            count, base};
-    const launch_shape shape = shape_for(count);
-    return builtin_launch(queue, &shape, sort_widen_kernel(&widening));
+    return launch_tiled(queue, count, sort_widen_kernel(&widening));
 }
 
 static gsh_status gather(stream *queue, column items, const span *positions) {
@@ -107,8 +114,7 @@ static gsh_status gather(stream *queue, column items, const span *positions) {
                                        .count = span_count(positions),
                                        .item_bytes = item_bytes(items.from),
                                        .position_bytes = item_bytes(positions)};
-    const launch_shape shape = shape_for(job.count);
-    return builtin_launch(queue, &shape, sort_gather_kernel(&job));
+    return launch_tiled(queue, job.count, sort_gather_kernel(&job));
 }
 
 static bool is_word(const span *self) {
@@ -121,10 +127,12 @@ bool plain_sort_is_direct(const span *keys, const span *values) {
 
 gsh_status plain_sort(stream *queue, column keys, column values, int32_t order) {
     const sort_job job = describe(keys, values, order);
-    if (job.count == 0)
+    if (span_count(keys.from) == 0)
         return GSH_OK;
+    if (merge_suits(queue, keys.from))
+        return merge_sort(queue, keys.from, order, keys.to);
     if (plain_sort_is_direct(keys.from, values.from))
-        return run(queue, &job);
+        return run(queue, job, span_count(keys.from));
     HELD span positions = {0};
     TRY(allocate(queue, wants_wide_positions(job.count) ? GSH_INT64 : GSH_UINT32, job.count,
                  &positions));
@@ -142,5 +150,5 @@ gsh_status sort_in_place(stream *queue, const span *keys, const span *values, in
     TRY(span_use(keys, queue));
     if (values)
         TRY(span_use(values, queue));
-    return run(queue, &job);
+    return run(queue, job, job.count);
 }

@@ -1,4 +1,5 @@
 /* Sorts of plain spans on the stream's device, whose use of them the caller has noted.
+ * Each line along the last axis is sorted by itself; keys that have values have only one axis.
  * Each takes all of its scratch before it writes to an output. */
 #ifndef OPS_SORT_PLAIN_H
 #define OPS_SORT_PLAIN_H

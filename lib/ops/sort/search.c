@@ -5,9 +5,10 @@
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/integers.h>
-#include <core/device/builtin.h>
 #include <kernels/sort/search.h>
+#include <ops/axis.h>
 #include <ops/operand.h>
+#include <ops/tiling.h>
 
 /* Building the tree streams through all the keys. That pays unless they are few enough for the
  * nearest cache, or far outnumber the queries. */
@@ -17,9 +18,8 @@ typedef builtin_work search_kernel(const search_arguments *job);
 
 static gsh_status launch(stream *queue, search_kernel *const by_width[4], const span *keys,
                          int64_t threads, const search_arguments *job) {
-    const launch_shape shape = shape_for_threads(threads);
     const int width = __builtin_ctz((unsigned)dtype_of(keys->dtype)->size);
-    return builtin_launch(queue, &shape, by_width[width](job));
+    return launch_threads(queue, threads, by_width[width](job));
 }
 
 static gsh_status build_tree(stream *queue, const span *keys, search_arguments *job, span *tree) {

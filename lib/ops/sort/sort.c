@@ -3,6 +3,7 @@
 #include "plain.h"
 
 #include <base/error.h>
+#include <ops/axis.h>
 #include <ops/operand.h>
 #include <stdlib.h>
 
@@ -23,37 +24,78 @@ static gsh_status choose_target(stream *queue, column given, const char *name, c
     return operand_output(queue, given.to, name, in_place ? NULL : from, to);
 }
 
+/* The same elements with `axis` last, where the sorts want it. It borrows the span's buffer. */
+static span turn(const span *self, int32_t axis) {
+    span turned = *self;
+    for (int32_t i = axis; axis != GSH_AXIS_FLAT && i < self->ndim; i++) {
+        const int32_t from = i + 1 < self->ndim ? i + 1 : axis;
+        turned.shape[i] = self->shape[from];
+        turned.strides[i] = self->strides[from];
+    }
+    return turned;
+}
+
+/* Writes the sorted keys, or else, unless `base` is null, their indices. */
+static gsh_status sort_along(stream *queue, const span *given, int32_t order, const int32_t *base,
+                             int32_t axis, const gsh_view *out) {
+    HELD span result = {0};
+    HELD span from = {0};
+    HELD span to = {0};
+    if (base)
+        TRY(check_index_base(*base));
+    TRY(axis_check(given, "keys", axis));
+    TRY(span_resolve(out, SPAN_OUTPUT, "out", &result));
+    TRY(span_expect_dtype(&result, "out", base ? GSH_INT64 : given->dtype));
+    TRY(axis_expect_shape(&result, given, axis));
+    const span keys = turn(given, axis), sorted = turn(&result, axis);
+    TRY(operand_input(queue, &keys, "keys", &from));
+    buffer *held = from.buffer;
+    from = span_dense(from.data, from.dtype, sorted.ndim, sorted.shape);
+    from.buffer = held;
+    if (base) {
+        TRY(operand_output(queue, &sorted, "out", &from, &to));
+        TRY(plain_argsort(queue, &from, order, *base, &to));
+    } else {
+        TRY(choose_target(queue, (column){&keys, &sorted}, "out", &from, NULL, true, &to));
+        TRY(plain_sort(queue, (column){&from, &to}, (column){0}, order));
+    }
+    return operand_finish(queue, &sorted, &to);
+}
+
 gsh_status gsh_view_sort(gsh_stream stream, const gsh_view *keys, int32_t order,
                          const gsh_view *out) {
     QUEUE(queue);
     HELD span given = {0};
-    HELD span sorted = {0};
-    HELD span from = {0};
-    HELD span to = {0};
     TRY(queue_open(stream, queue));
     TRY(keys_resolve(keys, order, &given));
-    TRY(result_resolve(out, "out", given.dtype, &given, &sorted));
-    TRY(operand_input(queue, &given, "keys", &from));
-    TRY(choose_target(queue, (column){&given, &sorted}, "out", &from, NULL, true, &to));
-    TRY(plain_sort(queue, (column){&from, &to}, (column){0}, order));
-    return operand_finish(queue, &sorted, &to);
+    return sort_along(queue, &given, order, NULL, 0, out);
 }
 
 gsh_status gsh_view_argsort(gsh_stream stream, const gsh_view *keys, int32_t order, int32_t base,
                             const gsh_view *out) {
     QUEUE(queue);
     HELD span given = {0};
-    HELD span indices = {0};
-    HELD span from = {0};
-    HELD span to = {0};
     TRY(queue_open(stream, queue));
-    TRY(check_index_base(base));
     TRY(keys_resolve(keys, order, &given));
-    TRY(result_resolve(out, "out", GSH_INT64, &given, &indices));
-    TRY(operand_input(queue, &given, "keys", &from));
-    TRY(operand_output(queue, &indices, "out", &from, &to));
-    TRY(plain_argsort(queue, &from, order, base, &to));
-    return operand_finish(queue, &indices, &to);
+    return sort_along(queue, &given, order, &base, 0, out);
+}
+
+gsh_status gsh_view_sort_axis(gsh_stream stream, const gsh_view *keys, int32_t order, int32_t axis,
+                              const gsh_view *out) {
+    QUEUE(queue);
+    HELD span given = {0};
+    TRY(queue_open(stream, queue));
+    TRY(keys_resolve_any(keys, order, &given));
+    return sort_along(queue, &given, order, NULL, axis, out);
+}
+
+gsh_status gsh_view_argsort_axis(gsh_stream stream, const gsh_view *keys, int32_t order,
+                                 int32_t base, int32_t axis, const gsh_view *out) {
+    QUEUE(queue);
+    HELD span given = {0};
+    TRY(queue_open(stream, queue));
+    TRY(keys_resolve_any(keys, order, &given));
+    return sort_along(queue, &given, order, &base, axis, out);
 }
 
 /* Elements of both lie a multiple of the strides' common divisor from their first. So they can meet

@@ -1,4 +1,4 @@
-/* Faults in sorts, searches, scans and reductions. */
+/* Faults in sorts, searches, scans, reductions and selections. */
 #include "sweep.h"
 
 /* Short data and long take different routes. */
@@ -86,4 +86,47 @@ SWEEP_EACH(numbers_are_scanned_and_reduced, LENGTHS) {
     DO(gsh_view_dot(stream, &host, &host, &one));
     ck_assert_int_eq(result, (count - 1) * count * (2 * count - 1) / 6);
     release(sums);
+}
+
+SWEEP_EACH(lines_are_sorted_and_scanned, LENGTHS) {
+    const int64_t half = falling_keys(_i).shape[0] / 2;
+    const gsh_view table = HOST(keys, GSH_INT64, half, 2), out = HOST(got, GSH_INT64, half, 2);
+    DO(gsh_view_sort_axis(stream, &table, GSH_ORDER_DESCENDING, 0, &out));
+    expect_steps(got, 2 * half, 2 * half - 1, -1);
+    DO(gsh_view_argsort_axis(stream, AT(HOST(keys, GSH_INT64, 2, half)), GSH_ORDER_ASCENDING, 0, 1,
+                             AT(HOST(got, GSH_INT64, 2, half))));
+    expect_steps(got, half, half - 1, -1);
+    DO(gsh_view_scan_axis(stream, &table, GSH_SCAN_INCLUSIVE, 0, &out));
+    ck_assert_int_eq(got[2 * half - 2], half * half);
+}
+
+static void expect_made(gsh_view made, int64_t first, int64_t step) {
+    gsh_view on_host = made;
+    on_host.buffer.id = 0;
+    on_host.host = got;
+    DO(gsh_view_copy(stream, &on_host, &made));
+    expect_steps(got, SHORT - 1, first, step);
+    release(made);
+}
+
+SWEEP(elements_are_selected_and_counted) {
+    const gsh_view host = falling_keys(0), out = row(got, SHORT);
+    DO(gsh_view_take(stream, &host, &host, 0, GSH_AXES_C, &out));
+    expect_steps(got, SHORT, 0, 1);
+    gsh_view made = {.struct_size = sizeof made};
+    MAKE(made.buffer, gsh_view_compress(stream, &host, &host, 0, NULL, &made));
+    expect_made(made, SHORT - 1, -1);
+    MAKE(made.buffer, gsh_view_find_nonzero(stream, &host, 1, NULL, &made));
+    expect_made(made, 1, 1);
+
+    double edges[6];
+    const gsh_view bounds = HOST(edges, GSH_FLOAT64, 6);
+    DO(gsh_view_histogram(stream, &host, NULL, &bounds, AT(row(got, 5))));
+    expect_steps(got, 5, SHORT / 5, 0);
+    DO(gsh_view_histogram_between(stream, &host, &bounds, AT(row(got, 5))));
+    expect_steps(got, 5, SHORT / 5, 0);
+    DO(gsh_view_arange(stream, &(gsh_number){.real = 7}, &(gsh_number){.real = -3}, &out));
+    expect_steps(got, SHORT, 7, -3);
+    DO(gsh_view_linspace(stream, AT(row(INDICES(0, 2 * SHORT), 2)), 0, &out));
+    expect_steps(got, SHORT, 0, 2);
 }

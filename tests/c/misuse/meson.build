@@ -5,6 +5,7 @@ misuse_sources = files(
   'moves_kernels.c',
   'moves_memory.c',
   'moves_operations.c',
+  'moves_selection.c',
   'moves_sparse.c',
   'views.c',
   'walk.c',

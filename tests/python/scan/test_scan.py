@@ -199,8 +199,8 @@ def test_work_is_queued_in_the_order_of_its_stream(dev):
         assert_same(steps.download(), np.full(99_999, 3))
 
 
-@each_operation
-def test_other_shapes_and_types_are_refused_by_name(ours, numpys):
+@pytest.mark.parametrize("ours", [gs.diff, gs.adjacent_difference])
+def test_other_shapes_and_types_are_refused_by_name(ours):
     for a, shape in (np.ones((2, 3)), r"\(2, 3\)"), (1.0, r"\(\)"):
         with pytest.raises(ValueError, match=f"{shape}.*one-dimensional"):
             ours(a)

@@ -188,8 +188,8 @@ def test_a_sort_that_lacks_any_of_its_scratch_changes_nothing(dev, call):
 
 LINE = np.arange(6, dtype="int32")
 REFUSALS = {
-    "matrix": (lambda: gs.sort(LINE.reshape(2, 3)), ValueError, r"\(2, 3\).*one axis"),
-    "scalar": (lambda: gs.argsort(5), ValueError, r"\(\).*one axis"),
+    "matrix": (lambda: gs.searchsorted(LINE.reshape(2, 3), 1), ValueError, r"\(2, 3\).*one axis"),
+    "scalar": (lambda: gs.argsort(5), ValueError, r"no axis -1 in shape \(\)"),
     "complex": (lambda: gs.sort([1j]), TypeError, "complex128.*no order"),
     "strings": (lambda: gs.sort(["b", "a"]), TypeError, "string"),
     "masked": (lambda: gs.sort(np.ma.array([1])), TypeError, "masked"),

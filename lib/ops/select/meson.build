@@ -1,0 +1,7 @@
+core_sources += files(
+  'bins.c',
+  'histogram.c',
+  'mask.c',
+  'sequence.c',
+  'take.c',
+)

@@ -62,6 +62,12 @@ COMPLEX_INLINE double size_of(complex z) {
     return real_of(OP_HYPOT, z.re, z.im);
 }
 
+/* Those after which a number's size neither overflows nor loses digits. */
+COMPLEX_INLINE int count_doublings(complex z) {
+    const double larger = fmax(fabs(z.re), fabs(z.im));
+    return larger > 0x1p1000 ? -1 : larger < 0x1p-1000 ? 54 : 0;
+}
+
 COMPLEX_INLINE complex square_root(complex z) {
     if (isinf(z.im) || z == complex{})
         return {fabs(z.im), z.im};
@@ -88,10 +94,10 @@ APART complex exponential(complex z) {
 
 /* The logarithm of `z`, whose real part is 1 + `above_one`. */
 APART complex logarithm(complex z, double above_one) {
-    const bool is_huge = fmax(fabs(z.re), fabs(z.im)) > 0x1p1000;
-    const double size = size_of(is_huge ? z * 0.5 : z);
+    const int doublings = count_doublings(z);
+    const double size = size_of(z * ldexp(1.0, doublings));
     return {size > 0.7 && size < 1.5 ? real_of(OP_LOG1P, above_one * (z.re + 1) + z.im * z.im) / 2
-                                     : real_of(OP_LOG, size) + (is_huge ? LN2 : 0),
+                                     : real_of(OP_LOG, size) - doublings * LN2,
             real_of(OP_ARCTAN2, z.im, z.re)};
 }
 
@@ -139,6 +145,7 @@ APART complex call_complex(int operation, complex a, complex b) {
     case OP_SIGN:
         if (isinf(a.re) != isinf(a.im))
             return isinf(a.re) ? complex{copysign(1.0, a.re), 0} : complex{0, copysign(1.0, a.im)};
+        a = a * ldexp(1.0, count_doublings(a));
         return a == complex{} ? complex{} : a / size_of(a);
     case OP_RINT:
         return {rint(a.re), rint(a.im)};

@@ -162,7 +162,9 @@ ON_REGISTERS void operate_on_complex(formula_step step, registers<M> &r) {
         return;
     switch (step.operation) {
     case OP_ROUND:
-        return EACH((T{float(a.re), float(a.im)}));
+        /* In two steps, since GCC 12 drops a pair of conversions to float and back. */
+        encode<M>(GSH_COMPLEX64, r.count, r.result);
+        return decode<M>(GSH_COMPLEX64, r.count, r.result);
     case OP_NEGATIVE:
         return EACH((T{-a.re, -a.im}));
     case OP_CONJUGATE:

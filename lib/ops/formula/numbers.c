@@ -51,10 +51,12 @@ gsh_status constant_convert(constant *self, int32_t dtype) {
         self->real = round_to(self->real, real_part_type(dtype));
         self->imaginary =
             kind_of(dtype) == 'c' ? round_to(self->imaginary, real_part_type(dtype)) : 0;
-    } else if (isnan(self->real) || constant_compare_range(self, dtype) != 0) {
+    } else if (isnan(self->real) || self->imaginary != 0 ||
+               constant_compare_range(self, dtype) != 0) {
         const bool is_large = fabs(self->real) >= 0x1p53 && fabs(self->real) < EXACT_BELOW;
         const gsh_number given = {
             .real = self->real,
+            .imaginary = self->imaginary,
             .rest = is_large ? (double)(self->whole - (whole_number)self->real) : 0};
         return fail(GSH_OUT_OF_RANGE,
                     "%s cannot hold the number %s; convert the array to a wider type first",

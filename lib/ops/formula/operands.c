@@ -102,6 +102,8 @@ static constant read_element(const span *single) {
     const span target = span_dense(element, single->dtype, 0, NULL);
     const plan copy = plan_make(&target, single);
     host_copy_serial(&copy);
+    if (single->dtype == GSH_BOOL)
+        return constant_from_whole(element[0] != 0);
     const gsh_number value = exact_load(single->dtype, element);
     return constant_from_public(&value);
 }

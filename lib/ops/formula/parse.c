@@ -51,6 +51,18 @@ typedef struct parser {
 
 static gsh_status parse_expression(parser *self, int level, const node **out);
 
+/* The same, within parentheses, a sign or a power. Other operators recurse once for each level of
+ * precedence at most. */
+static gsh_status parse_nested(parser *self, int level, const node **out) {
+    if (++self->depth > GSH_FORMULA_MAX_DEPTH)
+        return word_blame(&self->word,
+                          fail(GSH_OUT_OF_RANGE, "the formula nests deeper than %d levels",
+                               GSH_FORMULA_MAX_DEPTH));
+    TRY(parse_expression(self, level, out));
+    self->depth--;
+    return GSH_OK;
+}
+
 static const operator_row *find_operator(const parser *self, const operator_row *rows) {
     for (; self->word.kind != WORD_END && rows->symbol; rows++)
         if (word_is(&self->word, rows->symbol))
@@ -73,7 +85,16 @@ static gsh_status apply(parser *self, const char *name, const char *symbol, cons
                           (const node *[3]){a, b}, out);
 }
 
+static bool is_min_or_max(const formula_word *name) {
+    return word_is(name, "min") || word_is(name, "max");
+}
+
 static gsh_status refuse_function(const formula_word *name) {
+    if (is_min_or_max(name))
+        return fail(GSH_INVALID_ARGUMENT,
+                    "%.3s is a reduction, so it must be the whole formula, with any axis as axis=; "
+                    "to choose between two values, write %.3simum(a, b)",
+                    name->start, name->start);
     if (reduction_find(name->start, name->length))
         return fail(GSH_INVALID_ARGUMENT,
                     "%.*s is a reduction, so it must be the whole formula; work it out first, and "
@@ -100,7 +121,7 @@ static gsh_status parse_call(parser *self, const formula_word *name, const node 
     const node *arguments[3] = {0}, *extra = NULL;
     int32_t count = 0;
     for (; !word_is(&self->word, ")"); count++) {
-        TRY(parse_expression(self, LEVEL_ANY, count < 3 ? &arguments[count] : &extra));
+        TRY(parse_nested(self, LEVEL_ANY, count < 3 ? &arguments[count] : &extra));
         if (!word_is(&self->word, ")"))
             TRY(expect(self, ",", "an operator, `,` or `)`"));
     }
@@ -123,13 +144,13 @@ static gsh_status parse_operand(parser *self, int level, const node **out) {
         return word_refuse(&first, "a name, a number or `(`");
     TRY(word_next(&self->word));
     if (prefix) {
-        TRY(parse_expression(self, prefix->level, out));
+        TRY(parse_nested(self, prefix->level, out));
         return blame(&first, apply(self, prefix->function, prefix->symbol, *out, NULL, out));
     }
     if (first.kind == WORD_NUMBER)
         return tree_add_constant(&self->made->nodes, first.dtype, true, first.value, out);
     if (!is_name) {
-        TRY(parse_expression(self, LEVEL_ANY, out));
+        TRY(parse_nested(self, LEVEL_ANY, out));
         return expect(self, ")", "an operator or `)`");
     }
     if (word_is(&self->word, "(")) {
@@ -143,9 +164,6 @@ static gsh_status parse_operand(parser *self, int level, const node **out) {
 
 /* Takes operators of `level` and above. As in Python, a < b < c is a < b and b < c. */
 static gsh_status parse_expression(parser *self, int level, const node **out) {
-    if (self->depth++ > GSH_FORMULA_MAX_DEPTH)
-        return blame(&self->word, fail(GSH_OUT_OF_RANGE, "the formula nests deeper than %d levels",
-                                       GSH_FORMULA_MAX_DEPTH));
     TRY(parse_operand(self, level, out));
     const node *compared = NULL;
     for (const operator_row *row; (row = find_operator(self, infixes)) && row->level >= level;) {
@@ -153,15 +171,14 @@ static gsh_status parse_expression(parser *self, int level, const node **out) {
         const node *right = NULL, *link = NULL;
         const bool chains = compared && row->level == LEVEL_COMPARISON;
         TRY(word_next(&self->word));
-        TRY(parse_expression(self, row->level == LEVEL_POWER ? LEVEL_SIGN : row->level + 1,
-                             &right));
+        TRY(row->level == LEVEL_POWER ? parse_nested(self, LEVEL_SIGN, &right)
+                                      : parse_expression(self, row->level + 1, &right));
         TRY(blame(&place, apply(self, row->function, row->symbol, chains ? compared : *out, right,
                                 chains ? &link : out)));
         if (chains)
             TRY(apply(self, "logical_and", "and", *out, link, out));
         compared = row->level == LEVEL_COMPARISON ? right : NULL;
     }
-    self->depth--;
     return GSH_OK;
 }
 
@@ -197,15 +214,17 @@ static gsh_status parse_option_number(parser *self, double *out) {
     return GSH_OK;
 }
 
-/* `seen` has a bit for each option so far. An axis may come first with no name, as in NumPy. */
-static gsh_status parse_option(parser *self, unsigned *seen) {
+/* `seen` has a bit for each option so far. An axis may come first with no name, as in NumPy, but
+ * not in max(a, 1), which in other languages is the greater of the two. */
+static gsh_status parse_option(parser *self, const formula_word *called, unsigned *seen) {
     enum { AXIS = 1, KEEPDIMS = 2, DDOF = 4, DTYPE = 8 };
     reduction *reduces = &self->made->reduces;
     const formula_word name = self->word;
     formula_word after = name;
     TRY(word_next(&after));
     if (*seen == 0 && !word_is(&after, "="))
-        return *seen = AXIS, parse_axes(self);
+        return *seen = AXIS,
+               is_min_or_max(called) ? blame(called, refuse_function(called)) : parse_axes(self);
     const unsigned option =
         word_is(&name, "axis") || word_is(&name, "dim") || word_is(&name, "dims") ? AXIS
         : word_is(&name, "keepdims")                                              ? KEEPDIMS
@@ -241,7 +260,7 @@ static gsh_status parse_reduction(parser *self, const formula_word *name) {
     while (!word_is(&self->word, ")")) {
         TRY(expect(self, ",", "an operator, `,` or `)`"));
         if (!word_is(&self->word, ")"))
-            TRY(parse_option(self, &seen));
+            TRY(parse_option(self, name, &seen));
     }
     TRY(word_next(&self->word));
     if (find_operator(self, infixes))

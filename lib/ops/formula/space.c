@@ -14,9 +14,12 @@ void space_make(space *self, const operands *arrays, const span *target, int32_t
                 const int64_t *shape, const int32_t *order) {
     self->ndim = 0;
     self->count = arrays->count;
+    bool is_empty = false;
+    for (int32_t axis = 0; axis < ndim; axis++)
+        is_empty |= shape[axis] == 0;
     for (int32_t place = 0; place < ndim; place++) {
         const int32_t axis = order[place], next = self->ndim;
-        if (shape[axis] <= 1)
+        if (shape[axis] <= 1 || (is_empty && broadcast_stride(target, ndim, axis) == 0))
             continue;
         bool merges = next > 0;
         for (int32_t i = 0; i <= self->count; i++) {

@@ -12,7 +12,8 @@ typedef struct space {
 } space;
 
 /* Takes the axes in `order`, leaves out those of one element or none, and merges what neighbours it
- * can. The arrays and the target broadcast to the shape. */
+ * can. The arrays and the target broadcast to the shape. A shape with no elements keeps only the
+ * target's own axes. */
 void space_make(space *self, const operands *arrays, const span *target, int32_t ndim,
                 const int64_t *shape, const int32_t *order);
 

@@ -115,6 +115,7 @@ gsh_status tree_add_narrowed(tree *self, formula_operation operation, int32_t dt
 static gsh_status relabel(tree *self, int32_t dtype, const node **value) {
     const formula_machine machine = (*value)->machine;
     node same = **value;
+    same.was_unsigned |= same.dtype == GSH_BOOL || kind_of(same.dtype) == 'u';
     same.dtype = dtype;
     same.machine = machine > machine_for(dtype) ? machine : machine_for(dtype);
     if (self->count == self->capacity)

@@ -8,10 +8,11 @@
 typedef struct node {
     formula_operation operation; /* OP_LOAD for an array or a constant */
     int32_t dtype;
-    int32_t works_in; /* the type of its inputs */
-    int32_t array;    /* the operand's number, or -1 */
-    bool is_weak;     /* a constant of no width; `dtype` is the widest of its kind */
-    bool is_single;   /* it works in float32 or less */
+    int32_t works_in;  /* the type of its inputs */
+    int32_t array;     /* the operand's number, or -1 */
+    bool is_weak;      /* a constant of no width; `dtype` is the widest of its kind */
+    bool is_single;    /* it works in float32 or less */
+    bool was_unsigned; /* before a cast that kept its values, so it is not negative */
     formula_machine machine;
     int32_t size;                 /* the operations from here down */
     int32_t slots;                /* that working it out takes */

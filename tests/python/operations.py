@@ -63,6 +63,8 @@ class Bench:
         graph = self.dev.graph()
         if step == "launch":
             graph.launch(self.assign, y, x, **SHAPE)
+        elif step == "evaluate":
+            graph.evaluate("x + 1", x=x, out=y)
         else:
             getattr(graph, step)(y, x)
         graph(**stream)
@@ -118,6 +120,12 @@ READERS = {
         name: lambda b, x, name=name: getattr(gs, name)(x)
         for name in ("sum", "min", "max", "norm", "cumsum", "diff", "adjacent_difference", "sort")
     },
+    "operator": lambda b, x: b.ramp + x,
+    "ufunc": lambda b, x: np.sqrt(as_buffer(x)),
+    "astype": lambda b, x: as_buffer(x).astype(np.float64),
+    "converting upload": lambda b, x: b.dev.upload(x, np.int32),
+    "evaluate": lambda b, x: gs.evaluate("std(x * k)", x=x, k=2),
+    "graph's formula": lambda b, x: b.run_graph("evaluate", b.empty(), x),
     "dot": lambda b, x: gs.dot(b.ramp, x),
     "argsort": lambda b, x: gs.argsort(as_buffer(x).view(np.uint8)),
     "sort_by_key": lambda b, x: gs.sort_by_key(b.ramp, x)[1],
@@ -150,6 +158,8 @@ CAPTURABLE_WRITERS = {
     "bound launch": lambda b, y, **s: b.launch_bound(y, b.new, **s),
     "graph's launch": lambda b, y, **s: b.run_graph("launch", y, b.new, **s),
     "graph's fill": lambda b, y, **s: b.run_graph("fill", y, 7, **s),
+    "evaluate": lambda b, y, **s: gs.evaluate("2 * x", x=b.new, out=y, **s),
+    "graph's formula": lambda b, y, **s: b.run_graph("evaluate", y, b.new, **s),
 }
 OTHER_WRITERS = {
     "array.download": lambda b, y, **s: b.array.download(y, **s),

@@ -2,6 +2,7 @@
 
 from . import _raw, sparse
 from ._aligned import empty_aligned, realign
+from ._arithmetic import clip, evaluate, where
 from ._array import Array
 from ._buffer import Buffer
 from ._device import Device, check_cuda, device, devices
@@ -31,8 +32,9 @@ from ._kernel import Kernel, Launch
 from ._mapping import Mapping
 from ._module import Module
 from ._ndimage import affine_transform, map_coordinates
+from ._reductions import all, any, argmax, argmin, max, mean, min, norm, prod, std, sum, var
 from ._running_sums import cumsum
-from ._scanning import adjacent_difference, diff, dot, max, min, norm, sum
+from ._scanning import adjacent_difference, diff, dot
 from ._selecting import compress, extract, flatnonzero, take
 from ._sorting import argsort, searchsorted, sort, sort_by_key
 from ._stream import Event, Stream
@@ -77,8 +79,13 @@ __all__ = [
     "WaitTimeoutError",
     "adjacent_difference",
     "affine_transform",
+    "all",
+    "any",
+    "argmax",
+    "argmin",
     "argsort",
     "check_cuda",
+    "clip",
     "compress",
     "count_handles",
     "cumsum",
@@ -87,6 +94,7 @@ __all__ = [
     "diff",
     "dot",
     "empty_aligned",
+    "evaluate",
     "extract",
     "flatnonzero",
     "get_include",
@@ -94,14 +102,19 @@ __all__ = [
     "histogram",
     "map_coordinates",
     "max",
+    "mean",
     "min",
     "norm",
+    "prod",
     "realign",
     "searchsorted",
     "sort",
     "sort_by_key",
     "sparse",
+    "std",
     "sum",
     "take",
+    "var",
+    "where",
     "wrap",
 ]

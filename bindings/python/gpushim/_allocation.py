@@ -128,7 +128,7 @@ def upload(
 ) -> Buffer:
     """Copies a host or GPU array of any layout to a new C-contiguous Buffer.
 
-    `dtype` converts a host array as `astype` would, without a whole second copy, but refuses to
+    `dtype` converts as `astype` would, without a whole second copy of a host array, but refuses to
     drop an imaginary part or to wrap a value around an integer type's range.
     """
     # This is Device.upload.
@@ -140,7 +140,7 @@ def upload(
     buffer = _allocate_dense(self, data.shape, element, data.size * itemsize, desc, stream)
     try:
         buffer._store(data, stream)
-    except BaseException:  # as closed_on_error, which takes longer than a small copy
+    except BaseException:  # as closed_on_error, without the cost of its calls
         buffer.close()
         raise
     return buffer

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import cache
+from importlib import import_module
 from math import prod
 from operator import methodcaller
-from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeVar, overload
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -14,14 +16,17 @@ from . import _export as export
 from . import _layout as layout
 from . import _raw as raw
 from ._calls import check, failure, read_handle, read_pointer, read_struct
+from ._conversion import convert_buffer
 from ._dtypes import as_dtype, as_stored_dtype
 from ._errors import ArgumentError, ArgumentTypeError, Error, WaitTimeoutError
 from ._host import as_host, convert, empty_host
+from ._indexing import pick, store_where
 from ._layout import Shape, ShapeLike
 from ._library import declare_unconverted, unconverted
 from ._mapping import Mapping, array_in_place
+from ._methods import Methods
 from ._numbers import as_element
-from ._resource import DeviceObject, SharedHandle
+from ._resource import SharedHandle
 from ._sampling import Sampling
 from ._stream import Stream, StreamLike, stream_handle
 from ._tracking import MEMORY
@@ -47,11 +52,14 @@ _MEMORY_OF_A_COPY = {"imported": "pooled", "registered": "pinned"}
 _view_copy = declare_unconverted("gsh_view_copy")
 
 
-class Buffer(DeviceObject):
+class Buffer(Methods):
     """An n-dimensional array in a device's memory, from `Device.upload`, `empty` or `wrap`.
 
     Indexing, `T`, `transpose` and `reshape` give views. The memory lives until the Buffer and all
     its views are closed or collected, in any order.
+
+    Operators and NumPy's ufuncs work element by element, `==` too, and give Buffers. The other
+    operand is a Buffer, a GPU array or a number.
     """
 
     __slots__ = (
@@ -238,6 +246,27 @@ class Buffer(DeviceObject):
         """A view with the axes reversed."""
         return self._share(self._shape[::-1], self.strides[::-1])
 
+    @property
+    def real(self) -> Buffer:
+        """A view of the real parts. It can be set."""
+        return self._part(0) if self._dtype.kind == "c" else self[...]
+
+    @real.setter
+    def real(self, value: Buffer | ArrayLike) -> None:
+        self.real[...] = value
+
+    @property
+    def imag(self) -> Buffer:
+        """A view of the imaginary parts, which can be set. For other types, read-only zeros."""
+        if self._dtype.kind == "c":
+            return self._part(1)
+        zero, repeated = self._device.zeros((), self._dtype), (0,) * self.ndim
+        return Buffer(zero._handle, self._device, self._shape, zero._dtype, repeated, 0, True, zero)
+
+    @imag.setter
+    def imag(self, value: Buffer | ArrayLike) -> None:
+        self.imag[...] = value
+
     def transpose(self, axes: ShapeLike | None = None, *more: SupportsIndex) -> Buffer:
         """Gives a view with the axes in the given order, or reversed."""
         if axes is None and not more:
@@ -295,7 +324,9 @@ class Buffer(DeviceObject):
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, key: object) -> Buffer:
-        """Gives a view of the same memory, by NumPy's basic indexing."""
+        """Gives a view by NumPy's basic indexing, or a copy of what a Buffer as the key picks."""
+        if type(key) is Buffer:
+            return pick(self, key)
         shape, dtype = self._shape, self._dtype
         strides = self._strides or layout.dense_strides(shape, dtype.itemsize)
         shape, strides, offset = layout.apply_index(shape, strides, key)
@@ -306,14 +337,16 @@ class Buffer(DeviceObject):
         )
 
     def __setitem__(self, key: object, value: Buffer | ArrayLike) -> None:
-        """Stores a number or an array, which is broadcast, and converted if it is on the host."""
+        """Stores a number or an array, which is broadcast, and converted as `upload` does."""
+        if type(key) is Buffer:
+            store_where(self, key, value)
+            return
         with self[key] as target:
             if isinstance(value, (int, float, complex)):
                 target.fill(value)
             elif isinstance(data := as_operand(value, None, self._device, self._dtype), Buffer):
                 strides = layout.broadcast_strides(data._shape, data.strides, target._shape)
-                with data._share(target._shape, strides) as source:
-                    target.copy_from(source)
+                target._store(data._share(target._shape, strides), None)
             elif data.ndim == 0:
                 target.fill(data.flat[0])
             else:
@@ -326,6 +359,12 @@ class Buffer(DeviceObject):
         return self._shape[0]
 
     def __bool__(self) -> bool:
+        if self.size != 1:
+            raise ArgumentError(
+                f"a Buffer of shape {self._shape} is neither true nor false; use any() or all(), "
+                "or compare Buffers themselves with `is`",
+                "GSH_SHAPE_MISMATCH",
+            )
         return bool(self.item())
 
     def __int__(self) -> int:
@@ -337,29 +376,8 @@ class Buffer(DeviceObject):
     def __complex__(self) -> complex:
         return complex(self.item())
 
-    def __eq__(self, other: object) -> bool:
-        # Python's own answer to `gs.sum(x) == 0` would be False, whatever the sum.
-        if isinstance(other, (int, float, complex, np.number, np.bool_)):
-            raise ArgumentTypeError("a Buffer does not compare with a number; call item() first")
-        if isinstance(other, (list, tuple)) or (
-            hasattr(other, "__dlpack__") and not isinstance(other, Buffer)
-        ):
-            raise ArgumentTypeError("a Buffer does not compare with an array; download() it first")
-        if isinstance(other, Buffer) and other is not self and not (self._shape or other._shape):
-            raise ArgumentTypeError("Buffers with no axes do not compare; call item() first")
-        return NotImplemented
-
-    __hash__ = DeviceObject.__hash__
-
-    def _refuse_arithmetic(self, *operands: object, **options: object) -> NoReturn:
-        raise ArgumentTypeError(
-            "a Buffer has no arithmetic; use a kernel, or compute with its download() or item()"
-        )
-
-    # Otherwise the other operand's library would answer, on one device only or with its own array.
-    __array_ufunc__ = __add__ = __sub__ = __mul__ = __matmul__ = __truediv__ = _refuse_arithmetic
-    __floordiv__ = __mod__ = __divmod__ = __pow__ = __lshift__ = __rshift__ = _refuse_arithmetic
-    __and__ = __or__ = __xor__ = _refuse_arithmetic
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec and not self._shape else super().__format__(spec)
 
     def __copy__(self) -> Buffer:
         return self.copy()
@@ -432,6 +450,11 @@ class Buffer(DeviceObject):
     def _view(self) -> View:
         return unpack_view(self._packed or self._pack(), self)
 
+    def _part(self, index: int) -> Buffer:
+        size = self._dtype.itemsize // 2
+        dtype = np.dtype(f"{self._dtype.byteorder}f{size}")
+        return self._share(self._shape, self.strides, index * size, dtype)
+
     def _real_item(self) -> Any:
         if self._dtype.kind == "c":
             raise ArgumentTypeError(f"a {self._dtype} Buffer is no real number; use complex()")
@@ -476,12 +499,14 @@ class Buffer(DeviceObject):
         return narrowed
 
     def _store(self, source: Operand, stream: StreamLike) -> None:
-        """Copies `source`, which has this shape, converting it if it is on the host."""
-        if not needs_conversion(source, self._dtype):
+        """Copies `source`, which has this shape, converting it if need be."""
+        if _is_same_type(source.dtype, self._dtype):
             _copy(self, source, self, stream)
-            return
-        queue = stream_handle(stream, self._device)
-        convert(as_host(source), self._dtype, raw.gsh_view_convert, queue, self._view())
+        elif isinstance(source, Buffer):
+            convert_buffer(self, source, stream)
+        else:
+            queue = stream_handle(stream, self._device)
+            convert(as_host(source), self._dtype, raw.gsh_view_convert, queue, self._view())
 
 
 def _as_buffer(given: object, stream: StreamLike, near: Device | None) -> Buffer | None:
@@ -490,9 +515,14 @@ def _as_buffer(given: object, stream: StreamLike, near: Device | None) -> Buffer
         return given
     if type(given) is np.ndarray or isinstance(given, (list, tuple)):
         return None
-    from ._wrap import as_foreign  # it imports this module
+    wrapped: Buffer | None = _wrapping().as_foreign(given, stream, near)
+    return wrapped
 
-    return as_foreign(given, stream, near)
+
+@cache
+def _wrapping() -> Any:
+    """That module imports this one, and an import statement in each call takes a microsecond."""
+    return import_module("._wrap", __package__)
 
 
 def as_operand(
@@ -561,13 +591,17 @@ def _copy(target: Operand, source: Operand, own: Buffer, stream: StreamLike) -> 
         raise failure(status)
 
 
+def _is_same_type(given: np.dtype[Any], dtype: np.dtype[Any]) -> bool:
+    """Byte order does not count, since C handles it."""
+    return given is dtype or (given.kind, given.itemsize) == (dtype.kind, dtype.itemsize)
+
+
 def needs_conversion(source: Operand, dtype: np.dtype[Any]) -> bool:
-    """Tells whether the element types differ in more than byte order, which C handles."""
-    given = source.dtype
-    if given is dtype or (given.kind, given.itemsize) == (dtype.kind, dtype.itemsize):
+    """For what converts only host arrays."""
+    if _is_same_type(source.dtype, dtype):
         return False
     if isinstance(source, Buffer):
         raise ArgumentTypeError(
-            f"cannot convert a {source.dtype} Buffer to {dtype}; only host arrays are converted"
+            f"cannot convert a {source.dtype} Buffer to {dtype} here; pass its astype()"
         )
     return True

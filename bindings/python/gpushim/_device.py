@@ -14,6 +14,7 @@ from ._buffer import Buffer
 from ._calls import c_text, check, read_handle, read_text
 from ._errors import ArgumentError
 from ._forks import cached_property
+from ._formula import compute
 from ._graph import Graph
 from ._layout import ShapeLike, as_integers
 from ._library import unconverted
@@ -174,6 +175,7 @@ class Device(Closable):
         return allocate_pitched(self, shape, dtype, memory, label, stream)
 
     upload = upload
+    _compute = compute
 
     def register(self, a: NDArray[Any], *, stream: StreamLike = None) -> Buffer:
         """Gives a Buffer over a NumPy array's own memory, and keeps the array alive.

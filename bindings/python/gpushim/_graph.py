@@ -1,4 +1,4 @@
-"""Graphs: launches, copies and fills that are recorded once and replayed in one call."""
+"""Graphs: launches, formulas, copies and fills that are recorded once and replayed in one call."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from ._buffer import Buffer, as_operand, as_output, input_view
 from ._calls import check
 from ._dtypes import as_dtype
 from ._errors import ArgumentTypeError
+from ._formula import add_step
+from ._formula_text import encode_formula
 from ._kernel import Kernel, Launch, Replayable
 from ._layout import ShapeLike
 from ._library import declare_unconverted
@@ -67,6 +69,14 @@ class Graph(Replayable):
         to = as_output(target, None, self._device)
         element = as_element(value, as_dtype(to.dtype))
         check(raw.gsh_graph_add_fill(self.handle, _target_view(to), element))
+
+    def evaluate(self, formula: str, /, *, out: object, **operands: object) -> None:
+        """Adds a formula, as `gpushim.evaluate` takes it, on Buffers, GPU arrays and numbers.
+
+        A number keeps the value that it has now. For one that changes, pass a Buffer with no axes.
+        """
+        text, names = encode_formula(formula, tuple(operands))
+        add_step(self.handle, self._device, text, names, tuple(operands.values()), out)
 
     def __repr__(self) -> str:
         return self._describe()

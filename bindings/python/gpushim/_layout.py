@@ -207,7 +207,7 @@ def _position(item: Any, axis: int, extent: int) -> int:
     if position is None:
         raise IndexingError(
             f"an index must be an integer, a slice, ... or None, not {type(item).__name__}; "
-            "download() the data to index it in other ways",
+            "a Buffer of bools or integers may be the whole index, and take() picks along any axis",
             "GSH_INVALID_ARGUMENT",
         )
     if not -extent <= position < extent:

@@ -17,6 +17,7 @@ from ._host import empty_host
 from ._stream import Stream, StreamLike, as_stream
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import TypeAlias
 
     from numpy.typing import DTypeLike
@@ -52,7 +53,7 @@ class Operation:
     ) -> None:
         self._given = outs or (out,)
         self._made: list[Buffer] = []
-        near = _known_device((*inputs, *self._given), device)
+        near = known_device((*inputs, *self._given), device)
         self.inputs: list[Operand] = [as_operand(given, stream, near) for given in inputs]
         self.outs = [None if out is None else as_output(out, stream, near) for out in self._given]
         self.device = place([*self.inputs, *self.outs], device, stream)
@@ -89,7 +90,7 @@ class Operation:
                 buffer.close()
 
 
-def _known_device(operands: tuple[object, ...], device: DeviceLike) -> Device | None:
+def known_device(operands: tuple[object, ...], device: DeviceLike) -> Device | None:
     """Where the operation runs, if that is plain before other libraries' arrays are looked at."""
     for data in operands:
         if isinstance(data, Buffer):
@@ -98,7 +99,7 @@ def _known_device(operands: tuple[object, ...], device: DeviceLike) -> Device | 
 
 
 def place(
-    operands: list[Operand | None], device: DeviceLike, stream: StreamLike, flags: int = 0
+    operands: Sequence[Operand | None], device: DeviceLike, stream: StreamLike, flags: int = 0
 ) -> Device:
     """Asks C where work runs, where there is more than one device to choose from."""
     named: list[Buffer | Stream | Device] = [data for data in operands if isinstance(data, Buffer)]

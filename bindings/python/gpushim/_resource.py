@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from ctypes import c_uint64
 from functools import partial
 from operator import attrgetter
 from types import MethodType
-from typing import TYPE_CHECKING, ClassVar, NoReturn, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, NoReturn, TypeVar
 
 from ._errors import ArgumentTypeError, ClosedError
 from ._library import declare_unconverted
@@ -103,11 +102,17 @@ class SharedHandle(c_uint64):
     __del__ = property(partial(MethodType, declare_unconverted("gsh_python_release")))
 
 
-@contextmanager
-def closed_on_error(resource: ClosableT) -> Iterator[ClosableT]:
+class closed_on_error(Generic[ClosableT]):
     """Keeps a half-made object from living on in an exception's traceback."""
-    try:
-        yield resource
-    except BaseException:
-        resource.close()
-        raise
+
+    __slots__ = ("_resource",)
+
+    def __init__(self, resource: ClosableT) -> None:
+        self._resource = resource
+
+    def __enter__(self) -> ClosableT:
+        return self._resource
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if kind is not None:
+            self._resource.close()

@@ -126,6 +126,8 @@ def create_stream(device: Device, non_blocking: bool) -> Stream:
 
 
 def adopt_stream(device: Device, foreign: object) -> Stream:
+    if type(foreign) is int and foreign == 0:  # what other libraries mostly work on
+        return device.default_stream
     if isinstance(foreign, Stream):
         as_stream(foreign, device)
     handle = read_handle(raw.gsh_stream_adopt, device.handle, _native(foreign))

@@ -85,12 +85,8 @@ def set_memory_limit(device: int, nbytes: int | None) -> None:
     check(raw.gsh_device_set_memory_limit(device, limit))
 
 
-def _is_internal(frame: FrameType) -> bool:
-    return frame.f_code.co_filename.startswith(_INTERNAL)
-
-
 def _users_frame(frame: FrameType) -> FrameType:
-    while _is_internal(frame) and frame.f_back:
+    while frame.f_code.co_filename.startswith(_INTERNAL) and frame.f_back:
         frame = frame.f_back
     return frame
 
@@ -117,11 +113,11 @@ def by_site(make: Callable[..., PlanT]) -> Callable[[int, tuple[object, ...]], P
     def find(depth: int, options: tuple[object, ...]) -> PlanT:
         try:
             frame = _getframe(depth + 1)
-            return plans[id(frame.f_code), frame.f_lasti, options][0]
-        except KeyError:
-            frame = _users_frame(frame)
+            if known := plans.get((id(frame.f_code), frame.f_lasti, options)):
+                return known[0]
         except (TypeError, ValueError):  # an option is no key, or no Python code has called
             return make(site_text(caller()), *options)
+        frame = _users_frame(frame)
         key = id(frame.f_code), frame.f_lasti, options
         if (known := plans.get(key)) is None:
             if len(plans) >= _REMEMBERED:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -117,7 +117,7 @@ def _from_producer(obj: Any, owner: object, taker: _Taker) -> Buffer:
     if library := library_of(obj):
         kind, number = map(int, obj.__dlpack_device__())
         if kind in (DL_CUDA, DL_CUDA_MANAGED):
-            return _from_library(obj, owner, taker, readonly, library, device(f"cuda:{number}"))
+            return _from_library(obj, owner, taker, readonly, library, _gpu(number))
     elif not readonly and _names_its_stream(obj):
         return _from_interface_of(obj, owner, taker, readonly)
     # Here only DLPack orders the work of the producer's own streams.
@@ -127,6 +127,11 @@ def _from_producer(obj: Any, owner: object, taker: _Taker) -> Buffer:
         with suppress(Exception):
             return _from_interface_of(obj, owner, taker, readonly)
         raise
+
+
+@cache
+def _gpu(number: int) -> Device:
+    return device(f"cuda:{number}")
 
 
 def _names_its_stream(obj: Any) -> bool:
@@ -184,7 +189,7 @@ def _from_dlpack(obj: Any, owner: object, taker: _Taker, readonly: bool) -> Buff
     unplaced = kind == DL_CUDA_MANAGED and number == 0
     if unplaced and not taker.gpu and taker.stream is None:
         return _land_capsule(_ask_for_capsule(obj, stream=LEGACY_STREAM), owner, taker, readonly)
-    stream = taker.stream_on(taker.gpu if unplaced else device(f"cuda:{number}"))
+    stream = taker.stream_on(taker.gpu if unplaced else _gpu(number))
     if stream._is_captured():  # which a wait for the producer would break
         stream = stream.device.default_stream
     capsule = _ask_for_capsule(obj, stream=stream.ptr or LEGACY_STREAM)

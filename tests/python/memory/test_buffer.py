@@ -129,14 +129,13 @@ def test_a_view_in_wider_elements_needs_whole_dense_rows(dev, key):
         buf[key].view("float64")
 
 
-def test_one_element_converts_to_a_number_and_never_compares_in_silence(dev):
+def test_one_element_converts_to_a_number_and_compares_by_its_value(dev):
     buf = dev.upload([0.0, 2.5])
     assert (bool(buf[0]), bool(buf[1]), int(buf[1]), float(buf[1])) == (False, True, 2, 2.5)
     assert complex(dev.upload(1 + 2j)) == 1 + 2j
     assert buf in [None, buf] and buf in {buf}
-    with pytest.raises(gs.ArgumentTypeError, match=r"item\(\)"):
-        _ = buf[0] == 0
-    with pytest.raises(gs.ArgumentError, match="one element"):
+    assert buf[0] == 0 and buf[1] != 0
+    with pytest.raises(gs.ArgumentError, match="neither true nor false"):
         bool(buf)
     with pytest.raises(gs.ArgumentTypeError, match="no real number"):
         float(dev.upload(1j))
@@ -264,15 +263,12 @@ def test_a_handle_cannot_gain_a_second_owner(dev, duplicate):
         duplicate(dev.empty_array(3, np.float32))
 
 
-def test_a_buffer_with_no_axes_neither_compares_nor_iterates(dev):
+def test_a_buffer_with_no_axes_does_not_iterate(dev):
     buf = dev.upload([1.0, 2.0])
-    for mistake in lambda: gs.sum(buf) == gs.sum(buf), lambda: buf[0] in buf, lambda: list(buf[0]):
-        with pytest.raises(gs.ArgumentTypeError, match=r"item\(\)"):
-            mistake()
+    with pytest.raises(gs.ArgumentTypeError, match=r"item\(\)"):
+        list(buf[0])
     assert [each.item() for each in buf] == [1, 2]
-    total = gs.sum(buf)
-    assert [buf.copy(), total, buf].index(buf) == 2
-    assert total in weakref.WeakSet([total])
+    assert weakref.WeakValueDictionary({id(buf): buf})[id(buf)] is buf
 
 
 def test_a_closed_buffer_is_refused_though_its_views_keep_the_memory(dev):

@@ -56,7 +56,7 @@ static gsh_status run_request(stream *queue, const void *context) {
     HELD span target = {0};
     PARSE(made, request);
     TRY(span_resolve(request->out, SPAN_OUTPUT, "out", &target));
-    return formula_run(queue, &made, &target);
+    return formula_run(queue, &made, &target, true);
 }
 
 gsh_status gsh_formula_run(gsh_stream stream, const char *text, const gsh_operand *operands,
@@ -91,7 +91,7 @@ gsh_status gsh_formula_evaluate(gsh_stream stream, const char *text, const gsh_o
                                     .site = request.settings.site};
     TRY(buffer_allocate(queue, span_bytes(&result), &memory, &result.buffer));
     result.data = result.buffer->data;
-    TRY(formula_run(queue, &made, &result));
+    TRY(formula_run(queue, &made, &result, false));
     gsh_buffer handle;
     TRY(buffer_publish(result.buffer, &handle));
     return write_view(&result, handle, out);

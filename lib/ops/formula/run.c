@@ -146,7 +146,7 @@ static gsh_status check_place(const stream *queue, const span *array, const char
     return span_expect_device(array, name, queue);
 }
 
-gsh_status formula_run(stream *queue, formula *self, const span *target) {
+gsh_status formula_run(stream *queue, formula *self, const span *target, bool capturable) {
     operands *arrays = &self->arrays;
     span result;
     TRY(formula_get_result(self, &result));
@@ -166,7 +166,8 @@ gsh_status formula_run(stream *queue, formula *self, const span *target) {
     const bool is_direct = is_in_reach(queue, target) && !converts && !harms_input(self, target);
     const bool checks = has_elements && has_signed_exponent(self->root);
     TRY(formula_follow_users(queue, self, target,
-                             all_in_reach && is_direct && !checks && !self->reduces.row));
+                             capturable && all_in_reach && is_direct && !checks &&
+                                 !self->reduces.row));
     for (span *array = arrays->arrays; has_elements && array < arrays->arrays + arrays->count;
          array++)
         TRY(is_in_reach(queue, array) ? span_use(array, queue) : bring_in_reach(queue, array));
@@ -186,5 +187,5 @@ gsh_status formula_apply(stream *queue, const char *text, const span *const *inp
     DEFAULT_FLOAT_MODES;
     FORMULA(made, NULL, inputs, count, false);
     TRY(formula_parse(&made, text));
-    return formula_run(queue, &made, target);
+    return formula_run(queue, &made, target, false);
 }

@@ -4,8 +4,9 @@
 
 #include "parse.h"
 
-/* As gsh_formula_run. The stream may be a recording's, or one that is being captured. */
-gsh_status formula_run(stream *queue, formula *self, const span *target);
+/* As gsh_formula_run. The stream may be a recording's. The work may join another library's capture
+ * only if `capturable`, which it is not where the caller allocates or has other steps. */
+gsh_status formula_run(stream *queue, formula *self, const span *target, bool capturable);
 
 /* usage_follow for its buffers. Only work that is one launch can join another library's capture. */
 gsh_status formula_follow_users(stream *queue, const formula *self, const span *target,

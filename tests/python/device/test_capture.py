@@ -40,6 +40,7 @@ from operations import (
 require_gpu()
 
 REFUSED = OTHER_WRITERS | {
+    "new result": lambda b, y, **s: gs.evaluate("y + 1", y=y, **s),
     "upload": lambda b, y, **s: as_buffer(y).copy_from(NEW, **s),
     "download": lambda b, y, **s: as_buffer(y).download(**s),
     "overlapping copy": lambda b, y, **s: as_buffer(y)[1:].copy_from(as_buffer(y)[:-1], **s),

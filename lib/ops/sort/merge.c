@@ -4,17 +4,22 @@
 
 #include <base/error.h>
 #include <base/integers.h>
+#include <base/workers.h>
 #include <kernels/sort/sort.h>
 #include <ops/tiling.h>
 
-/* The lengths from which a line repays a radix sort of its own, and the elements that one thread
- * merges: a GPU wants neighbouring threads near each other, and a core wants few searches. */
-enum { LONG_ON_GPU = 1 << 19, LONG_ON_CPU = 1 << 10, CHUNK_ON_GPU = 4, CHUNK_ON_CPU = 256 };
+/* The lengths from which a line repays a radix sort of its own. On the CPU such sorts run one after
+ * another, while merges use every core. */
+enum { LONG_ON_GPU = 1 << 19, LONG_PER_CORE = 64 };
+
+/* What one thread merges: a GPU wants neighbours near each other, and a core few searches. */
+enum { CHUNK_ON_GPU = 4, CHUNK_ON_CPU = 256 };
 
 bool merge_suits(const stream *queue, const span *keys) {
     const int64_t length = keys_length(keys);
-    return length < span_count(keys) &&
-           length < (queue->device->backend->is_host ? LONG_ON_CPU : LONG_ON_GPU);
+    const bool is_host = queue->device->backend->is_host;
+    return length < span_count(keys) && length < LONG_ON_GPU &&
+           (!is_host || length / LONG_PER_CORE < workers_count());
 }
 
 /* The passes write to the two sides by turns, and the last to side 0. Where that would make the

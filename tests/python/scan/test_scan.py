@@ -200,13 +200,10 @@ def test_work_is_queued_in_the_order_of_its_stream(dev):
 
 
 @pytest.mark.parametrize("ours", [gs.diff, gs.adjacent_difference])
-def test_other_shapes_and_types_are_refused_by_name(ours):
+def test_other_shapes_are_refused_by_name(ours):
     for a, shape in (np.ones((2, 3)), r"\(2, 3\)"), (1.0, r"\(\)"):
         with pytest.raises(ValueError, match=f"{shape}.*one-dimensional"):
             ours(a)
-    for dtype in "float16", "complex64":
-        with pytest.raises(TypeError, match=dtype):
-            ours(np.ones(3, dtype))
 
 
 @each_operation

@@ -72,14 +72,16 @@ def run_anywhere(
 ) -> Any:
     """Runs a formula where an Operation would run, and gives the kind of array that it would.
 
-    With `takes_host`, host arrays may stand beside Buffers.
+    With `takes_host`, host arrays may stand beside Buffers, and a number is such an array.
     """
     if device is None:
         for given in operands:
             if type(given) is Buffer:
                 return compute(given._device, text, operands, out, stream, names, takes_host)
     near = known_device((*operands, out), device)
-    inputs: list[Any] = [x if is_weak(x) else as_operand(x, stream, near) for x in operands]
+    inputs: list[Any] = [
+        x if not takes_host and is_weak(x) else as_operand(x, stream, near) for x in operands
+    ]
     target = None if out is None else as_output(out, stream, near)
     buffers = [data for data in (*inputs, target) if isinstance(data, Buffer)]
     # C refuses operands that are not on the device.

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from ._arithmetic import run_anywhere
-from ._formula_text import reduction_text
+from ._buffer import as_output
+from ._formula_text import NAMES, reduction_text
+from ._operation import known_device
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -27,7 +29,7 @@ def sum(
 ) -> Any:
     """Gives the sum, of all elements or along `axis`. Integers and bools widen to 64 bits."""
     text = reduction_text(b"sum", axis, keepdims, dtype)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def prod(
@@ -42,7 +44,7 @@ def prod(
 ) -> Any:
     """Gives the product, of all elements or along `axis`. Integers and bools widen to 64 bits."""
     text = reduction_text(b"prod", axis, keepdims, dtype)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def mean(
@@ -57,7 +59,7 @@ def mean(
 ) -> Any:
     """Gives the mean, of all elements or along `axis`; for integers, as float64."""
     text = reduction_text(b"mean", axis, keepdims, dtype)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def var(
@@ -73,7 +75,7 @@ def var(
 ) -> Any:
     """Gives the variance: the sum of squared deviations over the count less `ddof`."""
     text = reduction_text(b"var", axis, keepdims, dtype, ddof)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def std(
@@ -89,7 +91,7 @@ def std(
 ) -> Any:
     """Gives the standard deviation, which is the root of `var`."""
     text = reduction_text(b"std", axis, keepdims, dtype, ddof)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def min(
@@ -103,7 +105,7 @@ def min(
 ) -> Any:
     """Gives the least element, or NaN if there is one. Having none to pick from is refused."""
     text = reduction_text(b"min", axis, keepdims)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def max(
@@ -117,7 +119,7 @@ def max(
 ) -> Any:
     """Gives the greatest element, or NaN if there is one. Having none to pick from is refused."""
     text = reduction_text(b"max", axis, keepdims)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def any(
@@ -131,7 +133,7 @@ def any(
 ) -> Any:
     """Tells whether any element is not zero."""
     text = reduction_text(b"any", axis, keepdims)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def all(
@@ -145,7 +147,7 @@ def all(
 ) -> Any:
     """Tells whether no element is zero."""
     text = reduction_text(b"all", axis, keepdims)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def argmin(
@@ -159,7 +161,7 @@ def argmin(
 ) -> Any:
     """Gives the int64 index of the first least element or NaN; with no `axis`, a flat one."""
     text = reduction_text(b"argmin", axis, keepdims)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def argmax(
@@ -173,7 +175,7 @@ def argmax(
 ) -> Any:
     """Gives the int64 index of the first greatest element or NaN; with no `axis`, a flat one."""
     text = reduction_text(b"argmax", axis, keepdims)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
 
 
 def norm(
@@ -187,4 +189,16 @@ def norm(
 ) -> Any:
     """Gives the root of the sum of the elements' squared magnitudes; for integers, as float64."""
     text = reduction_text(b"norm", axis, keepdims)
-    return run_anywhere(text, (a,), out, device, stream, takes_host=True)
+    return _reduce(text, a, out, axis is None and not keepdims, device, stream)
+
+
+def _reduce(
+    text: bytes, a: object, out: object, to_one: bool, device: DeviceLike, stream: StreamLike
+) -> Any:
+    if out is None or not to_one:
+        return run_anywhere(text, (a,), out, device, stream, NAMES, True)
+    # One value fits any array of one element, such as a slice of a longer one.
+    target = as_output(out, stream, known_device((a, out), device))
+    target = target.reshape(()) if target.size == 1 else target
+    run_anywhere(text, (a,), target, device, stream, NAMES, True)
+    return out

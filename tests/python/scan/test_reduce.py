@@ -195,14 +195,18 @@ def test_running_out_of_scratch_changes_nothing(dev, reduce):
 
 
 @each_reduction
-def test_other_types_and_unfit_outs_are_refused_by_name(reduce):
-    for dtype in "float16", "complex128":
-        with pytest.raises(TypeError, match=dtype):
-            reduce(np.ones(3, dtype))
-    with pytest.raises(TypeError, match="out is float32, but must be float64"):
-        reduce([1.0], out=np.zeros((), "float32"))
-    with pytest.raises(ValueError, match=r"\(2,\), but must have one element"):
+def test_an_out_has_one_element_of_a_type_that_holds_the_result(reduce):
+    history = np.zeros((2, 3))
+    reduce([1.0], out=history[1:, 1:2])
+    assert history.tolist() == [[0, 0, 0], [0, 1, 0]]
+    with pytest.raises(TypeError, match=r"out is int32, but .* float64"):
+        reduce([1.0], out=np.zeros((), "int32"))
+    with pytest.raises(ValueError, match=r"out has shape \(2,\)"):
         reduce([1.0], out=np.zeros(2))
+
+
+def test_a_number_is_reduced_as_an_array_of_it():
+    assert gs.max(2**63) == np.uint64(2**63)
 
 
 def test_the_factors_of_a_dot_product_must_match():

@@ -199,11 +199,12 @@ def test_work_is_queued_in_the_order_of_its_stream(dev):
         assert_same(steps.download(), np.full(99_999, 3))
 
 
-@pytest.mark.parametrize("ours", [gs.diff, gs.adjacent_difference])
-def test_other_shapes_are_refused_by_name(ours):
+def test_other_shapes_are_refused_by_name():
     for a, shape in (np.ones((2, 3)), r"\(2, 3\)"), (1.0, r"\(\)"):
         with pytest.raises(ValueError, match=f"{shape}.*one-dimensional"):
-            ours(a)
+            gs.adjacent_difference(a)
+    with pytest.raises(ValueError, match=r"no axis -1 in shape \(\)"):
+        gs.diff(1.0)
 
 
 @each_operation

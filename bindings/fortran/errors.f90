@@ -28,10 +28,11 @@ contains
         o%message = message
     end subroutine
 
-    ! Takes the status of a C call, and its message.
-    subroutine check(o, status)
+    ! Takes the status of a C call, and its message, whose shapes may be `in_our_order` already.
+    subroutine check(o, status, in_our_order)
         type(outcome), intent(inout) :: o
         integer(int32), intent(in) :: status
+        logical, intent(in), optional :: in_our_order
         character(:), allocatable :: text
         integer(int64) :: length
         if (status == GSH_OK) return
@@ -39,7 +40,8 @@ contains
         allocate (character(length + 1) :: text)
         length = gsh_error_get_message(text, length + 1)
         text = text(:length)
-        if (status == GSH_SHAPE_MISMATCH .and. index(text, 'shape (') > 0) &
+        if (status == GSH_SHAPE_MISMATCH .and. index(text, 'shape (') > 0 .and. &
+            .not. present(in_our_order)) &
             text = text//' (shapes are in C''s order, the reverse of Fortran''s)'
         call refuse(o, status, text)
     end subroutine

@@ -5,12 +5,14 @@ module gpushim
     use gpushim_buffers
     use gpushim_devices
     use gpushim_exchange
+    use gpushim_formulas, only: gs_evaluate, gs_add_formula
     use gpushim_handles
     use gpushim_inquiry
     use gpushim_launches
     use gpushim_matrices
     use gpushim_modules
     use gpushim_raw
+    use gpushim_reductions
     use gpushim_references
     use gpushim_releasing
     use gpushim_resampling

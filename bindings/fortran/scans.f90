@@ -1,4 +1,4 @@
-! Running sums, differences and reductions.
+! Running sums, differences and dot products.
 module gpushim_scans
     use, intrinsic :: iso_fortran_env, only: int32, int64
     use gpushim_errors
@@ -8,7 +8,7 @@ module gpushim_scans
     use gpushim_raw
     implicit none
     private
-    public :: gs_cumsum, gs_diff, gs_adjacent_difference, gs_sum, gs_min, gs_max, gs_norm, gs_dot
+    public :: gs_cumsum, gs_diff, gs_adjacent_difference, gs_dot
 
     type :: operation
         type(gsh_view) :: source, target
@@ -54,11 +54,11 @@ contains
         call report(o, stat, errmsg)
     end subroutine
 
-    ! out(i) = a(i + 1) - a(i), taken `n` times, so `out` is shorter by `n`.
-    subroutine gs_diff(a, out, n, device, stream, stat, errmsg)
+    ! out(i) = a(i + 1) - a(i), taken `n` times, so `out` is shorter by `n` along `dim`.
+    subroutine gs_diff(a, out, n, device, stream, stat, errmsg, dim)
         type(*), intent(in), target :: a(..)
         type(*), intent(inout), target :: out(..)
-        integer, intent(in), optional :: n
+        integer, intent(in), optional :: n, dim
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
         integer, intent(out), optional :: stat
@@ -66,10 +66,16 @@ contains
         type(outcome) :: o
         type(operation) :: op
         integer(int64) :: order
+        integer(int32) :: axis
         op = prepare(o, a, out, device, stream)
         order = 1
         if (present(n)) order = n
-        if (ok(o)) call check(o, gsh_view_diff(op%queue, op%source, order, op%target))
+        axis = axis_of(o, op%source, dim)
+        if (ok(o) .and. present(dim)) then
+            call check(o, gsh_view_diff_axis(op%queue, op%source, order, axis, op%target))
+        else if (ok(o)) then
+            call check(o, gsh_view_diff(op%queue, op%source, order, op%target))
+        end if
         call report(o, stat, errmsg)
     end subroutine
 
@@ -86,63 +92,6 @@ contains
         op = prepare(o, a, out, device, stream)
         if (ok(o)) call check(o, gsh_view_diff_adjacent(op%queue, op%source, op%target))
         call report(o, stat, errmsg)
-    end subroutine
-
-    subroutine reduce(reduction, a, out, device, stream, stat, errmsg)
-        integer(int32), intent(in) :: reduction
-        type(*), intent(in), target :: a(..)
-        type(*), intent(inout), target :: out(..)
-        type(gs_device), intent(in), optional :: device
-        type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        type(outcome) :: o
-        type(operation) :: op
-        op = prepare(o, a, out, device, stream)
-        if (ok(o)) call check(o, gsh_view_reduce(op%queue, op%source, reduction, op%target))
-        call report(o, stat, errmsg)
-    end subroutine
-
-    ! Of integers, `out` is int64.
-    subroutine gs_sum(a, out, device, stream, stat, errmsg)
-        type(*), intent(in), target :: a(..)
-        type(*), intent(inout), target :: out(..)
-        type(gs_device), intent(in), optional :: device
-        type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call reduce(GSH_REDUCE_SUM, a, out, device, stream, stat, errmsg)
-    end subroutine
-
-    subroutine gs_min(a, out, device, stream, stat, errmsg)
-        type(*), intent(in), target :: a(..)
-        type(*), intent(inout), target :: out(..)
-        type(gs_device), intent(in), optional :: device
-        type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call reduce(GSH_REDUCE_MIN, a, out, device, stream, stat, errmsg)
-    end subroutine
-
-    subroutine gs_max(a, out, device, stream, stat, errmsg)
-        type(*), intent(in), target :: a(..)
-        type(*), intent(inout), target :: out(..)
-        type(gs_device), intent(in), optional :: device
-        type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call reduce(GSH_REDUCE_MAX, a, out, device, stream, stat, errmsg)
-    end subroutine
-
-    ! Of integers, `out` is real64.
-    subroutine gs_norm(a, out, device, stream, stat, errmsg)
-        type(*), intent(in), target :: a(..)
-        type(*), intent(inout), target :: out(..)
-        type(gs_device), intent(in), optional :: device
-        type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
-        character(*), intent(inout), optional :: errmsg
-        call reduce(GSH_REDUCE_NORM, a, out, device, stream, stat, errmsg)
     end subroutine
 
     ! sum(a*b), where all three have one type.

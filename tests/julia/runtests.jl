@@ -1,12 +1,15 @@
 # What Pkg.test runs. GPUSHIM_DEVICE picks the device, and arguments pick files by topic.
 
-using GPUShim, LinearAlgebra, SparseArrays, Test
+# Statistics comes with Julia, but as a test dependency Pkg would look for it in a registry.
+push!(LOAD_PATH, "@stdlib")
+
+using GPUShim, LinearAlgebra, SparseArrays, Statistics, Test
 using GPUShim: Raw
 
 const ROOT = dirname(dirname(@__DIR__))
 const DEV = device()
 const TOPICS = ["abi", "device", "buffer", "lifetime", "texture", "kernel", "algorithm", "selecting",
-                "solver", "rules", "docs"]
+                "formula", "solver", "rules", "docs"]
 const OUTCOMES = Bool[]
 
 function test(f, name::String)

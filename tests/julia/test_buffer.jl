@@ -139,7 +139,7 @@ test("bad data is refused by name, and changes nothing") do
     @refuses Buffer{Int8}(undef, 2^32, 2^32) GSH_OUT_OF_RANGE "overflow"
     @refuses Buffer{Int8}(undef, ntuple(Returns(1), 9)) GSH_INVALID_ARGUMENT "9 axes"
     @refuses Buffer{Int8}(undef, 1; memory=:managed) GSH_INVALID_ARGUMENT ":pinned"
-    @refuses buffer .+ 1 GSH_NOT_SUPPORTED "Array(buffer)"
+    @refuses [x for x in buffer] GSH_NOT_SUPPORTED "Array(buffer)"
     @test buffer == [1 2 3; 4 5 6]
 end
 

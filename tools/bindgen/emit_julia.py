@@ -57,7 +57,7 @@ def _default(struct: str, field: Member) -> str:
     if field.name == "struct_size":
         return f"sizeof({struct})"
     type_ = field.type
-    zero = "C_NULL" if type_.pointers else "0" if type_.base in SCALARS else f"{type_.base}(0)"
+    zero = "C_NULL" if type_.pointers else "0" if type_.base in SCALARS else f"blank({type_.base})"
     return zero if type_.length is None else f"ntuple(Returns({zero}), Val({type_.length}))"
 
 

@@ -12,7 +12,8 @@ export Buffer, Mapping, upload, register, count_handles, native, make_current
 export TextureArray, Texture, Surface, sample, sample!, resample, resample!
 export KernelModule, Kernel, Launch, compile, load_module, kernel, kernels, variable
 export compile_log, compiler, bind_texture!, bind_surface!, unbind!
-export Graph, add_copy!, add_fill!
+export Graph, add_copy!, add_fill!, add_formula!
+export evaluate, evaluate!
 export affine_transform, affine_transform!, map_coordinates, map_coordinates!
 export sort_by_key, sort_by_key!, adjacent_difference, adjacent_difference!
 export argsort, take, compress, histogram, arange!, linspace!
@@ -35,6 +36,11 @@ include("buffer.jl")
 include("operation.jl")
 include("copying.jl")
 include("indexing.jl")
+include("formula.jl")
+include("terms.jl")
+include("functions.jl")
+include("broadcasting.jl")
+include("reducing.jl")
 include("mapping.jl")
 include("borrowing.jl")
 include("array.jl")
@@ -56,7 +62,7 @@ for make in (:Stream, :record, :upload, :register, :Mapping, :TextureArray, :Tex
 end
 
 for name in (:sample, :resample, :affine_transform, :map_coordinates, :sort_by_key,
-             :adjacent_difference, :solve)
+             :adjacent_difference, :evaluate, :solve)
     @eval @doc $("See [`$name`](@ref).") $(Symbol(name, :!))
 end
 

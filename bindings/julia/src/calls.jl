@@ -8,16 +8,13 @@ function call(f::F, arguments::Vararg{Any,N}) where {F,N}
         GC.gc()
         status = f(arguments...)
     end
-    status == GSH_OK || throw(failure(status))
+    status == GSH_OK || throw(failure(status, f))
     return nothing
 end
 
-blank(::Type{T}) where {T<:Union{Number,Ptr,gsh_handle}} = T(0)
-blank(::Type{T}) where {T} = T()
-
 "Likewise, and gives what the function writes through its last parameter."
 function read_out(::Type{T}, f::F, arguments::Vararg{Any,N}) where {T,F,N}
-    out = Ref(blank(T))
+    out = Ref(Raw.blank(T))
     call(f, arguments..., out)
     return out[]
 end

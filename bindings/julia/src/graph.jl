@@ -1,10 +1,11 @@
-# Graphs: launches, copies and fills that are recorded once and replayed in one call.
+# Graphs: launches, copies, fills and formulas that are recorded once and replayed in one call.
 
 """
     Graph(device=device())
 
-A list of steps, from `push!(graph, launch)`, `add_copy!` and `add_fill!`. Adding a step runs
-nothing, and keeps what it names alive. `graph(; stream)` queues them all; it then takes no more.
+A list of steps, from `push!(graph, launch)`, `add_copy!`, `add_fill!` and `add_formula!`. Adding a
+step runs nothing, and keeps what it names alive. `graph(; stream)` queues them all; it then takes
+no more.
 """
 struct Graph <: Resource
     handle::Handle
@@ -30,5 +31,11 @@ end
 "Adds a step that sets every element of a Buffer."
 function add_fill!(graph::Graph, target::Buffer{T}, value) where {T}
     call(gsh_graph_add_fill, graph, input(target), c_element(T, value))
+    return graph
+end
+
+"Adds `evaluate!(out, text; operands...)` as a step. Numbers keep the values that they have now."
+function add_formula!(graph::Graph, out::Buffer, text::AbstractString; operands...)
+    call(gsh_graph_add_formula, graph, c_formula(text, Operands(operands))..., input(out))
     return graph
 end

@@ -92,19 +92,6 @@ end
 Base.maybeview(buffer::Buffer, indices...) = view(buffer, indices...)
 Base.maybeview(buffer::Buffer, indices::Union{Integer,CartesianIndex}...) = buffer[indices...]
 
-# A call such as `rand.()` has no axes of its own, and is still made once for each element.
-function Broadcast.materialize!(target::Buffer{T}, source::Broadcast.Broadcasted) where {T}
-    given = source.f === identity ? only(source.args) : nothing
-    given isa Number && return fill!(target, given)
-    given isa AbstractArray && size(given) == size(target) && return copyto!(target, given)
-    return copyto!(target, Broadcast.materialize!(Array{T}(undef, size(target)), source))
-end
-Broadcast.materialize!(target::Buffer, source::Buffer) = copyto!(target, source)
-Broadcast.materialize!(target::AbstractArray, source::Buffer) = copyto!(target, source)
-Broadcast.broadcasted(::typeof(identity), source::Buffer) = source
-
-Base.broadcastable(buffer::Buffer) = refuse_elementwise(buffer)
-Base.iterate(buffer::Buffer) = refuse_elementwise(buffer)
-
-refuse_elementwise(buffer) = refuse(:GSH_NOT_SUPPORTED,
-    "Julia code cannot run over the elements of $buffer; use Array(buffer), a Mapping or a kernel")
+Base.iterate(buffer::Buffer) = refuse(:GSH_NOT_SUPPORTED,
+    "Julia code cannot run over the elements of $buffer; use a dotted expression, Array(buffer), " *
+    "a Mapping or a kernel")

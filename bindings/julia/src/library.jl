@@ -34,6 +34,9 @@ end
 
 include("raw.jl")
 
+blank(::Type{T}) where {T<:Union{Number,Ptr,gsh_handle}} = T(0)
+blank(::Type{T}) where {T} = T()
+
 for name in names(@__MODULE__; all=true)
     startswith(lowercase(String(name)), "gsh_") && Core.eval(@__MODULE__, Expr(:export, name))
 end

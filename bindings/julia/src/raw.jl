@@ -172,7 +172,7 @@ const GSH_READ_NORMALIZED = Int32(2)
 
 Base.@kwdef struct gsh_view
     struct_size::Int64 = sizeof(gsh_view)
-    buffer::gsh_buffer = gsh_buffer(0)
+    buffer::gsh_buffer = blank(gsh_buffer)
     host::Ptr{Cvoid} = C_NULL
     offset::Int64 = 0
     dtype::Int32 = 0
@@ -195,7 +195,7 @@ end
 
 Base.@kwdef struct gsh_array_info
     struct_size::Int64 = sizeof(gsh_array_info)
-    device::gsh_device = gsh_device(0)
+    device::gsh_device = blank(gsh_device)
     nbytes::Int64 = 0
     dtype::Int32 = 0
     ndim::Int32 = 0
@@ -217,7 +217,7 @@ end
 
 Base.@kwdef struct gsh_buffer_info
     struct_size::Int64 = sizeof(gsh_buffer_info)
-    device::gsh_device = gsh_device(0)
+    device::gsh_device = blank(gsh_device)
     nbytes::Int64 = 0
     memory::Int32 = 0
     flags::Int32 = 0
@@ -248,7 +248,7 @@ Base.@kwdef struct gsh_operand
     view::Ptr{gsh_view} = C_NULL
     kind::Int32 = 0
     reserved::Int32 = 0
-    number::gsh_number = gsh_number(0)
+    number::gsh_number = blank(gsh_number)
 end
 
 Base.@kwdef struct gsh_formula_desc
@@ -277,14 +277,14 @@ end
 
 Base.@kwdef struct gsh_module_info
     struct_size::Int64 = sizeof(gsh_module_info)
-    device::gsh_device = gsh_device(0)
+    device::gsh_device = blank(gsh_device)
     kernel_count::Int64 = 0
     compilations::Int64 = 0
 end
 
 Base.@kwdef struct gsh_kernel_info
     struct_size::Int64 = sizeof(gsh_kernel_info)
-    device::gsh_device = gsh_device(0)
+    device::gsh_device = blank(gsh_device)
     parameter_count::Int64 = 0
     registers::Int64 = 0
     local_bytes::Int64 = 0
@@ -343,7 +343,7 @@ end
 
 Base.@kwdef struct gsh_csr_info
     struct_size::Int64 = sizeof(gsh_csr_info)
-    device::gsh_device = gsh_device(0)
+    device::gsh_device = blank(gsh_device)
     rows::Int64 = 0
     columns::Int64 = 0
     entries::Int64 = 0
@@ -375,7 +375,7 @@ end
 
 Base.@kwdef struct gsh_solver_info
     struct_size::Int64 = sizeof(gsh_solver_info)
-    device::gsh_device = gsh_device(0)
+    device::gsh_device = blank(gsh_device)
     rows::Int64 = 0
     rtol::Float64 = 0
     atol::Float64 = 0
@@ -415,7 +415,7 @@ end
 
 Base.@kwdef struct gsh_texture_info
     struct_size::Int64 = sizeof(gsh_texture_info)
-    device::gsh_device = gsh_device(0)
+    device::gsh_device = blank(gsh_device)
     scale::Float64 = 0
     sample_dtype::Int32 = 0
     ndim::Int32 = 0

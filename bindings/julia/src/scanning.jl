@@ -1,4 +1,4 @@
-# Running sums, differences and reductions of Buffers. Result types and refusals are C's.
+# Running sums and differences of Buffers. Result types and refusals are C's.
 
 result_type(reduction, values::Data) =
     ELEMENT_TYPES[read_out(Int32, gsh_reduction_get_dtype, reduction,
@@ -25,15 +25,21 @@ function scan_into(out::Data, values::Buffer; dims=nothing, exclusive::Bool=fals
 end
 
 """
-    diff(values::Buffer, n=1; stream)
+    diff(values::Buffer, n=1; dims, stream)
 
-Gives the differences of neighbours, taken `n` times.
+Gives the differences of neighbours along `dims`, which a vector does not need, taken `n` times.
 """
-function Base.diff(values::Buffer, n::Integer=1; stream=nothing)
-    queue = queue_for(stream, nothing, values)
-    count = max(length(values) - abs(Int(n)), 0)
-    return new_result(eltype(values), (count,), queue, values) do out
-        run_into(out, gsh_view_diff, queue, input(values), n)
+function Base.diff(values::Buffer{T,N}, n::Integer=1; dims::Union{Nothing,Integer}=nothing,
+                   stream=nothing) where {T,N}
+    isnothing(dims) && N != 1 && refuse(:GSH_SHAPE_MISMATCH, "diff of $values needs dims=")
+    along, queue = something(dims, 1), queue_for(stream, nothing, values)
+    axis = c_axis(along, values)
+    # In Julia the difference of two Bools is an Int.
+    T === Bool && return closing(numbers -> diff(numbers, n; dims, stream),
+                                 evaluate("int64(values)"; values, stream))
+    extents = Base.setindex(size(values), max(size(values, along) - abs(Int(n)), 0), along)
+    return new_result(T, extents, queue, values) do out
+        run_into(out, gsh_view_diff_axis, queue, input(values), n, axis)
     end
 end
 
@@ -51,29 +57,3 @@ end
 
 adjacent_difference!(out::Data, values::Data; device=nothing, stream=nothing) =
     run_into(out, gsh_view_diff_adjacent, queue_for(stream, device, values, out), input(values))
-
-reduce_into(out::Data, reduction, values::Buffer, stream) =
-    run_into(out, gsh_view_reduce, queue_for(stream, nothing, values, out), input(values),
-             reduction)
-
-reduce_to_number(reduction, values::Buffer, stream) =
-    reduce_into(Array{result_type(reduction, values)}(undef), reduction, values, stream)[]
-
-# The forms with `!` only queue the work, if their `out` of one element is a Buffer.
-for (name, reduction) in (:sum => GSH_REDUCE_SUM, :minimum => GSH_REDUCE_MIN,
-                          :maximum => GSH_REDUCE_MAX)
-    @eval Base.$name(values::Buffer; stream=nothing) = reduce_to_number($reduction, values, stream)
-    @eval Base.$(Symbol(name, :!))(out::Data, values::Buffer; stream=nothing) =
-        reduce_into(out, $reduction, values, stream)
-end
-
-Base.extrema(values::Buffer; stream=nothing) = (minimum(values; stream), maximum(values; stream))
-
-LinearAlgebra.norm(values::Buffer; stream=nothing) =
-    reduce_to_number(GSH_REDUCE_NORM, values, stream)
-
-function LinearAlgebra.dot(a::Buffer, b::Buffer; stream=nothing)
-    check_sizes(a, b)
-    return run_into(Array{eltype(a)}(undef), gsh_view_dot, queue_for(stream, nothing, a, b),
-                    input(a), input(b))[]
-end

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from . import meson
 from .shell import ROOT, SetupError, require, say
 
 HARNESSES = ROOT / "tests" / "fuzz"
@@ -21,6 +22,16 @@ SOURCES = """
 """
 CLANG = ["clang", "-std=gnu11", "-O1", "-g", "-D_GNU_SOURCE", "-I.", "-Iinclude", "-Ilib"]
 CLANG += ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
+# A formula is run as well as read, which takes the whole library.
+LIBRARY_OPTIONS = {
+    "cuda": "disabled",
+    "tests": "disabled",
+    "b_sanitize": "address,undefined",
+    "b_lundef": "false",
+    "optimization": "1",
+    "c_args": "['-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all']",
+    "cpp_args": "['-fno-sanitize-recover=all']",
+}
 ADVICE = "it needs clang and libFuzzer; on Debian: sudo apt-get install clang libclang-rt-dev"
 
 
@@ -50,6 +61,14 @@ def _build_archive() -> Path:
     return archive
 
 
+def _build_library() -> list[str | Path]:
+    """Gives what links a harness to it."""
+    folder = FOLDER / "library"
+    os.environ.update(CC="clang", CXX="clang++")
+    meson.build(folder, LIBRARY_OPTIONS)
+    return [folder / "libgpushim.so", f"-Wl,-rpath,{folder}", "-fsanitize-link-c++-runtime"]
+
+
 def _sow(parser: str, corpus: Path) -> None:
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(json.loads((HARNESSES / "seeds.json").read_text())[parser]):
@@ -66,14 +85,20 @@ def _sow(parser: str, corpus: Path) -> None:
 def _fuzz(parser: str, archive: Path, seconds: int) -> bool:
     program, corpus = FOLDER / parser, FOLDER / "corpus" / parser
     sources = [HARNESSES / "entry.c", HARNESSES / f"fuzz_{parser}.c"]
-    require([*CLANG, *sources, archive, "-lm", "-o", program], f"cannot build {parser}; {ADVICE}")
+    libraries = [archive, *(_build_library() if parser == "formula" else []), "-lm"]
+    require([*CLANG, *sources, *libraries, "-o", program], f"cannot build {parser}; {ADVICE}")
     _sow(parser, corpus)
     limits = [f"-max_total_time={seconds}", "-max_len=4096", "-timeout=25"]
     with tempfile.TemporaryDirectory(prefix="gpushim-fuzz-") as scratch:
         result = subprocess.run(
             [program, *limits, f"-artifact_prefix={program}-", corpus],
             cwd=scratch,
-            env={name: value for name, value in os.environ.items() if "GPUSHIM" not in name},
+            # The path could lead to another build of the library.
+            env={
+                name: value
+                for name, value in os.environ.items()
+                if "GPUSHIM" not in name and name != "LD_LIBRARY_PATH"
+            },
             capture_output=True,
             text=True,
             errors="replace",

@@ -14,6 +14,9 @@ typedef struct function_call {
 
 static int32_t common_type(const node *const *inputs, int32_t count) {
     int32_t strong = 0, weak = 0;
+    /* A float goes first, since int8 and uint8 each fit in float16, though int16 does not. */
+    for (int32_t i = 0; i < count; i++)
+        strong = !inputs[i]->is_weak && is_inexact(inputs[i]->dtype) ? inputs[i]->dtype : strong;
     for (int32_t i = 0; i < count; i++) {
         int32_t *so_far = inputs[i]->is_weak ? &weak : &strong;
         *so_far = *so_far ? promote_types(*so_far, inputs[i]->dtype) : inputs[i]->dtype;
@@ -21,7 +24,7 @@ static int32_t common_type(const node *const *inputs, int32_t count) {
     return !strong ? weak : weak ? promote_with_number(strong, weak) : strong;
 }
 
-/* int8 and uint8 each fit in float16, though their common type does not. */
+/* Each is made inexact first, for the same reason. */
 static int32_t common_inexact_type(const function_call *self, int32_t common) {
     const node *a = self->inputs[0], *b = self->inputs[1];
     if (!b || a->is_weak || b->is_weak)

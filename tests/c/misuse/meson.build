@@ -1,6 +1,7 @@
 misuse_sources = files(
   'arguments.c',
   'moves_basic.c',
+  'moves_formulas.c',
   'moves_images.c',
   'moves_kernels.c',
   'moves_memory.c',

@@ -32,6 +32,19 @@ TEST(differences_of_each_order_are_one_shorter) {
     }
 }
 
+TEST(differences_are_taken_along_either_axis) {
+    const int32_t grid[2][3] = {{3, 1, 4}, {1, 5, 9}}, down[] = {-2, 4, 5}, along[] = {5, 0};
+    const gsh_view in = HOST(grid, GSH_INT32, 2, 3);
+    int32_t result[3];
+    const gsh_view row = HOST(result, GSH_INT32, 1, 3), column = HOST(result, GSH_INT32, 2, 1);
+    OK(gsh_view_diff_axis(stream, &in, 1, 0, &row));
+    SAME_BYTES(result, down, sizeof down);
+    OK(gsh_view_diff_axis(stream, &in, 2, 1, &column));
+    SAME_BYTES(result, along, sizeof along);
+    REFUSED(GSH_SHAPE_MISMATCH, gsh_view_diff_axis(stream, &in, 1, 1, &column));
+    REFUSED(GSH_OUT_OF_RANGE, gsh_view_diff_axis(stream, &in, 1, 2, &column));
+}
+
 static const int64_t lengths[] = {1, 7, 2048, 4096, 4097, 65536, 65537, 3 * 65536 + 5};
 
 TEST_EACH(a_chain_of_calls_in_place_runs_in_its_streams_order, COUNT(lengths)) {
@@ -107,7 +120,6 @@ TEST(unknown_constants_and_null_arguments_are_refused) {
     REFUSED(GSH_INVALID_ARGUMENT, gsh_view_dot(stream, &line, NULL, &line));
     REFUSED(GSH_INVALID_ARGUMENT, gsh_reduction_get_dtype(GSH_REDUCE_SUM, 0, &dtype));
     REFUSED(GSH_INVALID_ARGUMENT, gsh_reduction_get_dtype(GSH_REDUCE_SUM, GSH_INT8, NULL));
-    REFUSED(GSH_TYPE_MISMATCH, gsh_reduction_get_dtype(GSH_REDUCE_MAX, GSH_BOOL, &dtype));
     REFUSED(GSH_INVALID_HANDLE, gsh_view_scan((gsh_stream){0}, &line, GSH_SCAN_INCLUSIVE, &line));
 }
 

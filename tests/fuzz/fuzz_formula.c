@@ -57,7 +57,7 @@ void fuzz(char *input, int64_t nbytes) {
     gsh_device cpu;
     gsh_stream stream;
     EXPECT(gsh_device_find("cpu", &cpu) == GSH_OK);
-    EXPECT(gsh_device_get_default_stream(cpu, &stream) == GSH_OK);
+    EXPECT(gsh_device_get_stream(cpu, &stream) == GSH_OK);
     OWNED char *zeros = NULL;
     OWNED char *ones = NULL;
     EXPECT(host_allocate(size, &zeros) == GSH_OK && host_allocate(size, &ones) == GSH_OK);

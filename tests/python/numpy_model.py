@@ -41,8 +41,9 @@ EXACT_UFUNCS = """add subtract multiply divide floor_divide remainder fmod negat
     left_shift right_shift logical_and logical_or logical_xor logical_not minimum maximum fmin fmax
     absolute fabs sign square reciprocal sqrt copysign heaviside floor ceil trunc rint isnan isinf
     isfinite signbit conjugate""".split()  # noqa: SIM905
-ROUNDED_UFUNCS = """power cbrt exp exp2 expm1 log log2 log10 log1p logaddexp sin cos tan arcsin arccos
-    arctan arctan2 sinh cosh tanh arcsinh arccosh arctanh hypot radians degrees""".split()  # noqa: SIM905
+ROUNDED_UFUNCS = """power cbrt exp exp2 expm1 log log2 log10 log1p logaddexp sin cos tan arcsin
+    arccos arctan arctan2 sinh cosh tanh arcsinh arccosh arctanh hypot radians
+    degrees""".split()  # noqa: SIM905
 ROUNDED = {*ROUNDED_UFUNCS, "**", "angle", "erf", "erfc"}
 ROUNDED_IF_COMPLEX = {
     "*",
@@ -81,7 +82,8 @@ def _clip(a, low, high):
     if clipped.dtype.kind != "c":
         return clipped
     a, low, high = (np.asarray(x).astype(clipped.dtype) for x in (a, low, high))
-    return np.minimum(np.maximum(a, low), high)
+    has_nan = np.isnan(a) | np.isnan(low) | np.isnan(high)
+    return np.where(has_nan, np.minimum(np.maximum(a, low), high), clipped)
 
 
 def _cast_to(dtype):
@@ -130,11 +132,9 @@ def predict(name, arguments):
     except (TypeError, ValueError, OverflowError):
         return None
     kind = expected.dtype.kind
-    if (
-        (name in REAL_ONLY and kind == "c")
-        or (name == "reciprocal" and kind in "iu")
-        or kind == "O"
-    ):
+    if name in ("**", "power") and kind == "f" and np.array_equal(arguments[1], 0.5):
+        return np.sqrt(np.asarray(arguments[0], expected.dtype))  # as NumPy has it in most cases
+    if (name in REAL_ONLY and kind == "c") or (name == "reciprocal" and kind in "iu"):
         return None
     if name == "where" and kind in "iu":  # NumPy wraps a number here, and nowhere else
         limits = np.iinfo(expected.dtype)

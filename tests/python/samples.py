@@ -61,7 +61,7 @@ def draw(rng, values, shape):
 
 
 class Placed:
-    """Values as `buffer`, a view of a larger Buffer in a random layout, and the same on the host."""
+    """Values as `buffer`, a random view of a larger Buffer, and in the same layout on the host."""
 
     def __init__(self, rng, dev, values):
         ndim, is_plain = values.ndim, rng.random() < 0.3

@@ -49,6 +49,10 @@ class Term:
     operand: object
 
 
+def is_single_buffer(term):
+    return isinstance(term.operand, gs.Buffer) and term.host.size == 1
+
+
 class Formula:
     def __init__(self, rng, dev):
         self.rng, self.dev, self.operands, self.arrays = rng, dev, {}, []
@@ -97,7 +101,8 @@ class Formula:
         if expected is None or (name in ("signbit", "copysign") and np.isnan(arguments[-1]).any()):
             return None
         operands = dict(zip("abc", (term.operand for term in terms), strict=False))
-        if name in ("**", "power") and expected.size == 0:  # NumPy then looks at no exponent.
+        # NumPy checks no exponent of an empty result, and takes a single one for a number.
+        if name in ("**", "power") and (expected.size == 0 or is_single_buffer(terms[1])):
             return None
         result = gs.evaluate(spell(name), **operands)
         got = result.download()

@@ -86,6 +86,13 @@ def test_a_function_of_three(dev, name):
         check(dev, name, arrays[0], *(rng.choice([x, rng.choice(NUMBERS)]) for x in arrays[1:]))
 
 
+def test_three_types_are_promoted_together(dev):
+    for dtypes in itertools.permutations(
+        ["int8", "uint8", "int16", "uint16", "float16", "complex64"], 3
+    ):
+        check(dev, "clip", *(np.arange(3).astype(dtype) for dtype in dtypes))
+
+
 @pytest.mark.parametrize(
     "alias",
     "abs conj pow mod asin acos atan atan2 asinh acosh atanh deg2rad rad2deg true_divide".split(),  # noqa: SIM905

@@ -77,6 +77,8 @@ def assert_reduced(got, name, a, axis, **options):
     dtype = options.pop("dtype", None)
     a = a.astype(dtype) if dtype and name in ("sum", "prod") else a
     wide = a.astype("D").astype("G") if a.dtype.kind == "c" else a.astype("d").astype("g")
+    if name in ("var", "std"):  # So that the mean's own rounding does not count.
+        wide = wide - model("mean", wide, axis, keepdims=True)
     true = model(name, wide, axis, **options)
     size = model(name, abs(wide), axis, **options) if name in ("sum", "mean") else abs(true)
     length = a.size / max(got.size, 1)

@@ -123,7 +123,7 @@ def test_every_type_along_every_set_of_axes(dev, name):
 
 @pytest.mark.parametrize("sharing", SHARINGS)
 def test_every_way_of_sharing_out_gives_the_same_bits_in_any_layout(dev, sharing):
-    """An array alone and a formula go through different kernels on a GPU."""
+    """An array alone and a formula may go through different kernels on a GPU."""
     rng, (shape, axis) = seeded(sharing), SHARINGS[sharing]
     cases = [("sum", "float32"), ("sum", "float64"), ("argmax", "float32"), ("std", "float64")]
     cases += [(rng.choice(NAMES), dtype) for dtype in ("uint8", "complex64", rng.choice(DTYPES))]
@@ -275,3 +275,11 @@ def test_the_spread_of_values_near_1e8_is_right(dev, dtype, axis):
     a = (10**8 + steps.astype(np.int32)).astype(dtype)
     got = gs.evaluate(write("std", axis), a=a, device=dev)
     np.testing.assert_allclose(got, steps.std(axis), rtol=max(np.finfo(got.dtype).eps, 1e-14))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_differences_of_every_type_along_every_axis(dev, dtype):
+    a = random((3, 5, 133), dtype)
+    buffer = Placed(seeded(dtype), dev, a).buffer
+    for n, axis in itertools.product((1, 3), (0, 1, -1)):
+        assert_same(gs.diff(buffer, n, axis).download(), np.diff(a, n, axis))

@@ -93,8 +93,8 @@ static bool operate_on_reals(formula_operation operation, double a, double b, do
 }
 
 static bool operate_on_complex(formula_operation operation, constant *left, const constant *right) {
-    double complex a = CMPLX(left->real, left->imaginary);
-    const double complex b = CMPLX(right->real, right->imaginary);
+    double complex a = __builtin_complex(left->real, left->imaginary);
+    const double complex b = __builtin_complex(right->real, right->imaginary);
     if (operation == OP_ADD || operation == OP_SUBTRACT)
         a = operation == OP_ADD ? a + b : a - b;
     else if (operation == OP_MULTIPLY || operation == OP_DIVIDE)

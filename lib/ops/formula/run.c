@@ -62,10 +62,10 @@ static gsh_status bring_in_reach(stream *queue, span *array) {
 }
 
 static const node *find_signed_exponent(const node *made) {
-    const bool may_be_negative = made->operation == OP_POWER && kind_of(made->works_in) == 'i' &&
-                                 !node_is_constant(made->inputs[1]) &&
-                                 !made->inputs[1]->was_unsigned;
-    return may_be_negative ? made->inputs[1] : NULL;
+    const node *exponent = made->operation == OP_POWER ? made->inputs[1] : NULL;
+    const bool may_be_negative = exponent && kind_of(made->works_in) == 'i' &&
+                                 !node_is_constant(exponent) && !exponent->was_unsigned;
+    return may_be_negative ? exponent : NULL;
 }
 
 static bool has_signed_exponent(const node *made) {

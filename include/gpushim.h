@@ -23,6 +23,7 @@
 #include "gpushim/buffer.h"
 #include "gpushim/device.h"
 #include "gpushim/exchange.h"
+#include "gpushim/filter.h"
 #include "gpushim/formula.h"
 #include "gpushim/graph.h"
 #include "gpushim/launch.h"

@@ -79,6 +79,32 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_DLPACK_NO_WAIT = 2
     integer(c_int32_t), parameter, public :: GSH_DLPACK_COPIED = 4
     integer(c_int32_t), parameter, public :: GSH_DLPACK_AS_CPU = 8
+    integer(c_int32_t), parameter, public :: GSH_EXTEND_CONSTANT = 0
+    integer(c_int32_t), parameter, public :: GSH_EXTEND_GRID_CONSTANT = 1
+    integer(c_int32_t), parameter, public :: GSH_EXTEND_NEAREST = 2
+    integer(c_int32_t), parameter, public :: GSH_EXTEND_MIRROR = 3
+    integer(c_int32_t), parameter, public :: GSH_EXTEND_REFLECT = 4
+    integer(c_int32_t), parameter, public :: GSH_EXTEND_WRAP = 5
+    integer(c_int32_t), parameter, public :: GSH_EXTEND_GRID_WRAP = 6
+    integer(c_int32_t), parameter, public :: GSH_RESAMPLE_NO_PREFILTER = 1
+    integer(c_int32_t), parameter, public :: GSH_RESAMPLE_ONE_BASED = 2
+    integer(c_int32_t), parameter, public :: GSH_APPLY_CORRELATE_1D = 1
+    integer(c_int32_t), parameter, public :: GSH_APPLY_CONVOLVE_1D = 2
+    integer(c_int32_t), parameter, public :: GSH_APPLY_CORRELATE = 3
+    integer(c_int32_t), parameter, public :: GSH_APPLY_CONVOLVE = 4
+    integer(c_int32_t), parameter, public :: GSH_APPLY_GAUSSIAN = 5
+    integer(c_int32_t), parameter, public :: GSH_APPLY_GAUSSIAN_GRADIENT_MAGNITUDE = 6
+    integer(c_int32_t), parameter, public :: GSH_APPLY_GAUSSIAN_LAPLACE = 7
+    integer(c_int32_t), parameter, public :: GSH_APPLY_UNIFORM = 8
+    integer(c_int32_t), parameter, public :: GSH_APPLY_SOBEL = 9
+    integer(c_int32_t), parameter, public :: GSH_APPLY_PREWITT = 10
+    integer(c_int32_t), parameter, public :: GSH_APPLY_LAPLACE = 11
+    integer(c_int32_t), parameter, public :: GSH_APPLY_MINIMUM = 12
+    integer(c_int32_t), parameter, public :: GSH_APPLY_MAXIMUM = 13
+    integer(c_int32_t), parameter, public :: GSH_APPLY_MEDIAN = 14
+    integer(c_int32_t), parameter, public :: GSH_APPLY_RANK = 15
+    integer(c_int32_t), parameter, public :: GSH_APPLY_PERCENTILE = 16
+    integer(c_int32_t), parameter, public :: GSH_NO_AXES = -1
     integer(c_int32_t), parameter, public :: GSH_FORMULA_MAX_LENGTH = 16384
     integer(c_int32_t), parameter, public :: GSH_FORMULA_MAX_DEPTH = 100
     integer(c_int32_t), parameter, public :: GSH_FORMULA_MAX_OPERANDS = 64
@@ -102,15 +128,6 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_ACCESS_READ = 1
     integer(c_int32_t), parameter, public :: GSH_ACCESS_WRITE = 2
     integer(c_int32_t), parameter, public :: GSH_ACCESS_READ_WRITE = 3
-    integer(c_int32_t), parameter, public :: GSH_EXTEND_CONSTANT = 0
-    integer(c_int32_t), parameter, public :: GSH_EXTEND_GRID_CONSTANT = 1
-    integer(c_int32_t), parameter, public :: GSH_EXTEND_NEAREST = 2
-    integer(c_int32_t), parameter, public :: GSH_EXTEND_MIRROR = 3
-    integer(c_int32_t), parameter, public :: GSH_EXTEND_REFLECT = 4
-    integer(c_int32_t), parameter, public :: GSH_EXTEND_WRAP = 5
-    integer(c_int32_t), parameter, public :: GSH_EXTEND_GRID_WRAP = 6
-    integer(c_int32_t), parameter, public :: GSH_RESAMPLE_NO_PREFILTER = 1
-    integer(c_int32_t), parameter, public :: GSH_RESAMPLE_ONE_BASED = 2
     integer(c_int32_t), parameter, public :: GSH_SCAN_INCLUSIVE = 0
     integer(c_int32_t), parameter, public :: GSH_SCAN_EXCLUSIVE = 1
     integer(c_int32_t), parameter, public :: GSH_REDUCE_SUM = 0
@@ -291,6 +308,33 @@ module gpushim_raw
         real(c_double) :: rest = 0
     end type
 
+    type, bind(c), public :: gsh_resample_desc
+        integer(c_int64_t) :: struct_size = 40
+        integer(c_int32_t) :: mode = 0
+        integer(c_int32_t) :: flags = 0
+        real(c_double) :: cval(2) = 0
+        integer(c_int64_t) :: cval_magnitude = 0
+    end type
+
+    type, bind(c), public :: gsh_filter_desc
+        integer(c_int64_t) :: struct_size = 360
+        integer(c_int32_t) :: kind = 0
+        integer(c_int32_t) :: numbering = 0
+        integer(c_int32_t) :: isotropic = 0
+        integer(c_int32_t) :: axis_count = 0
+        integer(c_int32_t) :: axes(8) = 0
+        integer(c_int32_t) :: mode(8) = 0
+        integer(c_int32_t) :: order(8) = 0
+        integer(c_int64_t) :: size(8) = 0
+        integer(c_int64_t) :: origin(8) = 0
+        real(c_double) :: sigma(8) = 0
+        real(c_double) :: truncate = 0
+        real(c_double) :: percentile = 0
+        integer(c_int64_t) :: rank = 0
+        real(c_double) :: cval(2) = 0
+        integer(c_int64_t) :: cval_magnitude = 0
+    end type
+
     type, bind(c), public :: gsh_operand
         type(c_ptr) :: name = c_null_ptr
         type(c_ptr) :: view = c_null_ptr
@@ -371,14 +415,6 @@ module gpushim_raw
         type(c_ptr) :: capsule_get_pointer = c_null_ptr
         type(c_ptr) :: call = c_null_ptr
         type(c_ptr) :: long_as_pointer = c_null_ptr
-    end type
-
-    type, bind(c), public :: gsh_resample_desc
-        integer(c_int64_t) :: struct_size = 40
-        integer(c_int32_t) :: mode = 0
-        integer(c_int32_t) :: flags = 0
-        real(c_double) :: cval(2) = 0
-        integer(c_int64_t) :: cval_magnitude = 0
     end type
 
     type, bind(c), public :: gsh_csr_desc
@@ -547,6 +583,13 @@ module gpushim_raw
     public :: gsh_dlpack_import
     public :: gsh_number_convert
     public :: gsh_view_get_numbers
+    public :: gsh_resample_set_cval
+    public :: gsh_view_affine_transform
+    public :: gsh_view_transform
+    public :: gsh_view_map_coordinates
+    public :: gsh_affine_check_last_row
+    public :: gsh_filter_set_cval
+    public :: gsh_view_filter
     public :: gsh_formula_describe
     public :: gsh_formula_run
     public :: gsh_formula_evaluate
@@ -593,11 +636,6 @@ module gpushim_raw
     public :: gsh_python_get_stream
     public :: gsh_python_raise
     public :: gsh_python_release
-    public :: gsh_resample_set_cval
-    public :: gsh_view_affine_transform
-    public :: gsh_view_transform
-    public :: gsh_view_map_coordinates
-    public :: gsh_affine_check_last_row
     public :: gsh_view_scan
     public :: gsh_view_scan_axis
     public :: gsh_view_diff
@@ -1036,6 +1074,68 @@ module gpushim_raw
             type(gsh_number), intent(inout), optional :: numbers(*)
             integer(c_int32_t) :: gsh_view_get_numbers
         end function
+        function gsh_resample_set_cval(desc, value) bind(c)
+            import
+            type(gsh_resample_desc), intent(inout), optional :: desc
+            type(gsh_number), intent(in), optional :: value
+            integer(c_int32_t) :: gsh_resample_set_cval
+        end function
+        function gsh_view_affine_transform(stream, input, matrix, offset, order, desc, out) &
+                bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: input
+            real(c_double), intent(in), optional :: matrix(*)
+            real(c_double), intent(in), optional :: offset(*)
+            integer(c_int32_t), value :: order
+            type(gsh_resample_desc), intent(in), optional :: desc
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_affine_transform
+        end function
+        function gsh_view_transform(stream, input, matrix, offset, axes, order, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: input
+            type(gsh_view), intent(in), optional :: matrix
+            type(gsh_view), intent(in), optional :: offset
+            integer(c_int32_t), value :: axes
+            integer(c_int32_t), value :: order
+            type(gsh_resample_desc), intent(in), optional :: desc
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_transform
+        end function
+        function gsh_view_map_coordinates(stream, input, coordinates, order, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: input
+            type(gsh_view), intent(in), optional :: coordinates
+            integer(c_int32_t), value :: order
+            type(gsh_resample_desc), intent(in), optional :: desc
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_map_coordinates
+        end function
+        function gsh_affine_check_last_row(ndim, row, shape) bind(c)
+            import
+            integer(c_int32_t), value :: ndim
+            real(c_double), intent(in), optional :: row(*)
+            integer(c_int64_t), intent(in), optional :: shape(*)
+            integer(c_int32_t) :: gsh_affine_check_last_row
+        end function
+        function gsh_filter_set_cval(desc, value) bind(c)
+            import
+            type(gsh_filter_desc), intent(inout), optional :: desc
+            type(gsh_number), intent(in), optional :: value
+            integer(c_int32_t) :: gsh_filter_set_cval
+        end function
+        function gsh_view_filter(stream, input, weights, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: input
+            type(gsh_view), intent(in), optional :: weights
+            type(gsh_filter_desc), intent(in), optional :: desc
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_filter
+        end function
         function gsh_formula_describe(text, operands, count, desc, out) bind(c)
             import
             character(kind=c_char), intent(in), optional :: text(*)
@@ -1354,53 +1454,6 @@ module gpushim_raw
             import
             integer(c_int64_t), value :: id
         end subroutine
-        function gsh_resample_set_cval(desc, value) bind(c)
-            import
-            type(gsh_resample_desc), intent(inout), optional :: desc
-            type(gsh_number), intent(in), optional :: value
-            integer(c_int32_t) :: gsh_resample_set_cval
-        end function
-        function gsh_view_affine_transform(stream, input, matrix, offset, order, desc, out) &
-                bind(c)
-            import
-            type(gsh_stream), value :: stream
-            type(gsh_view), intent(in), optional :: input
-            real(c_double), intent(in), optional :: matrix(*)
-            real(c_double), intent(in), optional :: offset(*)
-            integer(c_int32_t), value :: order
-            type(gsh_resample_desc), intent(in), optional :: desc
-            type(gsh_view), intent(in), optional :: out
-            integer(c_int32_t) :: gsh_view_affine_transform
-        end function
-        function gsh_view_transform(stream, input, matrix, offset, axes, order, desc, out) bind(c)
-            import
-            type(gsh_stream), value :: stream
-            type(gsh_view), intent(in), optional :: input
-            type(gsh_view), intent(in), optional :: matrix
-            type(gsh_view), intent(in), optional :: offset
-            integer(c_int32_t), value :: axes
-            integer(c_int32_t), value :: order
-            type(gsh_resample_desc), intent(in), optional :: desc
-            type(gsh_view), intent(in), optional :: out
-            integer(c_int32_t) :: gsh_view_transform
-        end function
-        function gsh_view_map_coordinates(stream, input, coordinates, order, desc, out) bind(c)
-            import
-            type(gsh_stream), value :: stream
-            type(gsh_view), intent(in), optional :: input
-            type(gsh_view), intent(in), optional :: coordinates
-            integer(c_int32_t), value :: order
-            type(gsh_resample_desc), intent(in), optional :: desc
-            type(gsh_view), intent(in), optional :: out
-            integer(c_int32_t) :: gsh_view_map_coordinates
-        end function
-        function gsh_affine_check_last_row(ndim, row, shape) bind(c)
-            import
-            integer(c_int32_t), value :: ndim
-            real(c_double), intent(in), optional :: row(*)
-            integer(c_int64_t), intent(in), optional :: shape(*)
-            integer(c_int32_t) :: gsh_affine_check_last_row
-        end function
         function gsh_view_scan(stream, values, kind, out) bind(c)
             import
             type(gsh_stream), value :: stream

@@ -5,9 +5,9 @@
  * more than a rule for the samples past the ends. */
 #include "prefilter.h"
 
-#include "spline_edge.cuh"
 #include "spline_element.cuh"
 #include "spline_gaps.cuh"
+#include <kernels/edges.cuh>
 
 #include <cfloat>
 #include <kernels/covers.h>

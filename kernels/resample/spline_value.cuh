@@ -2,9 +2,9 @@
 #ifndef KERNELS_RESAMPLE_SPLINE_VALUE_CUH
 #define KERNELS_RESAMPLE_SPLINE_VALUE_CUH
 
-#include "spline_edge.cuh"
 #include "spline_gaps.cuh"
 #include "spline_interior.cuh"
+#include <kernels/edges.cuh>
 
 #include <kernels/covers.h>
 #include <type_traits>

@@ -91,6 +91,32 @@ const GSH_DLPACK_UNVERSIONED = Int32(1)
 const GSH_DLPACK_NO_WAIT = Int32(2)
 const GSH_DLPACK_COPIED = Int32(4)
 const GSH_DLPACK_AS_CPU = Int32(8)
+const GSH_EXTEND_CONSTANT = Int32(0)
+const GSH_EXTEND_GRID_CONSTANT = Int32(1)
+const GSH_EXTEND_NEAREST = Int32(2)
+const GSH_EXTEND_MIRROR = Int32(3)
+const GSH_EXTEND_REFLECT = Int32(4)
+const GSH_EXTEND_WRAP = Int32(5)
+const GSH_EXTEND_GRID_WRAP = Int32(6)
+const GSH_RESAMPLE_NO_PREFILTER = Int32(1)
+const GSH_RESAMPLE_ONE_BASED = Int32(2)
+const GSH_APPLY_CORRELATE_1D = Int32(1)
+const GSH_APPLY_CONVOLVE_1D = Int32(2)
+const GSH_APPLY_CORRELATE = Int32(3)
+const GSH_APPLY_CONVOLVE = Int32(4)
+const GSH_APPLY_GAUSSIAN = Int32(5)
+const GSH_APPLY_GAUSSIAN_GRADIENT_MAGNITUDE = Int32(6)
+const GSH_APPLY_GAUSSIAN_LAPLACE = Int32(7)
+const GSH_APPLY_UNIFORM = Int32(8)
+const GSH_APPLY_SOBEL = Int32(9)
+const GSH_APPLY_PREWITT = Int32(10)
+const GSH_APPLY_LAPLACE = Int32(11)
+const GSH_APPLY_MINIMUM = Int32(12)
+const GSH_APPLY_MAXIMUM = Int32(13)
+const GSH_APPLY_MEDIAN = Int32(14)
+const GSH_APPLY_RANK = Int32(15)
+const GSH_APPLY_PERCENTILE = Int32(16)
+const GSH_NO_AXES = Int32(-1)
 const GSH_FORMULA_MAX_LENGTH = Int32(16384)
 const GSH_FORMULA_MAX_DEPTH = Int32(100)
 const GSH_FORMULA_MAX_OPERANDS = Int32(64)
@@ -114,15 +140,6 @@ const GSH_ARGUMENT_SURFACE = Int32(10)
 const GSH_ACCESS_READ = Int32(1)
 const GSH_ACCESS_WRITE = Int32(2)
 const GSH_ACCESS_READ_WRITE = Int32(3)
-const GSH_EXTEND_CONSTANT = Int32(0)
-const GSH_EXTEND_GRID_CONSTANT = Int32(1)
-const GSH_EXTEND_NEAREST = Int32(2)
-const GSH_EXTEND_MIRROR = Int32(3)
-const GSH_EXTEND_REFLECT = Int32(4)
-const GSH_EXTEND_WRAP = Int32(5)
-const GSH_EXTEND_GRID_WRAP = Int32(6)
-const GSH_RESAMPLE_NO_PREFILTER = Int32(1)
-const GSH_RESAMPLE_ONE_BASED = Int32(2)
 const GSH_SCAN_INCLUSIVE = Int32(0)
 const GSH_SCAN_EXCLUSIVE = Int32(1)
 const GSH_REDUCE_SUM = Int32(0)
@@ -243,6 +260,33 @@ Base.@kwdef struct gsh_number
     rest::Float64 = 0
 end
 
+Base.@kwdef struct gsh_resample_desc
+    struct_size::Int64 = sizeof(gsh_resample_desc)
+    mode::Int32 = 0
+    flags::Int32 = 0
+    cval::NTuple{2,Float64} = ntuple(Returns(0), Val(2))
+    cval_magnitude::UInt64 = 0
+end
+
+Base.@kwdef struct gsh_filter_desc
+    struct_size::Int64 = sizeof(gsh_filter_desc)
+    kind::Int32 = 0
+    numbering::Int32 = 0
+    isotropic::Int32 = 0
+    axis_count::Int32 = 0
+    axes::NTuple{8,Int32} = ntuple(Returns(0), Val(8))
+    mode::NTuple{8,Int32} = ntuple(Returns(0), Val(8))
+    order::NTuple{8,Int32} = ntuple(Returns(0), Val(8))
+    size::NTuple{8,Int64} = ntuple(Returns(0), Val(8))
+    origin::NTuple{8,Int64} = ntuple(Returns(0), Val(8))
+    sigma::NTuple{8,Float64} = ntuple(Returns(0), Val(8))
+    truncate::Float64 = 0
+    percentile::Float64 = 0
+    rank::Int64 = 0
+    cval::NTuple{2,Float64} = ntuple(Returns(0), Val(2))
+    cval_magnitude::UInt64 = 0
+end
+
 Base.@kwdef struct gsh_operand
     name::Cstring = C_NULL
     view::Ptr{gsh_view} = C_NULL
@@ -323,14 +367,6 @@ Base.@kwdef struct gsh_python_api
     capsule_get_pointer::Ptr{Cvoid} = C_NULL
     call::Ptr{Cvoid} = C_NULL
     long_as_pointer::Ptr{Cvoid} = C_NULL
-end
-
-Base.@kwdef struct gsh_resample_desc
-    struct_size::Int64 = sizeof(gsh_resample_desc)
-    mode::Int32 = 0
-    flags::Int32 = 0
-    cval::NTuple{2,Float64} = ntuple(Returns(0), Val(2))
-    cval_magnitude::UInt64 = 0
 end
 
 Base.@kwdef struct gsh_csr_desc
@@ -499,6 +535,13 @@ end
 @declare gsh_dlpack_import(stream::gsh_stream, tensor::Ptr{Cvoid}, flags::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_number_convert(value::Ptr{gsh_number}, dtype::Int32, element::Ptr{Cvoid})::Int32
 @declare gsh_view_get_numbers(view::Ptr{gsh_view}, count::Int64, numbers::Ptr{gsh_number})::Int32
+@declare gsh_resample_set_cval(desc::Ptr{gsh_resample_desc}, value::Ptr{gsh_number})::Int32
+@declare gsh_view_affine_transform(stream::gsh_stream, input::Ptr{gsh_view}, matrix::Ptr{Float64}, offset::Ptr{Float64}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_view_transform(stream::gsh_stream, input::Ptr{gsh_view}, matrix::Ptr{gsh_view}, offset::Ptr{gsh_view}, axes::Int32, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_view_map_coordinates(stream::gsh_stream, input::Ptr{gsh_view}, coordinates::Ptr{gsh_view}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_affine_check_last_row(ndim::Int32, row::Ptr{Float64}, shape::Ptr{Int64})::Int32
+@declare gsh_filter_set_cval(desc::Ptr{gsh_filter_desc}, value::Ptr{gsh_number})::Int32
+@declare gsh_view_filter(stream::gsh_stream, input::Ptr{gsh_view}, weights::Ptr{gsh_view}, desc::Ptr{gsh_filter_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_formula_describe(text::Cstring, operands::Ptr{gsh_operand}, count::Int64, desc::Ptr{gsh_formula_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_formula_run(stream::gsh_stream, text::Cstring, operands::Ptr{gsh_operand}, count::Int64, desc::Ptr{gsh_formula_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_formula_evaluate(stream::gsh_stream, text::Cstring, operands::Ptr{gsh_operand}, count::Int64, desc::Ptr{gsh_formula_desc}, out::Ptr{gsh_view})::Int32
@@ -545,11 +588,6 @@ end
 @declare gsh_python_get_stream(callable::Ptr{Cvoid}, native::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_python_raise()::Cvoid
 @declare gsh_python_release(id::UInt64)::Cvoid
-@declare gsh_resample_set_cval(desc::Ptr{gsh_resample_desc}, value::Ptr{gsh_number})::Int32
-@declare gsh_view_affine_transform(stream::gsh_stream, input::Ptr{gsh_view}, matrix::Ptr{Float64}, offset::Ptr{Float64}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
-@declare gsh_view_transform(stream::gsh_stream, input::Ptr{gsh_view}, matrix::Ptr{gsh_view}, offset::Ptr{gsh_view}, axes::Int32, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
-@declare gsh_view_map_coordinates(stream::gsh_stream, input::Ptr{gsh_view}, coordinates::Ptr{gsh_view}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
-@declare gsh_affine_check_last_row(ndim::Int32, row::Ptr{Float64}, shape::Ptr{Int64})::Int32
 @declare gsh_view_scan(stream::gsh_stream, values::Ptr{gsh_view}, kind::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_scan_axis(stream::gsh_stream, values::Ptr{gsh_view}, kind::Int32, axis::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_view_diff(stream::gsh_stream, values::Ptr{gsh_view}, order::Int64, out::Ptr{gsh_view})::Int32

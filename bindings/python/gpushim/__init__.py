@@ -1,6 +1,6 @@
 """The GPU through one small, stable C library, with a real CPU device beside it."""
 
-from . import _raw, sparse
+from . import _raw, ndimage, sparse
 from ._aligned import empty_aligned, realign
 from ._arithmetic import clip, evaluate, where
 from ._array import Array
@@ -104,6 +104,7 @@ __all__ = [
     "max",
     "mean",
     "min",
+    "ndimage",
     "norm",
     "prod",
     "realign",

@@ -98,6 +98,32 @@ GSH_DLPACK_UNVERSIONED = 1
 GSH_DLPACK_NO_WAIT = 2
 GSH_DLPACK_COPIED = 4
 GSH_DLPACK_AS_CPU = 8
+GSH_EXTEND_CONSTANT = 0
+GSH_EXTEND_GRID_CONSTANT = 1
+GSH_EXTEND_NEAREST = 2
+GSH_EXTEND_MIRROR = 3
+GSH_EXTEND_REFLECT = 4
+GSH_EXTEND_WRAP = 5
+GSH_EXTEND_GRID_WRAP = 6
+GSH_RESAMPLE_NO_PREFILTER = 1
+GSH_RESAMPLE_ONE_BASED = 2
+GSH_APPLY_CORRELATE_1D = 1
+GSH_APPLY_CONVOLVE_1D = 2
+GSH_APPLY_CORRELATE = 3
+GSH_APPLY_CONVOLVE = 4
+GSH_APPLY_GAUSSIAN = 5
+GSH_APPLY_GAUSSIAN_GRADIENT_MAGNITUDE = 6
+GSH_APPLY_GAUSSIAN_LAPLACE = 7
+GSH_APPLY_UNIFORM = 8
+GSH_APPLY_SOBEL = 9
+GSH_APPLY_PREWITT = 10
+GSH_APPLY_LAPLACE = 11
+GSH_APPLY_MINIMUM = 12
+GSH_APPLY_MAXIMUM = 13
+GSH_APPLY_MEDIAN = 14
+GSH_APPLY_RANK = 15
+GSH_APPLY_PERCENTILE = 16
+GSH_NO_AXES = -1
 GSH_FORMULA_MAX_LENGTH = 16384
 GSH_FORMULA_MAX_DEPTH = 100
 GSH_FORMULA_MAX_OPERANDS = 64
@@ -121,15 +147,6 @@ GSH_ARGUMENT_SURFACE = 10
 GSH_ACCESS_READ = 1
 GSH_ACCESS_WRITE = 2
 GSH_ACCESS_READ_WRITE = 3
-GSH_EXTEND_CONSTANT = 0
-GSH_EXTEND_GRID_CONSTANT = 1
-GSH_EXTEND_NEAREST = 2
-GSH_EXTEND_MIRROR = 3
-GSH_EXTEND_REFLECT = 4
-GSH_EXTEND_WRAP = 5
-GSH_EXTEND_GRID_WRAP = 6
-GSH_RESAMPLE_NO_PREFILTER = 1
-GSH_RESAMPLE_ONE_BASED = 2
 GSH_SCAN_INCLUSIVE = 0
 GSH_SCAN_EXCLUSIVE = 1
 GSH_REDUCE_SUM = 0
@@ -219,6 +236,20 @@ class gsh_number(c.Structure):
     _fields_ = [("real", c.c_double), ("imaginary", c.c_double), ("rest", c.c_double)]
 
 
+class gsh_resample_desc(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("mode", c.c_int32), ("flags", c.c_int32),
+        ("cval", c.c_double * 2), ("cval_magnitude", c.c_uint64)]
+
+
+class gsh_filter_desc(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("kind", c.c_int32), ("numbering", c.c_int32),
+        ("isotropic", c.c_int32), ("axis_count", c.c_int32), ("axes", c.c_int32 * 8),
+        ("mode", c.c_int32 * 8), ("order", c.c_int32 * 8), ("size", c.c_int64 * 8),
+        ("origin", c.c_int64 * 8), ("sigma", c.c_double * 8), ("truncate", c.c_double),
+        ("percentile", c.c_double), ("rank", c.c_int64), ("cval", c.c_double * 2),
+        ("cval_magnitude", c.c_uint64)]
+
+
 class gsh_operand(c.Structure):
     _fields_ = [("name", c.c_char_p), ("view", P(gsh_view)), ("kind", c.c_int32),
         ("reserved", c.c_int32), ("number", gsh_number)]
@@ -264,11 +295,6 @@ class gsh_python_api(c.Structure):
         ("error_fetch", c.c_void_p), ("error_restore", c.c_void_p),
         ("capsule_is_valid", c.c_void_p), ("capsule_get_pointer", c.c_void_p), ("call", c.c_void_p),
         ("long_as_pointer", c.c_void_p)]
-
-
-class gsh_resample_desc(c.Structure):
-    _fields_ = [("struct_size", c.c_int64), ("mode", c.c_int32), ("flags", c.c_int32),
-        ("cval", c.c_double * 2), ("cval_magnitude", c.c_uint64)]
 
 
 class gsh_csr_desc(c.Structure):
@@ -411,6 +437,19 @@ gsh_dlpack_import = declare("gsh_dlpack_import", c.c_int32, gsh_stream, c.c_void
 gsh_number_convert = declare("gsh_number_convert", c.c_int32, P(gsh_number), c.c_int32, c.c_void_p)
 gsh_view_get_numbers = declare("gsh_view_get_numbers", c.c_int32, P(gsh_view), c.c_int64,
     P(gsh_number))
+gsh_resample_set_cval = declare("gsh_resample_set_cval", c.c_int32, P(gsh_resample_desc),
+    P(gsh_number))
+gsh_view_affine_transform = declare("gsh_view_affine_transform", c.c_int32, gsh_stream, P(gsh_view),
+    P(c.c_double), P(c.c_double), c.c_int32, P(gsh_resample_desc), P(gsh_view))
+gsh_view_transform = declare("gsh_view_transform", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view),
+    P(gsh_view), c.c_int32, c.c_int32, P(gsh_resample_desc), P(gsh_view))
+gsh_view_map_coordinates = declare("gsh_view_map_coordinates", c.c_int32, gsh_stream, P(gsh_view),
+    P(gsh_view), c.c_int32, P(gsh_resample_desc), P(gsh_view))
+gsh_affine_check_last_row = declare("gsh_affine_check_last_row", c.c_int32, c.c_int32,
+    P(c.c_double), P(c.c_int64))
+gsh_filter_set_cval = declare("gsh_filter_set_cval", c.c_int32, P(gsh_filter_desc), P(gsh_number))
+gsh_view_filter = declare("gsh_view_filter", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view),
+    P(gsh_filter_desc), P(gsh_view))
 gsh_formula_describe = declare("gsh_formula_describe", c.c_int32, c.c_char_p, P(gsh_operand),
     c.c_int64, P(gsh_formula_desc), P(gsh_view))
 gsh_formula_run = declare("gsh_formula_run", c.c_int32, gsh_stream, c.c_char_p, P(gsh_operand),
@@ -479,16 +518,6 @@ gsh_python_connect = declare("gsh_python_connect", c.c_int32, P(gsh_python_api),
 gsh_python_get_stream = declare("gsh_python_get_stream", c.c_int32, c.c_void_p, P(c.c_void_p))
 gsh_python_raise = declare("gsh_python_raise", None)
 gsh_python_release = declare("gsh_python_release", None, c.c_uint64)
-gsh_resample_set_cval = declare("gsh_resample_set_cval", c.c_int32, P(gsh_resample_desc),
-    P(gsh_number))
-gsh_view_affine_transform = declare("gsh_view_affine_transform", c.c_int32, gsh_stream, P(gsh_view),
-    P(c.c_double), P(c.c_double), c.c_int32, P(gsh_resample_desc), P(gsh_view))
-gsh_view_transform = declare("gsh_view_transform", c.c_int32, gsh_stream, P(gsh_view), P(gsh_view),
-    P(gsh_view), c.c_int32, c.c_int32, P(gsh_resample_desc), P(gsh_view))
-gsh_view_map_coordinates = declare("gsh_view_map_coordinates", c.c_int32, gsh_stream, P(gsh_view),
-    P(gsh_view), c.c_int32, P(gsh_resample_desc), P(gsh_view))
-gsh_affine_check_last_row = declare("gsh_affine_check_last_row", c.c_int32, c.c_int32,
-    P(c.c_double), P(c.c_int64))
 gsh_view_scan = declare("gsh_view_scan", c.c_int32, gsh_stream, P(gsh_view), c.c_int32, P(gsh_view))
 gsh_view_scan_axis = declare("gsh_view_scan_axis", c.c_int32, gsh_stream, P(gsh_view), c.c_int32,
     c.c_int32, P(gsh_view))

@@ -25,7 +25,7 @@ LAYERS = [
     ["ops"],
     ["ops/formula"],
     ["ops/resample", "ops/scan"],
-    ["ops/select", "ops/sort"],
+    ["ops/filter", "ops/select", "ops/sort"],
     ["ops/sparse"],
     ["ops/precondition"],
     ["ops/solve"],

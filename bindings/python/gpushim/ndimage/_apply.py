@@ -1,0 +1,63 @@
+"""The one C call behind every filter."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import TYPE_CHECKING, Any
+
+from .. import _raw as raw
+from .._buffer import input_view
+from .._calls import as_float
+from .._layout import as_integer
+from .._numbers import as_number
+from .._operation import Operation
+from ._arguments import BadValueError, array_in, as_mode, check, for_each_axis, result_dtype
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .._operation import DeviceLike
+    from .._stream import StreamLike
+
+
+def describe(
+    kind: int, axes: list[int], mode: object, cval: object, **settings: object
+) -> raw.gsh_filter_desc:
+    """`mode`, and each of `size`, `origin`, `sigma` and `order`, is one value or one per axis."""
+    desc = raw.gsh_filter_desc(ctypes.sizeof(raw.gsh_filter_desc), kind)
+    count = len(axes)
+    desc.axis_count = count or raw.GSH_NO_AXES
+    desc.axes[:count] = axes
+    desc.mode[:count] = [as_mode(each) for each in for_each_axis(mode, count, "mode")]
+    for name, given in settings.items():
+        read = as_float if name == "sigma" else as_integer
+        values = [read(each, name) for each in for_each_axis(given, count, name)]
+        # ctypes would wrap it around.
+        if name == "order" and any(abs(value) >= 2**31 for value in values):
+            raise BadValueError(f"order {given} is out of range", "GSH_OUT_OF_RANGE")
+        getattr(desc, name)[:count] = values
+    if isinstance(cval, float):
+        desc.cval[0] = cval
+    else:
+        check(raw.gsh_filter_set_cval(desc, as_number(cval, "cval must be one number")))
+    return desc
+
+
+def apply(
+    input: object,
+    weights: object,
+    output: object,
+    describe_for: Callable[[int], raw.gsh_filter_desc],
+    device: DeviceLike,
+    stream: StreamLike,
+) -> Any:
+    """`weights` is None where there are none. `describe_for` takes the input's number of axes."""
+    given = (input,) if weights is None else (input, weights)
+    with Operation(*given, out=array_in(output), device=device, stream=stream) as op:
+        source, *window = op.inputs
+        is_complex = any(each.dtype.kind == "c" for each in window)
+        dtype = result_dtype(source.dtype, output, is_complex, stacklevel=4)
+        result, target = op.output(source.shape, dtype)
+        views = input_view(source), input_view(window[0]) if window else None
+        check(raw.gsh_view_filter(op.queue, *views, describe_for(len(source.shape)), target))
+    return result

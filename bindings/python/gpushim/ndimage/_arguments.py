@@ -1,0 +1,109 @@
+"""SciPy's conventions for modes, axes, outputs and errors, which all of ndimage shares."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .. import _raw as raw
+from .._calls import Choices, failure
+from .._dtypes import as_dtype
+from .._errors import ArgumentError, ArgumentTypeError
+from .._layout import as_integer
+
+_MODES = {name.replace("_", "-"): value for value, name in Choices("extend").names.items()} | {
+    "grid-mirror": raw.GSH_EXTEND_REFLECT
+}
+
+
+class BadValueError(ArgumentError, RuntimeError):
+    """For a bad value SciPy raises ValueError in some places and RuntimeError in others."""
+
+
+class BadTypeError(ArgumentTypeError, ValueError, RuntimeError):
+    """For a bad type it raises either of those, or TypeError."""
+
+
+class BadAxisError(BadValueError, np.exceptions.AxisError):
+    """For an axis that is not there it raises NumPy's error."""
+
+
+def check(status: int) -> None:
+    """As the package's own `check`, with errors that code written for SciPy catches."""
+    if status:
+        error = failure(status)
+        kind = {ArgumentError: BadValueError, ArgumentTypeError: BadTypeError}.get(type(error))
+        raise kind(str(error), error.status) if kind else error
+
+
+def as_mode(mode: object) -> int:
+    if not isinstance(mode, str) or mode not in _MODES:
+        raise BadValueError(f"mode must be one of {', '.join(map(repr, _MODES))}, not {mode!r}")
+    return _MODES[mode]
+
+
+def as_axis(axis: object, ndim: int, what: str = "axis") -> int:
+    """Gives an axis that may count from the end as one that does not."""
+    number = as_integer(axis, what)
+    if not -ndim <= number < ndim:
+        raise BadAxisError(
+            f"{what} {number} is out of range for an input of {ndim} axes", "GSH_OUT_OF_RANGE"
+        )
+    return number % ndim
+
+
+def as_axes(axes: object, ndim: int) -> list[int]:
+    """Reads one axis, several, or None for all."""
+    if axes is None:
+        return list(range(ndim))
+    try:
+        numbers = [as_axis(axis, ndim, "axes") for axis in (axes if is_many(axes) else [axes])]  # type: ignore[attr-defined]
+    except ArgumentTypeError:
+        raise BadTypeError(f"axes must be an integer, integers or None, not {axes!r}") from None
+    if len(set(numbers)) < len(numbers):
+        raise BadValueError(f"axes must be unique, not {axes!r}")
+    return numbers
+
+
+def is_many(given: object) -> bool:
+    return (
+        isinstance(given, Iterable) and not isinstance(given, str) and getattr(given, "ndim", 1) > 0
+    )
+
+
+def for_each_axis(given: Any, count: int, what: str) -> list[Any]:
+    """Reads one value for all of `count` axes, or one for each."""
+    values = list(given) if is_many(given) else [given] * count
+    if len(values) != count:
+        raise BadValueError(
+            f"{what} must be one value, or one for each of {count} axes, not {len(values)}",
+            "GSH_SHAPE_MISMATCH",
+        )
+    return values
+
+
+def array_in(output: object) -> object:
+    """Gives `output` if it is an array, and None if it is an element type."""
+    return None if isinstance(output, (str, type, np.dtype)) else output
+
+
+def result_dtype(
+    source: np.dtype[Any], output: Any, is_complex: bool = False, stacklevel: int = 3
+) -> np.dtype[Any]:
+    """Gives the type of a new result, which is complex if `source` or `is_complex` says so."""
+    is_named = output is not None and array_in(output) is None
+    dtype = as_dtype(output) if is_named else source
+    if dtype.kind == "c" or not (is_complex or source.kind == "c"):
+        return dtype
+    promoted = np.promote_types(dtype, np.complex64)
+    if isinstance(output, str):
+        raise BadTypeError(f"the result is complex, so output must have complex dtype, not {dtype}")
+    if is_named:
+        warnings.warn(
+            f"promoting specified output dtype to complex: it is {promoted}, not {dtype}",
+            stacklevel=stacklevel,
+        )
+    return promoted

@@ -1,0 +1,5 @@
+core_sources += files(
+  'filter.c',
+  'request.c',
+  'run.c',
+)

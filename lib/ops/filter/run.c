@@ -1,0 +1,38 @@
+#include "run.h"
+
+#include <base/error.h>
+#include <ops/operand.h>
+
+static bool is_separable(const filter_request *call) {
+    if (call->kind == GSH_APPLY_MINIMUM || call->kind == GSH_APPLY_MAXIMUM)
+        return !call->weights;
+    return call->kind != GSH_APPLY_CORRELATE && call->kind != GSH_APPLY_RANK;
+}
+
+/* The spans are plain, on the device, apart and not empty. */
+static gsh_status run_plain(stream *queue, const filter_request *call, const span *input,
+                            const span *out) {
+    if (is_separable(call))
+        return fail(GSH_NOT_SUPPORTED, "separable filters are not supported");
+
+    return fail(GSH_NOT_SUPPORTED, "filters with a footprint are not supported");
+}
+
+gsh_status filter_run(stream *queue, const filter_request *call, const span *input,
+                      const span *out) {
+    HELD span source = {0};
+    HELD span target = {0};
+    TRY(operand_input(queue, input, "input", &source));
+    TRY(operand_output(queue, out, "output", &source, &target));
+    if (span_count(&target) == 0)
+        return GSH_OK;
+    TRY(run_plain(queue, call, &source, &target));
+    return operand_finish(queue, out, &target);
+}
+
+int64_t filter_measure_scratch(const filter_request *call, const span *input, const span *out) {
+    if (is_separable(call))
+        return 0;
+
+    return 0;
+}

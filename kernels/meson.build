@@ -4,6 +4,7 @@ kernel_files = [
   'formula/formula_complex',
   'formula/formula_narrow',
   'formula/formula_wide',
+  'resample/general',
   'resample/interpolate',
   'resample/prefilter',
   'resample/texture',

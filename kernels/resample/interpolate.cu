@@ -1,5 +1,4 @@
-/* Evaluates a spline on an affine grid, or at given points. There are three kinds of kernel:
- * - `general` takes any type, order and size, and works in double.
+/* Evaluates a spline on an affine grid, or at given points. There are two kinds of kernel:
  * - `dense` first makes the outputs in the interior of a grid of floats or doubles, in that type.
  * - `fixed` does that for floats and an affine map, with positions in fixed point, because most
  *   GPUs are slow at doubles. */
@@ -113,29 +112,6 @@ __device__ __forceinline__ void finish(const interpolate_arguments &job, const r
     }
 }
 
-template <int Ndim>
-__device__ __forceinline__ void mark_gaps(const interpolate_arguments &job, const run &mine) {
-    const bool cval_is_gap = !isfinite(job.cval) || is_marker(job.cval, job.gaps_of->is_huge);
-    ROLLED
-    for (int k = 0; k < mine.count; k++) {
-        double at[Ndim];
-        locate<void, Ndim>(job, mine, k, at);
-        const origin from = approach_grid<1, Ndim>(job, at);
-        double gap = from == origin::cval && cval_is_gap ? job.cval : 0;
-        if (from == origin::samples) {
-            snap<Ndim>(job, at);
-            gap = gap_value<Ndim>(job, at);
-        }
-        if (gap != 0)
-            store(job, out_index(job, mine, k), gap);
-    }
-}
-
-template <class Element, int Order, int Ndim>
-__device__ __forceinline__ void general(const interpolate_arguments &job, const run &mine) {
-    finish<Element, Order, Ndim>(job, mine, all_of(mine));
-}
-
 template <class Real, int Order, int Ndim>
 __device__ __forceinline__ void dense(const interpolate_arguments &job, const run &mine) {
     constexpr int before = Order / 2, after = Order - before;
@@ -235,7 +211,6 @@ __device__ __forceinline__ void fixed(const interpolate_arguments &job, const ru
  * spills is outside its main loop. */
 constexpr int LINEAR_REGISTERS = 48, OTHER_REGISTERS = 64;
 
-#define RUN_general(order, ndim) general<void, order, ndim>
 #define RUN_dense_float32(order, ndim) dense<float, order, ndim>
 #define RUN_dense_float64(order, ndim) dense<double, order, ndim>
 #define RUN_fixed(order, ndim) fixed<float, order, ndim>
@@ -251,15 +226,3 @@ constexpr int LINEAR_REGISTERS = 48, OTHER_REGISTERS = 64;
     }
 
 INTERPOLATE_KERNELS(DEFINE_INTERPOLATION)
-
-/* Most data has no gaps, and a few blocks find that out sooner than one for each tile. */
-#define DEFINE_GAPS(ndim)                                                                          \
-    DEFINE_KERNEL(interpolate_gaps_##ndim##d) {                                                    \
-        if (job.gaps_of->has_gaps)                                                                 \
-            for (unsigned block = blockIdx.x; block < job.blocks; block += gridDim.x)              \
-                mark_gaps<ndim>(job, find_run(job, block));                                        \
-    }
-
-DEFINE_GAPS(1)
-DEFINE_GAPS(2)
-DEFINE_GAPS(3)

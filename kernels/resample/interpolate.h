@@ -2,16 +2,7 @@
 #ifndef KERNELS_RESAMPLE_INTERPOLATE_H
 #define KERNELS_RESAMPLE_INTERPOLATE_H
 
-#include "prefilter.h"
-
-/* The samples, or a spline's coefficients. Strides are in elements. */
-typedef struct spline_grid {
-    const void *data;
-    const spline_survey *survey; /* null unless they come from the prefilter */
-    int64_t extent[3], stride[3];
-    int32_t dtype;
-    int32_t margin; /* the index of the input's first element along each axis */
-} spline_grid;
+#include "spline_grid.h"
 
 /* One of the output's axes. */
 typedef struct output_axis {
@@ -33,8 +24,7 @@ typedef struct interpolate_arguments {
     double origin[3]; /* the position of the first output, or what is added to each point */
     double slack;     /* how far outside the grid a position still counts as on its edge */
     double cval;
-    uint64_t cval_magnitude;      /* as in gsh_resample_desc */
-    const spline_survey *gaps_of; /* for the kernels of gaps */
+    uint64_t cval_magnitude; /* as in gsh_resample_desc */
     const void *points; /* a row of `count` for each axis of the grid; null for an affine map */
     void *out;
     int64_t count;
@@ -42,7 +32,6 @@ typedef struct interpolate_arguments {
     output_axis axes[3];
     int64_t fixed_step[3]; /* the move through the grid between those outputs */
     uint32_t tiles[2];     /* the blocks along x and y */
-    uint32_t blocks;       /* in all */
     int32_t run;
     int32_t mode;
     int32_t points_dtype, out_dtype;
@@ -57,13 +46,9 @@ enum {
     INTERPOLATE_fixed
 };
 
-/* Each kernel's kind, order and number of axes. The general ones take any job. */
-#define INTERPOLATE_GENERAL(X, order) X(general, order, 1) X(general, order, 2) X(general, order, 3)
+/* Each kernel's kind, order and number of axes. general.h has those for any other job. */
 #define INTERPOLATE_QUICK(X, kind) X(kind, 1, 2) X(kind, 1, 3) X(kind, 3, 2) X(kind, 3, 3)
 #define INTERPOLATE_KERNELS(X)                                                                     \
-    INTERPOLATE_GENERAL(X, 0)                                                                      \
-    INTERPOLATE_GENERAL(X, 1)                                                                      \
-    INTERPOLATE_GENERAL(X, 3)                                                                      \
     INTERPOLATE_QUICK(X, dense_float32)                                                            \
     INTERPOLATE_QUICK(X, dense_float64)                                                            \
     INTERPOLATE_QUICK(X, fixed)
@@ -71,10 +56,5 @@ enum {
 #define DECLARE_INTERPOLATION(kind, order, ndim)                                                   \
     DECLARE_KERNEL(interpolate_##kind##_##order##_##ndim##d, interpolate_arguments)
 INTERPOLATE_KERNELS(DECLARE_INTERPOLATION)
-
-/* These store only the outputs that a gap reaches, and take any number of blocks. */
-DECLARE_KERNEL(interpolate_gaps_1d, interpolate_arguments)
-DECLARE_KERNEL(interpolate_gaps_2d, interpolate_arguments)
-DECLARE_KERNEL(interpolate_gaps_3d, interpolate_arguments)
 
 #endif

@@ -2,24 +2,10 @@
 #ifndef KERNELS_RESAMPLE_PREFILTER_H
 #define KERNELS_RESAMPLE_PREFILTER_H
 
-#include <kernels/builtin.h>
-
-/* A coefficient c stands for level + c * SPLINE_SCALE. The level spares a constant offset from
- * costing precision. It is no larger than any sample, so taking it away swamps none of them. The
- * scale keeps the filter's gain from overflowing. */
-enum { SPLINE_SCALE = 256 };
+#include "spline_grid.h"
 
 /* The size of the prefilter's sums from which it looks for markers of missing data. */
 #define SPLINE_SUSPECT 2e31
-
-/* What the prefilter learns of the data. A gap is a sample that is NaN, infinite, or a marker
- * of missing data; see spline_gaps.cuh. */
-typedef struct spline_survey {
-    double guess; /* the level as a few samples suggest it */
-    double level;
-    int32_t has_gaps; /* or may have */
-    int32_t is_huge;  /* the data itself is of a size at which float32's limit marks nothing */
-} spline_survey;
 
 /* A thread filters one chunk of one line. Long chunks are stored 16 bytes at a time. */
 enum { PREFILTER_LONG_CHUNK = 32, PREFILTER_SHORT_CHUNK = 4 };

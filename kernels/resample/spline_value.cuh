@@ -1,12 +1,10 @@
-/* The value of a spline at any position, with every rule for the edges. */
+/* The value of a spline of order 0, 1 or 3 at any position, with every rule for the edges. */
 #ifndef KERNELS_RESAMPLE_SPLINE_VALUE_CUH
 #define KERNELS_RESAMPLE_SPLINE_VALUE_CUH
 
-#include "spline_gaps.cuh"
+#include "spline_axis.cuh"
 #include "spline_interior.cuh"
-#include <kernels/edges.cuh>
 
-#include <kernels/covers.h>
 #include <type_traits>
 
 namespace {
@@ -32,47 +30,6 @@ __device__ __forceinline__ void with_element(const spline_grid &grid, Function f
         with_type(grid.dtype, grid.data, function);
     else
         function(static_cast<const Element *>(grid.data));
-}
-
-COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
-
-/* Brings a finite position outside an axis of n to within a sample of it, in a mode that repeats.
- * The side on which each seam falls decides ties of order 0, and is SciPy's. */
-__device__ __noinline__ double fold_position(int mode, double at, double n) {
-    if (n == 1)
-        return 0;
-    const bool wraps = mode == GSH_EXTEND_WRAP || mode == GSH_EXTEND_GRID_WRAP;
-    const double repeated = mode == GSH_EXTEND_REFLECT || mode == GSH_EXTEND_GRID_WRAP ? 1 : 0;
-    const double reach = n - 1 + repeated, period = wraps ? reach : 2 * reach;
-    const double rest = fabs(at) < period ? fabs(at) : fmod(fabs(at), period);
-    if (wraps)
-        return at < 0 ? period - rest : rest;
-    if (at < 0)
-        return rest > reach ? period - rest : rest - repeated;
-    return rest >= n ? period - rest - repeated : rest;
-}
-
-/* Moves a position that is outside an axis close to it. False if the value there is just cval. */
-template <int Order>
-__device__ __forceinline__ bool approach(const interpolate_arguments &job, int axis, double &at) {
-    const double n = double(job.grid.extent[axis]), edge = at < 0 ? 0 : n - 1;
-    const bool jumps = job.mode == GSH_EXTEND_CONSTANT || job.mode == GSH_EXTEND_WRAP;
-    if (jumps && fabs(at - edge) <= job.slack) {
-        at = edge;
-        return true;
-    }
-    if (job.mode == GSH_EXTEND_NEAREST) {
-        at = at > -2 ? (at < n + 1 ? at : n + 1) : -2;
-        return true;
-    }
-    if (job.mode == GSH_EXTEND_GRID_CONSTANT && Order == 0)
-        return at + 0.5 >= 0 && at + 0.5 < n;
-    if (job.mode == GSH_EXTEND_GRID_CONSTANT)
-        return at >= -(Order + 1) / 2.0 && at < n - 1 + (Order + 1) / 2.0;
-    if (job.mode == GSH_EXTEND_CONSTANT || !isfinite(at))
-        return false;
-    at = fold_position(job.mode, at, n);
-    return true;
 }
 
 template <int Order>
@@ -145,23 +102,17 @@ __device__ __forceinline__ double blend_rows(const spline_grid &grid, const axis
     }
 }
 
-/* Where a position's value comes from. */
-enum class origin { samples, cval, nowhere };
-
 /* Brings any position close to the grid, if its value comes from the samples. */
 template <int Order, int Ndim>
 __device__ __forceinline__ origin approach_grid(const interpolate_arguments &job, double *at) {
-    bool is_cval = false;
+    origin from = origin::samples;
     UNROLLED
     for (int axis = 0; axis < Ndim; axis++) {
-        if (at[axis] >= 0 && at[axis] <= double(job.grid.extent[axis] - 1))
-            continue;
-        if (Order > 0 && !isfinite(at[axis]) &&
-            (job.mode == GSH_EXTEND_NEAREST || job.mode == GSH_EXTEND_GRID_CONSTANT))
-            return origin::nowhere;
-        is_cval |= !approach<Order>(job, axis, at[axis]);
+        const origin own =
+            approach_axis(job.mode, Order, double(job.grid.extent[axis]), job.slack, at[axis]);
+        from = own > from ? own : from;
     }
-    return is_cval ? origin::cval : origin::samples;
+    return from;
 }
 
 /* Makes whole the coordinates that miss an index by a rounding error, and tells whether any did. */
@@ -169,12 +120,8 @@ template <int Ndim>
 __device__ __forceinline__ bool snap(const interpolate_arguments &job, double *at) {
     bool has_moved = false;
     UNROLLED
-    for (int axis = 0; axis < Ndim; axis++) {
-        const double whole = rint(at[axis]);
-        const bool moves = whole != at[axis] && fabs(whole - at[axis]) <= job.slack;
-        at[axis] = moves ? whole : at[axis];
-        has_moved |= moves;
-    }
+    for (int axis = 0; axis < Ndim; axis++)
+        has_moved |= snap_position(at[axis], job.slack);
     return has_moved;
 }
 
@@ -192,34 +139,6 @@ __device__ __forceinline__ integer nearest_integer(const interpolate_arguments &
     const uint64_t bits = static_cast<const uint64_t *>(job.grid.data)[offset];
     const bool is_negative = job.grid.dtype == GSH_INT64 && int64_t(bits) < 0;
     return {is_negative ? -bits : bits, is_negative};
-}
-
-/* What the gaps among a position's nearest samples make of it, or 0 if none has weight. A marker
- * is given as it is, so that it still marks, but it yields to NaN and infinity. */
-template <int Ndim>
-__device__ __forceinline__ double gap_value(const interpolate_arguments &job, const double *at) {
-    axis_taps<1> taps[Ndim];
-    UNROLLED
-    for (int axis = 0; axis < Ndim; axis++)
-        find_taps(job, axis, at[axis], taps[axis]);
-    double values[1 << Ndim], gap = 0;
-    with_element<void>(job.grid, [&](auto *data) { gather<1, Ndim>(taps, data, values); });
-    UNROLLED
-    for (int corner = 0; corner < 1 << Ndim; corner++) {
-        bool has_weight = true, is_outside = false;
-        UNROLLED
-        for (int axis = 0; axis < Ndim; axis++) {
-            const int side = corner >> (Ndim - 1 - axis) & 1;
-            has_weight &= taps[axis].weights[side] != 0;
-            is_outside |= (taps[axis].outside >> side & 1) != 0;
-        }
-        const double value = is_outside ? job.cval : values[corner];
-        if (has_weight && !isfinite(value))
-            gap += value;
-        else if (has_weight && gap == 0 && is_marker(value, job.gaps_of->is_huge))
-            gap = value;
-    }
-    return gap;
 }
 
 /* For a position close to a grid of any size. `Element` is the grid's type, or void for any. */

@@ -36,7 +36,7 @@ gsh_status gsh_affine_check_last_row(int32_t ndim, const double *row, const int6
 
 /* A matrix and an offset as the caller wrote them, in the caller's order of axes. */
 typedef struct written_map {
-    double matrix[AFFINE_MAX_NDIM + 1][AFFINE_MAX_NDIM + 1], offset[AFFINE_MAX_NDIM];
+    double matrix[GSH_MAX_NDIM + 1][GSH_MAX_NDIM + 1], offset[GSH_MAX_NDIM];
     int32_t rows, columns;
     bool is_fortran, is_homogeneous, has_last_row;
 } written_map;
@@ -96,8 +96,10 @@ static gsh_status read_matrix(const gsh_view *view, written_map *map) {
 static gsh_status read_offset(const gsh_view *view, written_map *map) {
     HELD span given = {0};
     TRY(resolve_real(view, "offset", &given));
-    /* The counts are primes or 1, so that many values are a vector, a row or a column. */
-    if (given.ndim > 0 && span_count(&given) != map->rows)
+    bool is_line = false;
+    for (int32_t axis = 0; axis < given.ndim; axis++)
+        is_line |= given.shape[axis] == map->rows;
+    if (given.ndim > 0 && !(is_line && span_count(&given) == map->rows))
         return fail(GSH_SHAPE_MISMATCH, "offset must be one number or %d, not %s %s", map->rows,
                     map->is_fortran ? "size" : "shape", size_text(&given, map->is_fortran).chars);
     for (int32_t row = 0; row < map->rows; row++) {
@@ -117,7 +119,7 @@ static gsh_status read_views(const given_map *given, written_map *map) {
 }
 
 static gsh_status check_last_row(const written_map *map, const int64_t *shape) {
-    int64_t extents[AFFINE_MAX_NDIM];
+    int64_t extents[GSH_MAX_NDIM];
     for (int32_t axis = 0; axis < map->columns; axis++)
         extents[axis] = shape[map->is_fortran ? map->columns - 1 - axis : axis];
     return gsh_affine_check_last_row(map->columns, map->matrix[map->rows], extents);

@@ -4,11 +4,9 @@
 
 #include <gpushim.h>
 
-enum { AFFINE_MAX_NDIM = 3 };
-
 /* Finite, with the slowest axis first, and for indices that count from 0. */
 typedef struct affine {
-    double matrix[AFFINE_MAX_NDIM][AFFINE_MAX_NDIM], offset[AFFINE_MAX_NDIM];
+    double matrix[GSH_MAX_NDIM][GSH_MAX_NDIM], offset[GSH_MAX_NDIM];
 } affine;
 
 /* The arguments of gsh_view_affine_transform, or else those of gsh_view_transform. */
@@ -19,7 +17,7 @@ typedef struct given_map {
 } given_map;
 
 /* The input has `rows` axes and the output `columns`, whose extents are `shape`. Both counts are
- * from 1 to AFFINE_MAX_NDIM. */
+ * from 1 to GSH_MAX_NDIM. */
 gsh_status affine_read(const given_map *given, int32_t rows, int32_t columns, const int64_t *shape,
                        affine *out);
 

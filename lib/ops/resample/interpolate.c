@@ -5,8 +5,6 @@
 #include <base/integers.h>
 #include <core/device/builtin.h>
 #include <core/device/device.h>
-#include <float.h>
-#include <kernels/covers.h>
 #include <math.h>
 
 enum { THREADS = 256, CUDA_MAX_BLOCK_Z = 64 };
@@ -21,24 +19,6 @@ typedef struct tile {
  * rows, and a block's outputs are a compact box. The CPU's threads run along rows. */
 static const tile GPU_TILE = {16, 8, 16};
 static const tile CPU_TILE = {16, 16, INTERPOLATE_MAX_RUN};
-
-/* For spline.h's parts of a type too. */
-COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
-COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
-
-static bool is_byte(int32_t dtype) {
-    return dtype == GSH_INT8 || dtype == GSH_UINT8;
-}
-
-int32_t working_dtype(const resampling *call) {
-    const int32_t input = part_dtype(call->input.dtype), out = part_dtype(call->out.dtype);
-    bool holds_input = input == GSH_FLOAT32 || dtype_of(input)->size <= 2;
-    for (int32_t part = 0; part < 2 && call->mode == GSH_EXTEND_GRID_CONSTANT; part++)
-        holds_input &= !isfinite(call->cval[part]) || fabs(call->cval[part]) <= FLT_MAX;
-    const bool suits_out =
-        out == GSH_FLOAT32 || out == GSH_FLOAT16 || (is_byte(input) && is_byte(out));
-    return holds_input && suits_out ? GSH_FLOAT32 : GSH_FLOAT64;
-}
 
 /* The output's axes, fastest first. Points have no shape that says anything about the grid. */
 static void describe_axes(const resampling *call, output_axis *axes) {
@@ -98,30 +78,9 @@ static gsh_status plan_launch(tile wanted, interpolate_arguments *job, launch_sh
                     (long long)job->count);
     job->tiles[0] = (uint32_t)across;
     job->tiles[1] = (uint32_t)down;
-    job->blocks = (uint32_t)blocks;
     job->run = wanted.run;
     *shape = (launch_shape){.grid = {(uint32_t)blocks, 1, 1}, .block = {x, y, z}};
     return GSH_OK;
-}
-
-/* The relative error of the user's positions. A matrix may have been computed in float32. */
-static double position_error(const resampling *call) {
-    bool is_single = call->points.ndim == 0 || call->points.dtype == GSH_FLOAT32;
-    for (int32_t row = 0; row < SPLINE_MAX_NDIM; row++)
-        for (int32_t column = 0; column < SPLINE_MAX_NDIM; column++)
-            is_single &= (float)call->matrix[row][column] == call->matrix[row][column];
-    return is_single ? FLT_EPSILON : 16 * DBL_EPSILON;
-}
-
-/* A cosine that should be 0 is multiplied by indices along other axes, so all extents count. An
- * empty input has no edge to be near. */
-static double slack_of(const resampling *call) {
-    double size = 0;
-    for (int32_t axis = 0; axis < call->input.ndim; axis++)
-        size += (double)call->input.shape[axis];
-    for (int32_t axis = 0; call->points.ndim == 0 && axis < call->out.ndim; axis++)
-        size += (double)call->out.shape[axis];
-    return span_count(&call->input) ? fmin(size * position_error(call), INTERPOLATE_MAX_SLACK) : -1;
 }
 
 /* Sets the steps in fixed point, unless a position would not fit. */
@@ -159,23 +118,21 @@ static int choose_kind(const resampling *call, const launch_shape *shape,
     return INTERPOLATE_dense_float32;
 }
 
-static gsh_status launch(stream *queue, const resampling *call, int32_t part,
-                         const spline_grid *grid, const spline_survey *gaps_of) {
-    const char kind = dtype_of(call->input.dtype)->kind;
+gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,
+                           const spline_grid *grid) {
     const int32_t ndim = call->input.ndim;
     const bool on_host = queue->device->backend->is_host;
     interpolate_arguments job = {.grid = *grid,
                                  .slack = slack_of(call),
                                  .cval = call->cval[part],
                                  .cval_magnitude = call->cval_magnitude,
-                                 .gaps_of = gaps_of,
                                  .points = call->points.data,
                                  .out = part_data(&call->out, part),
                                  .count = span_count(&call->out),
                                  .mode = call->mode,
                                  .points_dtype = call->points.dtype,
                                  .out_dtype = part_dtype(call->out.dtype),
-                                 .is_signed = kind != 'b' && kind != 'u',
+                                 .is_signed = can_be_negative(call->input.dtype),
                                  .out_parts = count_parts(call->out.dtype)};
     for (int32_t axis = 0; axis < ndim; axis++)
         job.origin[axis] = call->offset[axis] + grid->margin;
@@ -183,24 +140,8 @@ static gsh_status launch(stream *queue, const resampling *call, int32_t part,
     order_axes(on_host, ndim, job.axes);
     launch_shape shape;
     TRY(plan_launch(on_host ? CPU_TILE : GPU_TILE, &job, &shape));
-    if (!gaps_of)
-        return builtin_launch(queue, &shape,
-                              kernels[choose_kind(call, &shape, &job)][call->order][ndim](&job));
-    static interpolate_kernel *const gap_kernels[] = {
-        interpolate_gaps_1d_kernel, interpolate_gaps_2d_kernel, interpolate_gaps_3d_kernel};
-    shape.grid[0] = job.blocks < GAP_BLOCKS ? job.blocks : GAP_BLOCKS;
-    return builtin_launch(queue, &shape, gap_kernels[ndim - 1](&job));
-}
-
-gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,
-                           const spline_grid *grid) {
-    return launch(queue, call, part, grid, NULL);
-}
-
-gsh_status interpolate_gaps(stream *queue, const resampling *call, int32_t part,
-                            const spline_grid *samples, const spline_survey *survey) {
-    resampling linear = *call;
-    linear.order = 1;
-    linear.cval_magnitude = 0;
-    return launch(queue, &linear, part, samples, survey);
+    const int kind = choose_kind(call, &shape, &job);
+    if (kind == INTERPOLATE_general)
+        return general_run(queue, call, part, grid);
+    return builtin_launch(queue, &shape, kernels[kind][call->order][ndim](&job));
 }

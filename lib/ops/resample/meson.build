@@ -1,5 +1,6 @@
 core_sources += files(
   'affine.c',
+  'general.c',
   'interpolate.c',
   'prefilter.c',
   'resample.c',

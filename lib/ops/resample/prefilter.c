@@ -5,9 +5,10 @@
 #include <base/integers.h>
 #include <core/device/builtin.h>
 #include <core/device/device.h>
+#include <float.h>
 #include <kernels/covers.h>
 
-enum { THREADS = 128, WARP = 32 };
+enum { THREADS = 128, WARP = 32, GAP_BLOCKS = 2048 };
 
 /* SciPy's, for the modes that it cannot state as a boundary condition of the filter. */
 enum { MARGIN = 12 };
@@ -16,6 +17,22 @@ enum { MARGIN = 12 };
 enum { ALIGNMENT = 256 };
 
 COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
+
+COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
+
+static bool is_byte(int32_t dtype) {
+    return dtype == GSH_INT8 || dtype == GSH_UINT8;
+}
+
+int32_t working_dtype(const resampling *call) {
+    const int32_t input = part_dtype(call->input.dtype), out = part_dtype(call->out.dtype);
+    bool holds_input = input == GSH_FLOAT32 || dtype_of(input)->size <= 2;
+    for (int32_t part = 0; part < 2 && call->mode == GSH_EXTEND_GRID_CONSTANT; part++)
+        holds_input &= !isfinite(call->cval[part]) || fabs(call->cval[part]) <= FLT_MAX;
+    const bool suits_out =
+        out == GSH_FLOAT32 || out == GSH_FLOAT16 || (is_byte(input) && is_byte(out));
+    return holds_input && suits_out ? GSH_FLOAT32 : GSH_FLOAT64;
+}
 
 static int32_t margin_of(int32_t mode) {
     return mode == GSH_EXTEND_NEAREST || mode == GSH_EXTEND_GRID_CONSTANT ? MARGIN : 0;

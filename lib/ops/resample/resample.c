@@ -88,7 +88,7 @@ static gsh_status run_parts(stream *queue, const resampling *call, bool prefilte
             TRY(prefilter_run(queue, call, part, &scratch, &grid));
         TRY(interpolate_run(queue, call, part, &grid));
         if (prefilters && may_have_gaps(call, part))
-            TRY(interpolate_gaps(queue, call, part, &samples, grid.survey));
+            TRY(general_mark_gaps(queue, call, part, &samples, grid.survey));
     }
     return GSH_OK;
 }
@@ -148,7 +148,6 @@ static gsh_status transform(gsh_stream stream, const gsh_view *input, const give
     affine map = {0};
     TRY(affine_read(form, source.ndim, target.ndim, target.shape, &map));
     resampling given = {.input = source, .out = target};
-    _Static_assert(sizeof given.matrix == sizeof map.matrix, "a map has a spline's axes");
     memcpy(given.matrix, map.matrix, sizeof map.matrix);
     memcpy(given.offset, map.offset, sizeof map.offset);
     return resample(queue, &given, order, desc);

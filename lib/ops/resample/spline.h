@@ -5,8 +5,10 @@
 
 #include <core/memory/span.h>
 #include <kernels/resample/interpolate.h>
+#include <kernels/resample/prefilter.h>
 #include <math.h>
 
+/* Of the kernels of interpolate.h. */
 enum { SPLINE_MAX_NDIM = 3 };
 
 /* A call that has passed its checks. Its spans are plain and on the device, and `out` is not
@@ -14,7 +16,9 @@ enum { SPLINE_MAX_NDIM = 3 };
 typedef struct resampling {
     span input, out;
     span points; /* with no axes for an affine map */
-    double matrix[SPLINE_MAX_NDIM][SPLINE_MAX_NDIM], offset[SPLINE_MAX_NDIM];
+    /* out[i] = input[matrix * (i + lead) + offset]. Unlike an offset, a lead moves no tie. */
+    double matrix[GSH_MAX_NDIM][GSH_MAX_NDIM], offset[GSH_MAX_NDIM], lead[GSH_MAX_NDIM];
+    uint32_t spared; /* a bit for each axis of the input that is neither filtered nor blended */
     int32_t order, mode;
     double cval[2];
     uint64_t cval_magnitude;
@@ -30,6 +34,10 @@ static inline int32_t part_dtype(int32_t dtype) {
 
 static inline char *part_data(const span *whole, int32_t part) {
     return whole->data + (int64_t)part * dtype_of(part_dtype(whole->dtype))->size;
+}
+
+static inline bool can_be_negative(int32_t dtype) {
+    return dtype_of(dtype)->kind != 'b' && dtype_of(dtype)->kind != 'u';
 }
 
 /* A false alarm needs mending too, and a large cval can raise one. */
@@ -48,15 +56,20 @@ gsh_status prefilter_allocate(stream *queue, const resampling *call, span *scrat
 gsh_status prefilter_run(stream *queue, const resampling *call, int32_t part, const span *scratch,
                          spline_grid *grid);
 
+/* How far outside the input a position still counts as on its edge. */
+double slack_of(const resampling *call);
+
+/* For orders 0, 1 and 3, with up to SPLINE_MAX_NDIM axes on each side, none spared, and no lead. */
 gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,
                            const spline_grid *grid);
 
+/* For any call. */
+gsh_status general_run(stream *queue, const resampling *call, int32_t part,
+                       const spline_grid *grid);
+
 /* The prefilter fills in gaps. This then gives their values to just the outputs in which linear
  * interpolation of `samples` gives them weight. */
-gsh_status interpolate_gaps(stream *queue, const resampling *call, int32_t part,
-                            const spline_grid *samples, const spline_survey *survey);
-
-/* The most blocks of a kernel that has work only where the data has gaps. */
-enum { GAP_BLOCKS = 2048 };
+gsh_status general_mark_gaps(stream *queue, const resampling *call, int32_t part,
+                             const spline_grid *samples, const spline_survey *survey);
 
 #endif

@@ -1,6 +1,7 @@
 # Each file is built twice: by nvcc into a fatbin, and by the host compiler for the CPU device.
 kernel_files = [
   'copy/copy',
+  'filter/footprint',
   'formula/formula_complex',
   'formula/formula_narrow',
   'formula/formula_wide',

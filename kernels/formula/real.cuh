@@ -5,6 +5,8 @@
 
 #include "lanes.cuh"
 
+#include <kernels/casts.cuh>
+
 #ifdef GSH_CPU
 #include <gpushim/cpu/half.hpp>
 #endif
@@ -36,22 +38,6 @@ INLINE uint16_t encode_half(Real value) {
     return bits;
 }
 #endif
-
-/* NumPy leaves what does not fit to the processor. Both devices give what it gives on x86-64. */
-template <class Real>
-INLINE int32_t to_int32(Real x) {
-    return fabs(x) < Real(0x1p31) ? int32_t(x) : INT32_MIN;
-}
-
-template <class Real>
-INLINE int64_t to_int64(Real x) {
-    return fabs(x) < Real(0x1p63) ? int64_t(x) : INT64_MIN;
-}
-
-template <class Real>
-INLINE uint64_t to_uint64(Real x) {
-    return x >= Real(0x1p64) ? 0 : x >= Real(0x1p63) ? uint64_t(x) : uint64_t(to_int64(x));
-}
 
 /* Of the two, the first if it is NaN or strictly beyond, as in NumPy. */
 template <class T>

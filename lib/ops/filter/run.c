@@ -1,5 +1,7 @@
 #include "run.h"
 
+#include "correlate.h"
+#include "rank.h"
 #include <base/error.h>
 #include <ops/operand.h>
 
@@ -15,7 +17,7 @@ static gsh_status run_plain(stream *queue, const filter_request *call, const spa
     if (is_separable(call))
         return fail(GSH_NOT_SUPPORTED, "separable filters are not supported");
 
-    return fail(GSH_NOT_SUPPORTED, "filters with a footprint are not supported");
+    return (call->kind == GSH_APPLY_CORRELATE ? correlate_run : rank_run)(queue, call, input, out);
 }
 
 gsh_status filter_run(stream *queue, const filter_request *call, const span *input,
@@ -34,5 +36,6 @@ int64_t filter_measure_scratch(const filter_request *call, const span *input, co
     if (is_separable(call))
         return 0;
 
-    return 0;
+    return call->kind == GSH_APPLY_CORRELATE ? correlate_measure_scratch(call, input, out)
+                                             : rank_measure_scratch(call, input, out);
 }

@@ -2,6 +2,7 @@
 kernel_files = [
   'copy/copy',
   'filter/footprint',
+  'filter/pass',
   'formula/formula_complex',
   'formula/formula_narrow',
   'formula/formula_wide',

@@ -13,6 +13,8 @@
  * - The _1D kinds apply `weights`, of one axis, along each filtered axis in turn.
  * - For CORRELATE and CONVOLVE, `weights` has an axis for each filtered axis. Correlation takes the
  *   conjugates of complex weights.
+ * - A gradient is taken along the axes whose `order` is 1, or along all if none is. There and in a
+ *   Laplacian, each derivative's passes all have the mode of its own axis, as in SciPy.
  * - SOBEL and PREWITT differentiate along the first filtered axis, and smooth along the others.
  * - A window is either a box of `size`, or the places where `weights` is not 0: a footprint. */
 enum gsh_apply_constant {
@@ -21,7 +23,7 @@ enum gsh_apply_constant {
     GSH_APPLY_CORRELATE = 3,                   /* weights, origin */
     GSH_APPLY_CONVOLVE = 4,                    /* weights, origin */
     GSH_APPLY_GAUSSIAN = 5,                    /* sigma, order, and truncate or size */
-    GSH_APPLY_GAUSSIAN_GRADIENT_MAGNITUDE = 6, /* sigma, and truncate or size */
+    GSH_APPLY_GAUSSIAN_GRADIENT_MAGNITUDE = 6, /* sigma, order, and truncate or size */
     GSH_APPLY_GAUSSIAN_LAPLACE = 7,            /* sigma, and truncate or size */
     GSH_APPLY_UNIFORM = 8,                     /* size, origin */
     GSH_APPLY_SOBEL = 9,
@@ -70,6 +72,15 @@ GSH_API gsh_status gsh_filter_set_cval(gsh_filter_desc *desc, const gsh_number *
  * none. Each view may be host memory or a buffer of the stream's device, of any element type and in
  * any layout, and they may overlap. `out` must be complex if `input` or `weights` is. Where `input`
  * and `out` are buffers, and `weights` is not, the work is only queued.
+ *
+ * As in SciPy, a separable filter rounds to the type of `out` after each axis. An integer drops its
+ * fraction and wraps around, and NaN gives 0. Sums along an axis are in double precision, and in
+ * SciPy's order. Only where both arrays fit in float32, `out` is no integer, and the weights are a
+ * plain difference or at most 257 that are not negative, are the sums in float32: each term then
+ * adds an error of at most 6e-8 of the sum of the terms' sizes.
+ *
+ * A NaN or an infinity reaches only the outputs that give it a weight other than 0. The minimum or
+ * maximum of a window that holds a NaN is NaN, and that of integers is exact.
  *
  * Fails with GSH_INVALID_ARGUMENT, GSH_OUT_OF_RANGE, GSH_TYPE_MISMATCH, GSH_SHAPE_MISMATCH or
  * GSH_WRONG_DEVICE. */

@@ -28,7 +28,7 @@ static const int32_t TAKES[] = {
     [GSH_APPLY_CORRELATE] = TAKES_WEIGHTS | TAKES_ORIGIN,
     [GSH_APPLY_CONVOLVE] = TAKES_WEIGHTS | TAKES_ORIGIN,
     [GSH_APPLY_GAUSSIAN] = TAKES_SIGMA | TAKES_SIZE | TAKES_ORDER,
-    [GSH_APPLY_GAUSSIAN_GRADIENT_MAGNITUDE] = TAKES_SIGMA | TAKES_SIZE,
+    [GSH_APPLY_GAUSSIAN_GRADIENT_MAGNITUDE] = TAKES_SIGMA | TAKES_SIZE | TAKES_ORDER,
     [GSH_APPLY_GAUSSIAN_LAPLACE] = TAKES_SIGMA | TAKES_SIZE,
     [GSH_APPLY_UNIFORM] = TAKES_SIZE | TAKES_ORIGIN,
     [GSH_APPLY_MINIMUM] = TAKES_WINDOW,
@@ -135,19 +135,20 @@ static gsh_status read_gaussian(const gsh_filter_desc *desc, int32_t entry, filt
         return fail(GSH_INVALID_ARGUMENT, "sigma must be finite and not negative, not %g", sigma);
     if (!(truncate > 0))
         return fail(GSH_INVALID_ARGUMENT, "truncate must not be negative, but is %g", truncate);
-    if (desc->order[entry] < 0 || desc->order[entry] > FILTER_MAX_ORDER)
+    const int32_t highest = desc->kind == GSH_APPLY_GAUSSIAN ? FILTER_MAX_ORDER : 1;
+    if (desc->order[entry] < 0 || desc->order[entry] > highest)
         return fail(GSH_INVALID_ARGUMENT, "order must be non-negative and at most %d, not %d",
-                    FILTER_MAX_ORDER, desc->order[entry]);
+                    highest, desc->order[entry]);
     if (*size < 0 || (*size && *size % 2 == 0))
         return fail(GSH_INVALID_ARGUMENT,
                     "the size of a Gaussian is twice its radius plus 1, and cannot be %" PRId64,
                     *size);
+    along->order = desc->order[entry];
     if (sigma <= LEAST_SIGMA) {
         *size = 1;
         return GSH_OK;
     }
     along->sigma = sigma;
-    along->order = desc->order[entry];
     const double radius = floor(truncate * sigma + 0.5);
     if (!*size && 2 * radius >= (double)FILTER_MAX_SIZE)
         return fail(GSH_OUT_OF_RANGE,
@@ -277,6 +278,8 @@ static gsh_status check_data(const span *input, const span *weights, const gsh_f
     TRY(span_expect_shape(out, "output", input->ndim, input->shape));
     if (is_ranking(desc->kind) && is_complex(input))
         return fail(GSH_TYPE_MISMATCH, "input is %s, but complex numbers have no order", type);
+    if (is_ranking(desc->kind) && is_complex(out))
+        return fail(GSH_TYPE_MISMATCH, "output must be real, not %s", dtype_of(out->dtype)->name);
     if ((is_complex(input) || (weights && is_complex(weights))) && !is_complex(out))
         return fail(GSH_TYPE_MISMATCH, "%s is complex, so output must have complex dtype, not %s",
                     is_complex(input) ? "input" : "weights", dtype_of(out->dtype)->name);

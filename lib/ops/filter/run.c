@@ -1,4 +1,5 @@
 #include "run.h"
+#include "separable.h"
 
 #include "correlate.h"
 #include "rank.h"
@@ -15,7 +16,7 @@ static bool is_separable(const filter_request *call) {
 static gsh_status run_plain(stream *queue, const filter_request *call, const span *input,
                             const span *out) {
     if (is_separable(call))
-        return fail(GSH_NOT_SUPPORTED, "separable filters are not supported");
+        return separable_run(queue, call, input, out);
 
     return (call->kind == GSH_APPLY_CORRELATE ? correlate_run : rank_run)(queue, call, input, out);
 }
@@ -34,7 +35,7 @@ gsh_status filter_run(stream *queue, const filter_request *call, const span *inp
 
 int64_t filter_measure_scratch(const filter_request *call, const span *input, const span *out) {
     if (is_separable(call))
-        return 0;
+        return separable_measure_scratch(call, input, out);
 
     return call->kind == GSH_APPLY_CORRELATE ? correlate_measure_scratch(call, input, out)
                                              : rank_measure_scratch(call, input, out);

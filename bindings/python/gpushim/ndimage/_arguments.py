@@ -62,7 +62,9 @@ def as_axes(axes: object, ndim: int) -> list[int]:
     try:
         numbers = [as_axis(axis, ndim, "axes") for axis in (axes if is_many(axes) else [axes])]  # type: ignore[attr-defined]
     except ArgumentTypeError:
-        raise BadTypeError(f"axes must be an integer, integers or None, not {axes!r}") from None
+        raise BadTypeError(
+            f"axes is {axes!r}, which cannot be interpreted as an integer or as several"
+        ) from None
     if len(set(numbers)) < len(numbers):
         raise BadValueError(f"axes must be unique, not {axes!r}")
     return numbers
@@ -79,7 +81,8 @@ def for_each_axis(given: Any, count: int, what: str) -> list[Any]:
     values = list(given) if is_many(given) else [given] * count
     if len(values) != count:
         raise BadValueError(
-            f"{what} must be one value, or one for each of {count} axes, not {len(values)}",
+            f"{what} has {len(values)} values, but a sequence argument must have length equal to "
+            f"input rank, or to len(axes): here {count}",
             "GSH_SHAPE_MISMATCH",
         )
     return values

@@ -14,6 +14,7 @@ from .._calls import as_float
 from .._layout import as_integer
 from ._apply import apply, describe
 from ._arguments import BadValueError, as_axes, for_each_axis, is_many
+from ._filters import describe_box
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -234,7 +235,11 @@ def _describe_ranking(
 ) -> raw.gsh_filter_desc:
     is_box = window.footprint is None or (window.footprint.size > 0 and window.footprint.all())
     if is_box and kind in (raw.GSH_APPLY_MINIMUM, raw.GSH_APPLY_MAXIMUM):
-        return describe(kind, as_axes(axes, ndim), mode, cval, size=window.size, origin=origin)
+        size = window.size if window.footprint is None else window.footprint.shape
+        desc = describe_box(kind, as_axes(axes, ndim), mode, cval, size, origin)
+        if window.footprint is not None:
+            desc.size[:] = [0] * len(desc.size)
+        return desc
     desc = _describe_whole(kind, mode, cval, origin, axes, ndim, window.size)
     desc.rank, desc.percentile = rank, percentile
     return desc

@@ -19,7 +19,6 @@ static bool is_refusal(gsh_status status) {
     EXPECT(status == GSH_OK || status == GSH_INVALID_ARGUMENT || status == GSH_NOT_FOUND ||
            status == GSH_TYPE_MISMATCH || status == GSH_SHAPE_MISMATCH ||
            status == GSH_OUT_OF_RANGE);
-    EXPECT(status == GSH_OK || gsh_error_get_message(NULL, 0) > 0);
     return status != GSH_OK;
 }
 

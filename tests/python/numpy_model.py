@@ -183,6 +183,9 @@ def _is_close(name, arguments, got):
     if name in ("**", "power", "exp2"):  # These round the exponent that they give to exp.
         step = step * (1 + abs(wide[-1] * np.log(wide[0] if len(wide) == 2 else 2)))
     is_finite = np.isfinite(rounded) & np.isfinite(wide[0]) & np.isfinite(wide[-1])
+    if name in ("/", "divide"):  # As in NumPy, sums of the parts may overflow or lose digits.
+        is_finite &= (abs(wide[0]) > 1e-300) & (abs(wide[0]) < 1e300)
+        is_finite &= (abs(wide[1]) > 1e-300) & (abs(wide[1]) < 1e300)
     return ~is_finite | (abs(got - true) <= COMPLEX_ULPS * step)
 
 

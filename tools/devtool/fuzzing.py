@@ -85,7 +85,7 @@ def _sow(parser: str, corpus: Path) -> None:
 def _fuzz(parser: str, archive: Path, seconds: int) -> bool:
     program, corpus = FOLDER / parser, FOLDER / "corpus" / parser
     sources = [HARNESSES / "entry.c", HARNESSES / f"fuzz_{parser}.c"]
-    libraries = [archive, *(_build_library() if parser == "formula" else []), "-lm"]
+    libraries = [*(_build_library() if parser == "formula" else []), archive, "-lm"]
     require([*CLANG, *sources, *libraries, "-o", program], f"cannot build {parser}; {ADVICE}")
     _sow(parser, corpus)
     limits = [f"-max_total_time={seconds}", "-max_len=4096", "-timeout=25"]

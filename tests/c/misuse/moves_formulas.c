@@ -48,7 +48,7 @@ MOVE(run_formula, 0) {
 MOVE(reduce_formula, 0) {
     judge(gsh_formula_run(
         A(stream), ANY_OF(const char *, "std(a * k - b)", "norm(a * k + b)", "any(a * b > k)"),
-        operands_of(some_shape(), INPUT), operand_count(), formula_desc(),
+        operands_of(some_shape(), REDUCED), operand_count(), formula_desc(),
         view_of(small_shape(GSH_FLOAT64, 0), OUTPUT)));
 }
 

@@ -141,7 +141,7 @@ MOVE(reduce, 0) {
     EXPECT(gsh_reduction_get_dtype(reduction, shape.dtype, &result) == GSH_OK);
     if (is_empty(shape) && (reduction == GSH_REDUCE_MIN || reduction == GSH_REDUCE_MAX))
         must_fail();
-    judge(gsh_view_reduce(A(stream), view_of(shape, INPUT), constant(reduction, GSH_REDUCE_NORM),
+    judge(gsh_view_reduce(A(stream), view_of(shape, REDUCED), constant(reduction, GSH_REDUCE_NORM),
                           view_of(small_shape(result, 0), OUTPUT)));
 }
 

@@ -81,7 +81,7 @@ static void spoil_fields(gsh_view *view, int role) {
 }
 
 /* The library knows a buffer's bounds, so any layout may be tried on one. */
-static void spoil_buffer_view(gsh_view *view) {
+static void spoil_buffer_view(gsh_view *view, int role) {
     if (spoils(BAD_HANDLE))
         view->buffer.id = bad_handle(KIND_buffer);
     if (!spoils(DUBIOUS))
@@ -97,11 +97,13 @@ static void spoil_buffer_view(gsh_view *view) {
         view->flags |= GSH_VIEW_STRIDED;
         break;
     case 2:
-        view->shape[axis] = ANY_OF(int64_t, 0, 1, view->shape[axis] / 2, impossible());
+        view->shape[axis] =
+            ANY_OF(int64_t, 0, 1, view->shape[axis] / 2, role & REDUCED ? -1 : impossible());
         break;
     case 3:
         /* Within the buffer, but more than could ever be copied. */
-        view->shape[axis] = ANY_OF(int64_t, 1LL << 45, 1LL << 56, INT64_MAX);
+        view->shape[axis] =
+            role & REDUCED ? 1000 : ANY_OF(int64_t, 1LL << 45, 1LL << 56, INT64_MAX);
         view->strides[axis] = 0;
         view->flags |= GSH_VIEW_STRIDED;
         break;
@@ -118,7 +120,7 @@ static void spoil_buffer_view(gsh_view *view) {
 
 const gsh_view *given(gsh_view view, int role) {
     if (view.buffer.id)
-        spoil_buffer_view(&view);
+        spoil_buffer_view(&view, role);
     spoil_fields(&view, role);
     const gsh_view *copy = sized(&view, sizeof view, false);
     return role & OPTIONAL ? copy : pointer(copy);

@@ -180,8 +180,9 @@ gsh_view any_shape(int32_t dtype, int32_t ndim); /* perhaps empty, and then perh
 bool is_empty(gsh_view shape);
 gsh_view retyped(gsh_view shape, int32_t dtype);
 
-/* A view of that type and shape, in any layout, in host memory or a buffer of this side. */
-enum { INPUT = 0, OUTPUT = 1, BUFFER_ONLY = 2, OPTIONAL = 4 };
+/* A view of that type and shape, in any layout, in host memory or a buffer of this side. One that
+ * is REDUCED is never vast, since no want of memory would stop the work. */
+enum { INPUT = 0, OUTPUT = 1, BUFFER_ONLY = 2, OPTIONAL = 4, REDUCED = 8 };
 const gsh_view *view_of(gsh_view shape, int role);
 
 /* The two steps of that: a layout within LAYOUT_BYTES, and passing on a view that has memory. */

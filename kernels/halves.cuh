@@ -30,6 +30,12 @@ static __device__ __forceinline__ uint16_t half_bits(double value) {
     asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(value));
     return bits;
 }
+
+static __device__ __forceinline__ uint16_t half_bits(float value) {
+    uint16_t bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
 #endif
 
 #endif

@@ -43,21 +43,26 @@ INLINE int64_t divide_index(int64_t index, const formula_axis &axis) {
     return int64_t((__umul64hi(index, axis.magic) + index) >> axis.shift);
 }
 
-INLINE run locate(const formula_arguments &job, formula_step array, int64_t index) {
-    const int64_t *words = job.words + array.at, *strides = words + 1;
+INLINE run locate(const formula_arguments &job, unsigned at, bool is_flat, int64_t index) {
+    const int64_t *words = job.words + at, *strides = words + 1;
     char *address = as<char *>(words[0]);
-    if (array.source == SOURCE_FLAT)
+    if (is_flat)
         return {address + index * strides[0], strides[0], INT64_MAX};
     const int last = job.ndim - 1;
     int64_t outer = divide_index(index, job.axes[last]);
     const int64_t column = index - outer * job.axes[last].extent;
     address += column * strides[last];
+    ROLLED
     for (int axis = last - 1; axis > 0; axis--) {
         index = outer;
         outer = divide_index(index, job.axes[axis]);
         address += (index - outer * job.axes[axis].extent) * strides[axis];
     }
     return {address + outer * strides[0], strides[last], job.axes[last].extent - column};
+}
+
+INLINE run locate(const formula_arguments &job, const instruction &array, int64_t index) {
+    return locate(job, array.at, array.source != SOURCE_STRIDED, index);
 }
 
 COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
@@ -106,7 +111,7 @@ ON_REGISTERS void decode(int dtype, int count, typename M::lane_array &lanes) {
     else if (dtype == GSH_INT16)
         convert([](Uint bits) { return int16_t(bits); });
     else if (dtype == GSH_FLOAT16)
-        convert([](Uint bits) { return decode_half(uint16_t(bits)); });
+        convert([](Uint bits) { return half_value(uint16_t(bits)); });
     else if (is_wide && dtype == GSH_INT32)
         convert([](Uint bits) { return int32_t(bits); });
     else if (is_wide && dtype == GSH_FLOAT32)
@@ -123,7 +128,7 @@ template <class M>
 INLINE typename M::word encode(int dtype, typename M::word value) {
     const auto real = as<typename M::Real>(value);
     if (dtype == GSH_FLOAT16)
-        return to_word<M>(encode_half(real));
+        return to_word<M>(half_bits(real));
     if (dtype == GSH_FLOAT32)
         return to_word<M>(as<uint32_t>(float(real)));
     if constexpr (M::parts == 2)
@@ -154,16 +159,6 @@ INLINE void move(Bits &element, typename M::word &lane) {
         lane = widen<M>(element);
 }
 
-template <class M, bool Stores>
-APART typename M::word move_element(const formula_arguments &job, formula_step array, int64_t index,
-                                    typename M::word lane) {
-    char *address = locate(job, array, index).address;
-    with_bits<M>(array.dtype, [&](auto any) {
-        move<M, Stores>(*reinterpret_cast<decltype(any) *>(address), lane);
-    });
-    return lane;
-}
-
 #ifdef GSH_CPU
 
 template <class M, bool Stores, class Bits>
@@ -172,6 +167,9 @@ INLINE void move_run(const run &from, int64_t count, typename M::word *lanes) {
     if (from.stride == sizeof(Bits) && count >= GROUP) {
         Bits *elements = reinterpret_cast<Bits *>(from.address);
         done = count / GROUP * GROUP;
+        /* The next register's elements can then arrive while this one is worked on. */
+        for (int64_t ahead = 0; ahead < count * from.stride; ahead += 64)
+            __builtin_prefetch(from.address + count * from.stride + ahead, Stores);
         if constexpr (sizeof(Bits) == sizeof *lanes)
             Stores ? memcpy(elements, lanes, done * sizeof(Bits))
                    : memcpy(lanes, elements, done * sizeof(Bits));
@@ -183,7 +181,7 @@ INLINE void move_run(const run &from, int64_t count, typename M::word *lanes) {
 }
 
 template <class M, bool Stores>
-APART void move_lanes(const formula_arguments &job, formula_step array, const position &at,
+APART void move_lanes(const formula_arguments &job, const instruction &array, const position &at,
                       int count, typename M::lane_array &lanes) {
     with_bits<M>(array.dtype, [&](auto any) {
         for (int64_t done = 0, length; done < count; done += length) {
@@ -198,56 +196,76 @@ APART void move_lanes(const formula_arguments &job, formula_step array, const po
 
 #else
 
-/* Moves two whole packs, each in one instruction if it can. */
+template <class T>
+INLINE T &in_global(char *address) {
+    __builtin_assume(__isGlobal(address));
+    return *reinterpret_cast<T *>(address);
+}
+
+/* Moves a whole register whose packs are dense and aligned, each in one instruction. */
+template <class M, bool Stores, class Bits>
+INLINE void move_packs(char *address, int gap, typename M::lane_array &lanes) {
+    struct alignas(sizeof(Bits) * M::pack) pack {
+        Bits at[M::pack];
+    };
+    pack packs[PACKS];
+    UNROLLED
+    for (int p = 0; p < PACKS && !Stores; p++)
+        packs[p] = in_global<pack>(address + p * gap * int(sizeof(Bits)));
+    each_lane<M>(M::lanes,
+                 [&](int i) { move<M, Stores>(packs[i / M::pack].at[i % M::pack], lanes[i]); });
+    UNROLLED
+    for (int p = 0; p < PACKS && Stores; p++)
+        in_global<pack>(address + p * gap * int(sizeof(Bits))) = packs[p];
+}
+
+APART char *locate_apart(const formula_arguments &job, unsigned at, int64_t index) {
+    return locate(job, at, false, index).address;
+}
+
+/* Moves any pack. It finds all the addresses first, so that the loads are in flight together.
+ * Lanes with no element take the last one's address. */
 template <class M, bool Stores>
-INLINE void move_packs(int dtype, char *const (&packs)[PACKS], int64_t stride,
-                       typename M::lane_array &lanes) {
-    with_bits<M>(dtype, [&](auto any) {
-        using Bits = decltype(any);
-        struct alignas(sizeof(Bits) * M::pack) pack {
-            Bits at[M::pack];
-        };
-        __builtin_assume(__isGlobal(packs[0]));
-        __builtin_assume(__isGlobal(packs[1]));
-        const auto addresses = unsigned(uintptr_t(packs[0]) | uintptr_t(packs[1]));
-        if (stride == sizeof(Bits) && addresses % sizeof(pack) == 0) {
-            pack whole[PACKS];
-            UNROLLED
-            for (int p = 0; p < PACKS && !Stores; p++)
-                whole[p] = *reinterpret_cast<const pack *>(packs[p]);
-            each_lane<M>(M::lanes, [&](int i) {
-                move<M, Stores>(whole[i / M::pack].at[i % M::pack], lanes[i]);
-            });
-            UNROLLED
-            for (int p = 0; p < PACKS && Stores; p++)
-                *reinterpret_cast<pack *>(packs[p]) = whole[p];
-        } else {
-            each_lane<M>(M::lanes, [&](int i) {
-                char *address = packs[i / M::pack] + i % M::pack * stride;
-                move<M, Stores>(*reinterpret_cast<Bits *>(address), lanes[i]);
-            });
-        }
+INLINE void move_pack(const formula_arguments &job, const instruction &array, const position &at,
+                      int first_lane, int count, typename M::lane_array &lanes) {
+    int64_t index = at.first;
+    /* Or else what follows is worked out ahead of all the steps, and fills the registers. */
+    asm volatile("" : "+l"(index));
+    index += at.offset<M>(first_lane);
+    const run row = locate(job, array, index);
+    const int reach = (M::pack - 1) * at.spacing;
+    char *addresses[M::pack];
+    UNROLLED
+    for (int i = 0; i < M::pack; i++)
+        addresses[i] = i ? addresses[i - 1] + row.stride * at.spacing : row.address;
+    if (row.length <= reach || count < first_lane + M::pack) {
+        UNROLLED
+        for (int i = 1; i < M::pack; i++)
+            if (first_lane + i >= count)
+                addresses[i] = addresses[i - 1];
+            else if (row.length <= i * at.spacing)
+                addresses[i] = locate_apart(job, array.at, index + i * at.spacing);
+    }
+    with_bits<M>(array.dtype, [&](auto any) {
+        UNROLLED
+        for (int i = 0; i < M::pack; i++)
+            if (!Stores || first_lane + i < count)
+                move<M, Stores>(in_global<decltype(any)>(addresses[i]), lanes[first_lane + i]);
     });
 }
 
 template <class M, bool Stores>
-INLINE void move_lanes(const formula_arguments &job, formula_step array, const position &at,
+INLINE void move_lanes(const formula_arguments &job, const instruction &array, const position &at,
                        int count, typename M::lane_array &lanes) {
-    if (count == M::lanes) {
-        const run low = locate(job, array, at.first);
-        const run high = array.source == SOURCE_FLAT
-                             ? run{low.address + at.gap * low.stride, low.stride, low.length}
-                             : locate(job, array, at.first + at.gap);
-        const int reach = (M::pack - 1) * at.spacing;
-        if (array.source == SOURCE_FLAT || (low.length > reach && high.length > reach))
-            return move_packs<M, Stores>(array.dtype, {low.address, high.address},
-                                         low.stride * at.spacing, lanes);
-    }
-    each_lane<M>(M::lanes, [&](int i) {
-        lanes[i] = i < count ? move_element<M, Stores>(job, array, at.first + at.offset<M>(i),
-                                                       Stores ? lanes[i] : typename M::word())
-                             : typename M::word();
-    });
+    if (array.source == SOURCE_PACKED && count == M::lanes)
+        return with_bits<M>(array.dtype, [&](auto any) {
+            char *address = as<char *>(job.words[array.at]) + at.first * sizeof any;
+            move_packs<M, Stores, decltype(any)>(address, at.gap, lanes);
+        });
+    UNROLLED
+    for (int lane = 0; lane < M::lanes; lane += M::pack)
+        if (lane < count)
+            move_pack<M, Stores>(job, array, at, lane, count, lanes);
 }
 
 #endif

@@ -53,12 +53,23 @@ struct times {
     }
 };
 
+/* Never fused with an addition, which a compiler might do in one kernel and not in another. */
+template <class T>
+INLINE T product(T a, double b) {
+#ifndef GSH_CPU
+    if constexpr (std::is_same_v<T, double>)
+        return __dmul_rn(a, b);
+    else
+#endif
+        return a * b;
+}
+
 template <class T>
 INLINE double square_of(T x) {
     if constexpr (std::is_same_v<T, complex>)
-        return x.re * x.re + x.im * x.im;
+        return square_of(x.re) + square_of(x.im);
     else
-        return double(x) * double(x);
+        return product(double(x), x);
 }
 
 template <class State, class T, class Join, int Identity>
@@ -83,11 +94,24 @@ struct total_fold {
         return holding(over(
             identity(), [&](auto i) { return Total(as<T>(value(i))); }, Join()));
     }
+    /* Sums of float64 keep what each addition rounds off, in `shift`. */
+    static constexpr bool compensates = Identity == 0 && sizeof(T) > 4 && !std::is_integral_v<T>;
+
     INLINE static void join(State &a, const State &b) {
-        put(a.value, Join()(as<Total>(a.value), as<Total>(b.value)));
+        const Total ours = as<Total>(a.value), theirs = as<Total>(b.value);
+        const Total total = Join()(ours, theirs);
+        put(a.value, total);
+        if constexpr (compensates) {
+            const Total part = total - ours, lost = (ours - (total - part)) + (theirs - part);
+            put(a.shift, as<Total>(a.shift) + (as<Total>(b.shift) + lost));
+        }
     }
     INLINE static widest::word finish(const State &state, const formula_fold &fold) {
-        const Total total = as<Total>(state.value);
+        Total total = as<Total>(state.value);
+        /* Beside an infinity, what was lost is NaN. */
+        if constexpr (compensates)
+            if (const Total lost = as<Total>(state.shift); lost == lost) // NOLINT
+                total = total + lost;
         if (fold.ending == END_VALUE)
             return to_word<widest>(total);
         /* Only small integers are added up for a mean, so the sum is within int64. */
@@ -165,7 +189,7 @@ struct moments_fold {
     INLINE static State of(Over over, Value value, Index) {
         const Total shift = as<T>(value(0));
         const auto apart = [&](auto i) { return Total(as<T>(value(i))) - shift; };
-        const Total mean = over(Total(), apart, plus()) / double(over.count);
+        const Total mean = product(over(Total(), apart, plus()), 1 / double(over.count));
         State state = {};
         put(state.value, mean);
         put(state.shift, shift);
@@ -182,8 +206,8 @@ struct moments_fold {
             const Total step =
                 (as<Total>(b.shift) - as<Total>(a.shift)) + (as<Total>(b.value) - mean);
             const double share = double(b.whole) / double(a.whole + b.whole);
-            put(a.value, mean + step * share);
-            a.squares += b.squares + square_of(step) * (double(a.whole) * share);
+            put(a.value, mean + product(step, share));
+            a.squares += b.squares + product(square_of(step), double(a.whole) * share);
             a.whole += b.whole;
         }
     }

@@ -14,13 +14,14 @@
 /* A lane has 4 << machine bytes. */
 typedef enum formula_machine { MACHINE_NARROW, MACHINE_WIDE, MACHINE_COMPLEX } formula_machine;
 
-/* On a GPU a register is two packs of neighbouring elements, which lie a block's width apart.
+/* On a GPU a register is four packs of neighbouring elements, which lie a block's width apart.
  * A CPU's is one run, and each of its blocks is one thread that loops. */
 enum {
-    FORMULA_THREADS = 128,
+    FORMULA_THREADS = 64,
+    FORMULA_JOIN_THREADS = 256,
     FORMULA_WARP = 32,
-    FORMULA_PACKS = 2,
-    FORMULA_GPU_REGISTER_BYTES = 32,
+    FORMULA_PACKS = 4,
+    FORMULA_GPU_REGISTER_BYTES = 64,
     FORMULA_CPU_REGISTER_BYTES = 2048,
     FORMULA_SLOTS = 10, /* for registers that are put aside */
     FORMULA_AXES = 8,
@@ -36,8 +37,7 @@ typedef enum formula_class {
 } formula_class;
 
 typedef enum formula_operation {
-    OP_LOAD,   /* only fetches */
-    OP_SAVE,   /* to slot `detail` */
+    OP_LOAD,   /* only fetches, after it has put the result in slot `detail` - 1 if there is one */
     OP_SELECT, /* keeps the result where slot `detail` is true, and else takes the other */
     OP_WRAP,   /* to `detail` bytes */
     OP_ROUND,  /* to a real type of `detail` bytes */
@@ -125,16 +125,26 @@ typedef enum formula_source {
     SOURCE_NONE,
     SOURCE_CONSTANT, /* a lane */
     SOURCE_SLOT,     /* nothing: `at` is the slot */
+    SOURCE_STRIDED,  /* an address, and a stride for each axis */
     SOURCE_FLAT,     /* an address, and one stride that serves across all the axes */
-    SOURCE_STRIDED   /* an address, and a stride for each axis */
+    SOURCE_PACKED    /* the same, where each pack is dense and aligned */
 } formula_source;
 
+/* Each field of a step, and its bits, from the lowest up. */
+#define FORMULA_STEP_TABLE(X)                                                                      \
+    X(operation, 7)                                                                                \
+    X(type, 2) /* a formula_class */                                                               \
+    X(source, 3)                                                                                   \
+    X(dtype, 4)                                                                                    \
+    X(swaps, 1)  /* the result becomes the other, and what is fetched becomes the result */        \
+    X(single, 1) /* the type is float32 or less, whatever the machine's */                         \
+    X(detail, 5)                                                                                   \
+    X(at, 9)
+
 typedef struct formula_step {
-    uint32_t operation : 7, type : 2; /* the second is a formula_class */
-    uint32_t source : 3, dtype : 4, at : 9;
-    uint32_t swaps : 1;  /* the result becomes the other, and what is fetched becomes the result */
-    uint32_t single : 1; /* the type is float32 or less, whatever the machine's */
-    uint32_t detail : 5;
+#define FORMULA_STEP_FIELD(name, bits) uint32_t name : bits;
+    FORMULA_STEP_TABLE(FORMULA_STEP_FIELD)
+#undef FORMULA_STEP_FIELD
 } formula_step;
 
 /* An index over the extent is (mulhi(index, magic) + index) >> shift. */
@@ -176,8 +186,8 @@ typedef struct formula_arguments {
     int64_t count;
     int64_t batch; /* the elements of a block, unless it folds */
     int32_t step_count, ndim;
-    int32_t spacing;    /* between a pack's elements: 1, or a warp where packs would be unaligned */
-    int32_t flat_count; /* the last words hold so many flat inputs */
+    int32_t spacing; /* between a pack's elements: 1, or a warp where packs would be unaligned */
+    int32_t packed_count; /* the last words hold so many packed inputs */
     formula_step target;
     formula_fold fold;
     formula_axis axes[FORMULA_AXES];
@@ -187,15 +197,17 @@ typedef struct formula_arguments {
     };
 } formula_arguments;
 
-/* `fold_array` is `fold` for one array whose lines have one stride, and needs fewer registers. */
 #define DECLARE_MACHINE(name)                                                                      \
     DECLARE_KERNEL(name##_map, formula_arguments)                                                  \
     DECLARE_KERNEL(name##_fold, formula_arguments)                                                 \
-    DECLARE_KERNEL(name##_fold_array, formula_arguments)                                           \
     DECLARE_KERNEL(name##_join, formula_arguments)
 
 DECLARE_MACHINE(formula_narrow)
 DECLARE_MACHINE(formula_wide)
 DECLARE_MACHINE(formula_complex)
+
+/* These do as a machine's `fold`, but faster, for one array whose lines each have one stride. */
+DECLARE_KERNEL(formula_fold_float32, formula_arguments)
+DECLARE_KERNEL(formula_fold_float64, formula_arguments)
 
 #endif

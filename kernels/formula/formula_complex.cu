@@ -1,4 +1,4 @@
 /* The machine for formulas with complex numbers. */
 #include "reduce.cuh"
 
-DEFINE_MACHINE(formula_complex, 8, 8, int64_t, double, 2)
+DEFINE_MACHINE(formula_complex, machine<int64_t, double, 2>)

@@ -15,12 +15,9 @@ namespace {
 
 /* These are the same for either sign. */
 template <class M>
-ON_REGISTERS bool operate_on_bits(formula_step step, registers<M> &r) {
+ON_REGISTERS bool operate_on_bits(const instruction &step, registers<M> &r) {
     using T = typename M::Uint;
     switch (step.operation) {
-    case OP_SAVE:
-        each_lane<M>(r.count, [&](auto i) { r.slot(step.detail, i) = r.result[i]; });
-        return true;
     case OP_SELECT:
         each_lane<M>(r.count, [&](auto i) {
             const T keeps = 0 - r.slot(step.detail, i).part[0];
@@ -63,7 +60,7 @@ ON_REGISTERS bool operate_on_bits(formula_step step, registers<M> &r) {
 }
 
 template <class M, class T>
-ON_REGISTERS void operate_on_integers(formula_step step, registers<M> &r) {
+ON_REGISTERS void operate_on_integers(const instruction &step, registers<M> &r) {
     using Uint = typename M::Uint;
     constexpr unsigned bits = 8 * sizeof(T);
     const unsigned spare = bits - 8 * step.detail;
@@ -89,7 +86,7 @@ ON_REGISTERS void operate_on_integers(formula_step step, registers<M> &r) {
 
 /* What real and complex numbers have in common. */
 template <class M, class T>
-INLINE bool operate_on_floats(formula_step step, registers<M> &r) {
+INLINE bool operate_on_floats(const instruction &step, registers<M> &r) {
     switch (step.operation) {
     case OP_ADD:
         return EACH(a + b), true;
@@ -121,13 +118,13 @@ INLINE bool operate_on_floats(formula_step step, registers<M> &r) {
 }
 
 template <class M>
-ON_REGISTERS void operate_on_reals(formula_step step, registers<M> &r) {
+ON_REGISTERS void operate_on_reals(const instruction &step, registers<M> &r) {
     using T = typename M::Real;
     if (operate_on_floats<M, T>(step, r))
         return;
     switch (step.operation) {
     case OP_ROUND:
-        return step.detail == 2 ? EACH(decode_half(encode_half(a))) : EACH(float(a));
+        return step.detail == 2 ? EACH(half_value(half_bits(a))) : EACH(float(a));
     case OP_TO_INT32:
         return EACH(to_int32(a));
     case OP_TO_INT64:
@@ -156,7 +153,7 @@ ON_REGISTERS void operate_on_reals(formula_step step, registers<M> &r) {
 }
 
 template <class M>
-ON_REGISTERS void operate_on_complex(formula_step step, registers<M> &r) {
+ON_REGISTERS void operate_on_complex(const instruction &step, registers<M> &r) {
     using T = complex;
     if (operate_on_floats<M, T>(step, r))
         return;
@@ -185,9 +182,9 @@ ON_REGISTERS void operate_on_complex(formula_step step, registers<M> &r) {
 #undef EACH
 
 template <class M>
-ON_REGISTERS void fetch(const formula_arguments &job, formula_step step, const position &at,
+ON_REGISTERS void fetch(const formula_arguments &job, const instruction &step, const position &at,
                         registers<M> &r, typename M::lane_array &lanes) {
-    if (step.source >= SOURCE_FLAT) {
+    if (step.source >= SOURCE_STRIDED) {
         move_lanes<M, false>(job, step, at, r.count, lanes);
         decode<M>(step.dtype, r.count, lanes);
     } else if (step.source == SOURCE_CONSTANT) {
@@ -200,15 +197,24 @@ ON_REGISTERS void fetch(const formula_arguments &job, formula_step step, const p
     }
 }
 
+/* Stops the compiler from making a selection in each lane of a branch that is seldom taken. */
+INLINE void keep_branch() {
+    asm volatile("");
+}
+
 /* The steps wait for one array at a time. Asking for the later ones now keeps the bus full. */
+template <class M>
 INLINE void prefetch([[maybe_unused]] const formula_arguments &job,
                      [[maybe_unused]] const position &at) {
 #ifndef GSH_CPU
-    _Pragma("unroll 1") for (int number = 2; number <= job.flat_count; number++) {
+    ROLLED
+    for (int number = 2; number <= job.packed_count; number++) {
         const int64_t *array = job.words + FORMULA_WORDS - 2 * number;
-        const int64_t address = array[0] + at.first * array[1];
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(address + at.gap * array[1]));
+        const unsigned size = unsigned(array[1]);
+        const int64_t address = array[0] + at.first * size;
+        UNROLLED
+        for (int p = 0; p < PACKS; p++)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(address + p * at.gap * size));
     }
 #endif
 }
@@ -217,13 +223,15 @@ template <class M>
 ON_REGISTERS void interpret(const formula_arguments &job, const position &at, registers<M> &r) {
     r.count = at.count<M>();
     if (r.count == M::lanes)
-        prefetch(job, at);
-    each_lane<M>(r.count, [&](auto i) { r.other[i] = {}; });
-    for (int number = 0; number < job.step_count; number++) {
-        const formula_step step = job.steps[number];
+        prefetch<M>(job, at);
+    int number = 0;
+    do {
+        const instruction step = job.steps[number];
         if (step.swaps) {
             if (step.operation != OP_LOAD)
-                each_lane<M>(r.count, [&](auto i) { r.other[i] = r.result[i]; });
+                each_lane<M>(r.count, [&](auto i) { r.other[i] = r.result[i]; }), keep_branch();
+            else if (step.detail)
+                each_lane<M>(r.count, [&](auto i) { r.slot(step.detail - 1, i) = r.result[i]; });
             fetch(job, step, at, r, r.result);
             if (step.operation == OP_LOAD)
                 continue;
@@ -238,21 +246,22 @@ ON_REGISTERS void interpret(const formula_arguments &job, const position &at, re
         else if constexpr (M::parts == 2)
             if (step.type == CLASS_COMPLEX)
                 operate_on_complex(step, r);
-    }
+    } while (++number < job.step_count);
 }
 
 template <class M>
 INLINE void map_elements(const formula_arguments &job) {
-    const int thread = int(threadIdx.x), threads = PACKS == 1 ? 1 : FORMULA_THREADS;
-    const int lane = job.spacing == 1 ? 0 : thread % FORMULA_WARP;
+    const unsigned thread = threadIdx.x, threads = PACKS == 1 ? 1 : FORMULA_THREADS;
+    const unsigned lane = job.spacing == 1 ? 0 : thread % FORMULA_WARP;
     const int64_t start = blockIdx.x * job.batch, stop = start + job.batch;
-    position at = {start + (thread - lane) * M::pack + lane, job.count, threads * M::pack,
+    position at = {start + ((thread - lane) * M::pack + lane), job.count, threads * M::pack,
                    job.spacing};
     registers<M> r;
     while (at.first < at.end) {
         interpret(job, at, r);
-        encode<M>(job.target.dtype, r.count, r.result);
-        move_lanes<M, true>(job, job.target, at, r.count, r.result);
+        const instruction target = job.target;
+        encode<M>(target.dtype, r.count, r.result);
+        move_lanes<M, true>(job, target, at, r.count, r.result);
         if (PACKS > 1 || (at.first += M::lanes) == stop)
             break;
     }

@@ -18,9 +18,11 @@
 #ifdef GSH_CPU
 #define ON_REGISTERS APART
 #define UNROLLED
+#define ROLLED
 #else
 #define ON_REGISTERS INLINE
 #define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 #endif
 
 namespace {
@@ -35,24 +37,41 @@ struct complex {
     double re, im;
 };
 
+/* A real value has a second part of zero, so it is a complex one too. */
+template <class Uint, int Parts>
+struct lane_word {
+    Uint part[Parts];
+};
+
 template <class I, class R, int Parts>
 struct machine {
     using Int = I;
     using Uint = std::make_unsigned_t<I>;
     using Real = R;
-    /* A real value has a second part of zero, so it is a complex one too. */
-    struct word {
-        Uint part[Parts];
-    };
+    using word = lane_word<Uint, Parts>;
     static constexpr int parts = Parts, lanes = REGISTER_BYTES / sizeof(word), pack = lanes / PACKS;
     using lane_array = word[lanes];
 };
 
+/* The first bytes of `from`, as another type. */
 template <class T, class From>
-INLINE T as(const From &bits) {
+INLINE T as(const From &from) {
     T value;
-    memcpy(&value, &bits, sizeof value);
+    memcpy(&value, &from, sizeof value);
     return value;
+}
+
+/* Where a word is read in parts, nvcc keeps each part in a register of its own. */
+template <class T, class Uint, int Parts>
+INLINE T as(const lane_word<Uint, Parts> &word) {
+    if constexpr (std::is_same_v<T, lane_word<Uint, Parts>>)
+        return word;
+    else if constexpr (std::is_same_v<T, complex>)
+        return {as<double>(word.part[0]), as<double>(word.part[1])};
+    else if constexpr (std::is_integral_v<T>)
+        return T(word.part[0]);
+    else
+        return as<T>(word.part[0]);
 }
 
 template <class M, class T>
@@ -65,9 +84,23 @@ INLINE typename M::word to_word(T value) {
         return {{typename M::Uint(value)}};
 }
 
+/* A step from one load, where nvcc would read the bit fields byte by byte. */
+struct instruction {
+#define DECLARE_FIELD(name, bits) unsigned name;
+    FORMULA_STEP_TABLE(DECLARE_FIELD)
+#undef DECLARE_FIELD
+
+    INLINE instruction(const formula_step &step) {
+        unsigned rest = reinterpret_cast<const uint32_t &>(step);
+#define READ_FIELD(name, bits) name = rest & ((1U << (bits)) - 1), rest >>= (bits);
+        FORMULA_STEP_TABLE(READ_FIELD) // NOLINT(clang-analyzer-deadcode.DeadStores)
+#undef READ_FIELD
+    }
+};
+
 template <class M>
 struct registers {
-    alignas(16) typename M::lane_array result, other;
+    alignas(16) typename M::lane_array result = {}, other = {};
     int count; /* of the lanes that hold elements */
 #ifdef GSH_CPU
     typename M::lane_array slots[FORMULA_SLOTS];

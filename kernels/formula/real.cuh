@@ -6,38 +6,9 @@
 #include "lanes.cuh"
 
 #include <kernels/casts.cuh>
-
-#ifdef GSH_CPU
-#include <gpushim/cpu/half.hpp>
-#endif
+#include <kernels/halves.cuh>
 
 namespace {
-
-#ifdef GSH_CPU
-INLINE float decode_half(uint16_t bits) {
-    return gsh::cpu::float16::decode(bits);
-}
-
-APART uint16_t encode_half(double value) {
-    return gsh::cpu::float16::encode(FE_TONEAREST, value);
-}
-#else
-INLINE float decode_half(uint16_t bits) {
-    float value;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
-    return value;
-}
-
-template <class Real>
-INLINE uint16_t encode_half(Real value) {
-    uint16_t bits;
-    if constexpr (sizeof value == 4)
-        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-    else
-        asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(value));
-    return bits;
-}
-#endif
 
 /* Of the two, the first if it is NaN or strictly beyond, as in NumPy. */
 template <class T>
@@ -160,7 +131,8 @@ APART T call_real(int operation, T a, T b) {
     case OP_ARCTANH:
         return atanh(a);
     case OP_HYPOT:
-        return hypot(a, b);
+        /* A GPU's is an ulp or two off, which next to the largest number is an overflow. */
+        return fabs(a) + fabs(b) == fmax(fabs(a), fabs(b)) ? fabs(a) + fabs(b) : hypot(a, b);
     case OP_COPYSIGN:
         return copysign(a, b);
     case OP_HEAVISIDE:

@@ -68,14 +68,35 @@ APART void put_line(const formula_arguments &job, int64_t line, int64_t split, s
     with_fold<M>(fold, [&](auto kind) { result = kind.finish(state, fold); });
     result = job.target.dtype == GSH_BOOL ? to_word<widest>(result.part[0] != 0)
                                           : encode<widest>(job.target.dtype, result);
-    const bool is_by_line = fold.is_across || job.target.source == SOURCE_FLAT || !fold.length;
-    move_element<widest, true>(job, job.target, is_by_line ? line : line * fold.length, result);
+    const bool is_by_line = fold.is_across || job.target.source != SOURCE_STRIDED || !fold.length;
+    char *address = locate(job, job.target, is_by_line ? line : line * fold.length).address;
+    with_bits<widest>(job.target.dtype, [&](auto any) {
+        move<widest, true>(*reinterpret_cast<decltype(any) *>(address), result);
+    });
 }
+
+#ifndef GSH_CPU
+template <class M, int Threads>
+INLINE state_of<M> *shared_states() {
+    __shared__ state_of<M> states[Threads];
+    return states;
+}
+#endif
+
+template <class M>
+struct any_fold {
+    const formula_fold &fold;
+
+    INLINE void join(state_of<M> &a, const state_of<M> &b) const {
+        a = join_states<M>(fold.operation, fold.type, a, b);
+    }
+};
 
 /* Calls `work` with each of the block's lines, this thread's strand and the block's split, and puts
  * away what the strands give. */
-template <class M, class Work>
-INLINE void for_lines(const formula_arguments &job, unsigned splits, Work work) {
+template <class M, int Threads = FORMULA_THREADS, class Kind, class Work>
+INLINE void for_lines(const formula_arguments &job, unsigned splits, [[maybe_unused]] Kind kind,
+                      Work work) {
     const formula_fold &fold = job.fold;
     const unsigned groups = gridDim.x / splits, split = blockIdx.x / groups;
     const int64_t first = (blockIdx.x - split * groups) * fold.batch;
@@ -84,40 +105,42 @@ INLINE void for_lines(const formula_arguments &job, unsigned splits, Work work) 
     for (int64_t line = first; line < first + fold.batch && line < fold.outputs; line++)
         put_line<M>(job, line, kept, work(line, 0, split));
 #else
-    __shared__ state_of<M> states[FORMULA_THREADS];
-    const int strands = 1 << fold.strand_bits, lines = FORMULA_THREADS >> fold.strand_bits;
+    state_of<M> *states = shared_states<M, Threads>();
+    const int strands = 1 << fold.strand_bits, lines = Threads >> fold.strand_bits;
     const int thread = int(threadIdx.x), apart = fold.strands_are_apart ? lines : 1;
-    const int strand = fold.strands_are_apart ? thread / lines : thread & (strands - 1);
+    const int strand = fold.strands_are_apart ? thread * strands / Threads : thread & (strands - 1);
     const int64_t line =
         first + (fold.strands_are_apart ? thread & (lines - 1) : thread >> fold.strand_bits);
     state_of<M> state = line < fold.outputs ? work(line, strand, split) : state_of<M>();
+    ROLLED
     for (int half = strands / 2; half > 0; half /= 2) {
         if (strand >= half && strand < 2 * half)
             states[thread] = state;
         __syncthreads();
         if (strand < half)
-            state = join_states<M>(fold.operation, fold.type, state, states[thread + half * apart]);
+            kind.join(state, states[thread + half * apart]);
     }
     if (strand == 0 && line < fold.outputs)
         put_line<M>(job, line, kept, state);
 #endif
 }
 
-/* `read` fills the registers with the elements at a position, whose first has an index in `line`.
- */
-template <class M, class Read>
-INLINE state_of<M> fold_strand(const formula_fold &fold, int64_t line, int strand, int64_t split,
-                               Read read) {
+template <class M>
+INLINE state_of<M> fold_strand(const formula_arguments &job, int64_t line, int strand,
+                               int64_t split, registers<M> &r) {
+    const formula_fold &fold = job.fold;
     const int64_t start = split * fold.start, origin = line * fold.length;
     const int64_t stop = fold.length - start < fold.reach ? fold.length : start + fold.reach;
-    position at = {0, origin + stop, M::pack << fold.strand_bits, 1};
+    position at = {origin + start + strand * M::pack, origin + stop, M::pack << fold.strand_bits,
+                   1};
     state_of<M> state = start_state<M>(fold);
-    registers<M> r;
-    for (int64_t index = start + strand * M::pack; index < stop; index += fold.step) {
-        at.first = origin + index;
-        read(at, index, r);
-        fold_lanes(fold, r, at, index, state);
+    for (; at.first < at.end; at.first += fold.step) {
+        interpret(job, at, r);
+        fold_lanes(fold, r, at, at.first, state);
     }
+    /* An index was counted from the first line's start. */
+    if (fold.ending == END_INDEX && state.whole != INT64_MAX)
+        state.whole -= origin;
     return state;
 }
 
@@ -170,38 +193,69 @@ ON_REGISTERS void fold_formula(const formula_arguments &job) {
     if (job.fold.is_across)
         return fold_across<M>(job);
 #endif
-    for_lines<M>(job, unsigned(job.fold.splits), [&](int64_t line, int strand, int64_t split) {
-        return fold_strand<M>(
-            job.fold, line, strand, split,
-            [&](const position &at, int64_t, registers<M> &r) { interpret(job, at, r); });
-    });
+    registers<M> r;
+    for_lines<M>(job, unsigned(job.fold.splits), any_fold<M>{job.fold},
+                 [&](int64_t line, int strand, int64_t split) {
+                     return fold_strand<M>(job, line, strand, split, r);
+                 });
 }
+
+#ifndef GSH_CPU
+
+/* As fold_strand, and in its order, for an array of the machine's real type. */
+template <class M, class Kind>
+INLINE state_of<M> fold_array_strand(const formula_fold &fold, Kind kind, run line, int64_t index) {
+    using Bits = typename M::Uint;
+    const position whole = {0, 0, M::pack << fold.strand_bits, 1};
+    const int64_t step = fold.step * line.stride;
+    const int64_t last_whole = fold.length - whole.offset<M>(M::lanes - 1) - 1;
+    char *address = line.address + index * line.stride;
+    const bool is_packed =
+        line.stride == sizeof(Bits) && uintptr_t(address) % (M::pack * sizeof(Bits)) == 0;
+    state_of<M> state = kind.start();
+    typename M::lane_array lanes = {};
+    const auto take = [&](int count) {
+        const lane_indices<M> indices = {fold.ending == END_INDEX, index, whole};
+        const auto value = [&](int i) { return lanes[i]; };
+        kind.join(state, kind.of(over_lanes<M>{count}, value, indices));
+    };
+    const auto gather = [&](int count) {
+        char *pack = address, *element = address;
+        each_lane<M>(M::lanes, [&](int i) {
+            if (i > 0)
+                element = i % M::pack ? element + line.stride : pack += whole.gap * line.stride;
+            if (i < count)
+                move<M, false>(in_global<Bits>(element), lanes[i]);
+        });
+    };
+    ROLLED
+    for (; index <= last_whole; index += fold.step, address += step) {
+        is_packed ? move_packs<M, false, Bits>(address, whole.gap, lanes) : gather(M::lanes);
+        take(M::lanes);
+    }
+    if (index < fold.length) {
+        const int count = position{index, fold.length, whole.gap, 1}.count<M>();
+        gather(count);
+        take(count);
+    }
+    return state;
+}
+
+#endif
 
 template <class M>
 INLINE void fold_array(const formula_arguments &job) {
 #ifdef GSH_CPU
     fold_formula<M>(job);
 #else
-    for_lines<M>(job, unsigned(job.fold.splits), [&](int64_t line, int strand, int64_t split) {
-        const formula_step array = job.steps[0];
-        const run whole = locate(job, array, line * job.fold.length);
-        const auto read = [&](const position &at, int64_t index, registers<M> &r) {
-            char *address = whole.address + index * whole.stride;
-            r.count = at.count<M>();
-            if (r.count == M::lanes)
-                move_packs<M, false>(array.dtype, {address, address + at.gap * whole.stride},
-                                     whole.stride, r.result);
-            else
-                with_bits<M>(array.dtype, [&](auto any) {
-                    each_lane<M>(M::lanes, [&](int i) {
-                        char *element =
-                            address + (i < r.count ? at.offset<M>(i) : 0) * whole.stride;
-                        move<M, false>(*reinterpret_cast<decltype(any) *>(element), r.result[i]);
-                    });
-                });
-            decode<M>(array.dtype, r.count, r.result);
-        };
-        return fold_strand<M>(job.fold, line, strand, split, read);
+    const formula_fold &fold = job.fold;
+    with_fold_of<state_of<M>, typename M::Real>(fold.operation, [&](auto kind) {
+        for_lines<M>(job, unsigned(fold.splits), kind,
+                     [&](int64_t line, int strand, int64_t split) {
+                         const run elements = locate(job, job.steps[0], line * fold.length);
+                         return fold_array_strand<M>(fold, kind, elements,
+                                                     split * fold.start + strand * M::pack);
+                     });
     });
 #endif
 }
@@ -210,32 +264,32 @@ template <class M>
 INLINE void join_splits(const formula_arguments &job) {
     const formula_fold &fold = job.fold;
     const auto *partials = static_cast<const state_of<M> *>(fold.partials);
-    for_lines<M>(job, 1, [&](int64_t line, int strand, int64_t) {
-        state_of<M> state = {};
-        with_fold<M>(fold, [&](auto kind) {
-            state = kind.start();
-            for (int64_t split = strand; split < fold.splits; split += 1 << fold.strand_bits)
-                kind.join(state, state_of<M>(partials[split * fold.outputs + line]));
+    for_lines<M, FORMULA_JOIN_THREADS>(
+        job, 1, any_fold<M>{fold}, [&](int64_t line, int strand, int64_t) {
+            state_of<M> state = {};
+            with_fold<M>(fold, [&](auto kind) {
+                state = kind.start();
+                for (int64_t split = strand; split < fold.splits; split += 1 << fold.strand_bits)
+                    kind.join(state, state_of<M>(partials[split * fold.outputs + line]));
+            });
+            return state;
         });
-        return state;
-    });
 }
 
 } // namespace
 
 /* The bounds keep enough threads on a multiprocessor to fill the bus. */
-#define DEFINE_MACHINE(name, blocks, array_blocks, ...)                                            \
-    DEFINE_KERNEL(name##_map, __launch_bounds__(FORMULA_THREADS, blocks)) {                        \
-        map_elements<machine<__VA_ARGS__>>(job);                                                   \
-    }                                                                                              \
-    DEFINE_KERNEL(name##_fold, __launch_bounds__(FORMULA_THREADS, 8)) {                            \
-        fold_formula<machine<__VA_ARGS__>>(job);                                                   \
-    }                                                                                              \
-    DEFINE_KERNEL(name##_fold_array, __launch_bounds__(FORMULA_THREADS, array_blocks)) {           \
-        fold_array<machine<__VA_ARGS__>>(job);                                                     \
-    }                                                                                              \
-    DEFINE_KERNEL(name##_join) {                                                                   \
-        join_splits<machine<__VA_ARGS__>>(job);                                                    \
+#define DEFINE_BOUNDED(name, threads, blocks, ...)                                                 \
+    DEFINE_KERNEL(name, __launch_bounds__(threads, blocks)) {                                      \
+        __VA_ARGS__(job);                                                                          \
     }
+
+#define DEFINE_MACHINE(name, ...)                                                                  \
+    DEFINE_BOUNDED(name##_map, FORMULA_THREADS, 12, map_elements<__VA_ARGS__>)                     \
+    DEFINE_BOUNDED(name##_fold, FORMULA_THREADS, 8, fold_formula<__VA_ARGS__>)                     \
+    DEFINE_BOUNDED(name##_join, FORMULA_JOIN_THREADS, 1, join_splits<__VA_ARGS__>)
+
+#define DEFINE_ARRAY_FOLD(name, ...)                                                               \
+    DEFINE_BOUNDED(name, FORMULA_THREADS, 16, fold_array<__VA_ARGS__>)
 
 #endif

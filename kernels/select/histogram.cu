@@ -53,6 +53,15 @@ __device__ __forceinline__ int guess_edge(const histogram_arguments &job, Bits b
 template <class Bits, class First>
 __device__ __forceinline__ int find_bin(const histogram_arguments &job, const First *firsts,
                                         Bits bits) {
+    if constexpr (sizeof bits == 4) {
+        /* Adding this rounds to a whole number, which is then in the low bits. */
+        constexpr float WHOLE = 0x1.8p23F;
+        const float along = (__uint_as_float(bits) - float(job.origin)) * float(job.scale) - 0.5F;
+        const float rounded = along + WHOLE;
+        const unsigned bin = __float_as_uint(rounded) - __float_as_uint(WHOLE);
+        if (bin < unsigned(job.bins) && fabsf(along - (rounded - WHOLE)) < job.sure_within)
+            return int(bin);
+    }
     using Place = place_of<Bits>;
     const Place place = rank_of(job, bits) - Place(job.low);
     if (place > Place(job.width))

@@ -27,6 +27,7 @@ typedef struct histogram_arguments {
     const uint64_t *firsts; /* each bin's least place, from 0 up, and one more entry of any value */
     unsigned long long *counts;
     double origin, scale; /* the guess is (x - origin) * scale, for a float or an integer's place */
+    float sure_within;    /* a float32 whose guess is so near a bin's middle is in that bin */
     int32_t bins, bytes, is_float, is_bool;
     /* Whether a block keeps the firsts and 2^copy_bits sets of 32-bit counters in shared memory.
      * With a set for each lane, no two lanes ever meet, even if all values are equal. */

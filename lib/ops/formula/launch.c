@@ -12,16 +12,18 @@ enum {
     CPU_TASK_ELEMENTS = 1 << 15,
     CPU_PARTIALS = 1 << 16, /* at most, over all the lines */
     SHORT_LINE = 32,
-    GPU_THREADS = 1 << 18, /* keep enough loads in flight to fill a GPU's bus */
+    GPU_THREADS = 1 << 17, /* keep enough loads in flight to fill a GPU's bus */
+    ROW_STRANDS = 8,       /* at least, along the fastest axis: they read a whole cache line */
+    COLUMN_STRANDS = 4,    /* at most, across it, where the lines do that */
     GPU_DEPTH = 8          /* the registers that a thread folds, where there are enough */
 };
 
 typedef builtin_work formula_kernel(const formula_arguments *job);
 
 #define MACHINE_ROW(name)                                                                          \
-    { name##_map_kernel, name##_fold_kernel, name##_fold_array_kernel, name##_join_kernel }
+    { name##_map_kernel, name##_fold_kernel, name##_join_kernel }
 static const struct {
-    formula_kernel *map, *fold, *fold_array, *join;
+    formula_kernel *map, *fold, *join;
 } machines[] = {MACHINE_ROW(formula_narrow), MACHINE_ROW(formula_wide),
                 MACHINE_ROW(formula_complex)};
 
@@ -38,14 +40,14 @@ static int64_t least(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
 
-static gsh_status launch(stream *queue, const node *root, int64_t blocks, builtin_work work) {
+static gsh_status launch(stream *queue, int64_t blocks, uint32_t threads, int32_t slots,
+                         builtin_work work) {
     if (blocks > INT32_MAX)
         return fail(GSH_OUT_OF_RANGE, "the formula has too many elements for one launch");
-    const uint32_t threads = on_cpu(queue) ? 1 : FORMULA_THREADS;
     const launch_shape shape = {
         .grid = {(uint32_t)blocks, 1, 1},
-        .block = {threads, 1, 1},
-        .shared_bytes = on_cpu(queue) ? 0 : root->slots * threads * FORMULA_GPU_REGISTER_BYTES};
+        .block = {on_cpu(queue) ? 1 : threads, 1, 1},
+        .shared_bytes = on_cpu(queue) ? 0 : slots * threads * FORMULA_GPU_REGISTER_BYTES};
     return builtin_launch(queue, &shape, work);
 }
 
@@ -53,16 +55,6 @@ gsh_status formula_allocate(stream *queue, const span *like, const char *label, 
     stream *maker = queue->recording ? &queue->device->default_stream : queue;
     TRY(span_allocate(maker, like->dtype, like->ndim, like->shape, label, out));
     return queue->recording ? span_use(out, queue) : GSH_OK;
-}
-
-/* Whether every pack of the target can be stored in one instruction. */
-static bool stores_whole_packs(const space *axes, const span *target, int64_t pack) {
-    const int64_t item = dtype_of(target->dtype)->size, *strides = axes->strides[axes->count];
-    const int32_t last = axes->ndim - 1;
-    int64_t offsets = (int64_t)(uintptr_t)target->data;
-    for (int32_t axis = 0; axis < last && !space_is_flat(axes, axes->count); axis++)
-        offsets |= strides[axis] | axes->extents[last] * item;
-    return strides[last] == item && offsets % (pack * item) == 0;
 }
 
 gsh_status launch_map(stream *queue, const node *root, const operands *arrays, const span *target) {
@@ -75,12 +67,18 @@ gsh_status launch_map(stream *queue, const node *root, const operands *arrays, c
     space axes;
     space_make(&axes, arrays, target, target->ndim, target->shape, order);
     const int64_t lanes = count_lanes(queue, root);
-    const bool in_packs = on_cpu(queue) || stores_whole_packs(&axes, target, lanes / FORMULA_PACKS);
+    const int64_t pack = lanes / FORMULA_PACKS;
+    /* Packs that are not dense and aligned store slowly, but spaced ones must seldom leave a row.
+     */
+    const bool is_spaced = !on_cpu(queue) && axes.extents[axes.ndim - 1] >= pack * FORMULA_WARP &&
+                           source_of(&axes, axes.count, target, pack) != SOURCE_PACKED;
     formula_arguments job = {.count = span_count(target),
                              .batch = on_cpu(queue) ? CPU_TASK_ELEMENTS : FORMULA_THREADS * lanes,
-                             .spacing = in_packs ? 1 : FORMULA_WARP};
-    TRY(program_write(&job, root, arrays, &axes, target, true, 0));
-    return launch(queue, root, divide_up(job.count, job.batch), machines[root->machine].map(&job));
+                             .spacing = is_spaced ? FORMULA_WARP : 1};
+    const program_shape shape = {.pack = is_spaced ? 0 : pack, .stores = true};
+    TRY(program_write(&job, root, arrays, &axes, target, shape));
+    return launch(queue, divide_up(job.count, job.batch), FORMULA_THREADS, root->slots,
+                  machines[root->machine].map(&job));
 }
 
 /* A core reads best in long runs. `last_kept` is the extent of the fastest axis, if that is kept.
@@ -101,11 +99,10 @@ static void share_out_for_cpu(formula_fold *fold, int64_t lanes, int64_t last_ke
 /* A GPU reads best when all its threads move through the memory together. */
 static void share_out_for_gpu(formula_fold *fold, int64_t lanes, int64_t last_kept) {
     const int64_t registers = divide_up(fold->length > 0 ? fold->length : 1, lanes);
-    /* Along the fastest axis, eight strands read a whole cache line. Across it, the lines do. */
-    const int64_t fewest = last_kept >= FORMULA_WARP / 2 ? 1 : least(registers, 8);
-    const int64_t most = last_kept >= FORMULA_WARP / 2 ? 8 : FORMULA_THREADS;
+    const int64_t fewest = last_kept >= FORMULA_WARP / 2 ? 1 : least(registers, ROW_STRANDS);
+    const int64_t most = last_kept >= FORMULA_WARP / 2 ? COLUMN_STRANDS : FORMULA_THREADS;
     const int64_t deep = divide_up(registers, GPU_DEPTH);
-    const int64_t wanted = least(divide_up(2 * GPU_THREADS, fold->outputs), deep);
+    const int64_t wanted = least(divide_up(GPU_THREADS, fold->outputs), deep);
     int64_t strands = 1;
     while (strands < most && (strands < fewest || strands < wanted ||
                               (strands < registers && strands * fold->outputs < FORMULA_THREADS)))
@@ -133,11 +130,11 @@ static bool lines_are_neighbours(const operands *arrays, uint32_t reduced) {
 static gsh_status join_splits(stream *queue, const node *root, formula_arguments *job) {
     formula_fold *fold = &job->fold;
     fold->strand_bits = fold->strands_are_apart = 0;
-    while (!on_cpu(queue) && 1 << fold->strand_bits < least(fold->splits, FORMULA_THREADS))
+    while (!on_cpu(queue) && 1 << fold->strand_bits < least(fold->splits, FORMULA_JOIN_THREADS))
         fold->strand_bits++;
     fold->batch = on_cpu(queue) ? divide_up(CPU_TASK_ELEMENTS, fold->splits)
-                                : FORMULA_THREADS >> fold->strand_bits;
-    return launch(queue, root, divide_up(fold->outputs, fold->batch),
+                                : FORMULA_JOIN_THREADS >> fold->strand_bits;
+    return launch(queue, divide_up(fold->outputs, fold->batch), FORMULA_JOIN_THREADS, 0,
                   machines[root->machine].join(job));
 }
 
@@ -153,6 +150,20 @@ static int64_t find_line_stride(const span *target) {
         reach = target->strides[axis] * target->shape[axis];
     }
     return stride;
+}
+
+static formula_kernel *choose_fold(const formula_arguments *job, const node *root,
+                                   const space *axes) {
+    const formula_step first = job->steps[0];
+    const bool has_lines =
+        first.source >= SOURCE_FLAT ||
+        (first.source == SOURCE_STRIDED && axes->extents[axes->ndim - 1] == job->fold.length);
+    const bool is_array = job->step_count == 1 && has_lines && (int32_t)first.dtype == root->dtype;
+    if (is_array && root->dtype == GSH_FLOAT32 && root->machine == MACHINE_NARROW)
+        return formula_fold_float32_kernel;
+    if (is_array && root->dtype == GSH_FLOAT64 && root->machine == MACHINE_WIDE)
+        return formula_fold_float64_kernel;
+    return machines[root->machine].fold;
 }
 
 gsh_status launch_fold(stream *queue, const node *root, const operands *arrays,
@@ -184,7 +195,10 @@ gsh_status launch_fold(stream *queue, const node *root, const operands *arrays,
                 order[count++] = axis;
     space axes;
     space_make(&axes, arrays, target, arrays->ndim, arrays->shape, order);
-    TRY(program_write(&job, root, arrays, &axes, target, false, find_line_stride(target)));
+    const int64_t pack = count_lanes(queue, root) / FORMULA_PACKS;
+    const program_shape shape = {.pack = fold->outputs == 1 || fold->length % pack == 0 ? pack : 0,
+                                 .line_stride = find_line_stride(target)};
+    TRY(program_write(&job, root, arrays, &axes, target, shape));
 
     HELD span partials = {0};
     if (fold->splits > 1) {
@@ -193,11 +207,8 @@ gsh_status launch_fold(stream *queue, const node *root, const operands *arrays,
         TRY(formula_allocate(queue, &states, "reduction scratch", &partials));
         fold->partials = partials.data;
     }
-    const bool is_array =
-        job.step_count == 1 && job.steps[0].source >= SOURCE_FLAT &&
-        (job.steps[0].source == SOURCE_FLAT || axes.extents[axes.ndim - 1] == fold->length);
-    formula_kernel *kernel =
-        is_array ? machines[root->machine].fold_array : machines[root->machine].fold;
-    TRY(launch(queue, root, divide_up(fold->outputs, fold->batch) * fold->splits, kernel(&job)));
+    formula_kernel *kernel = choose_fold(&job, root, &axes);
+    TRY(launch(queue, divide_up(fold->outputs, fold->batch) * fold->splits, FORMULA_THREADS,
+               root->slots, kernel(&job)));
     return fold->splits > 1 ? join_splits(queue, root, &job) : GSH_OK;
 }

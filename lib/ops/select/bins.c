@@ -10,6 +10,7 @@
 #include <kernels/select/histogram.h>
 #include <ops/operand.h>
 
+#include <float.h>
 #include <math.h>
 
 /* A block has enough packs to repay clearing its counters, and too few to overflow them. The blocks
@@ -52,6 +53,19 @@ static bound find_bound(int32_t dtype, const key_order *order, gsh_number edge, 
     return edge_side == -side ? rank - side : rank;
 }
 
+/* How far, in bins, a guess in float32 can be from the truth. NaN if there is no telling. */
+static double measure_doubt(const histogram_arguments *job, const span *edges) {
+    const int64_t bins = span_count(edges) - 1;
+    double worst = 0;
+    for (int64_t i = 0; i <= bins; i++) {
+        const double guess =
+            (bins_get_edge(edges, i).real - (float)job->origin) * (float)job->scale;
+        const double off = fabs(guess - (double)i);
+        worst = off > worst || isnan(off) ? off : worst;
+    }
+    return worst + 4 * FLT_EPSILON * (double)(bins + 1);
+}
+
 /* Leaves no bins if no value can be in one, and drops those at the end that none can reach. */
 static void rank_edges(int32_t dtype, const span *edges, const interval *limits, uint64_t *firsts,
                        histogram_arguments *job) {
@@ -76,6 +90,8 @@ static void rank_edges(int32_t dtype, const span *edges, const interval *limits,
     job->width = (uint64_t)(high - low);
     job->origin = first.real - (job->is_float ? 0 : (double)(low - job->order.zero));
     job->scale = (double)bins / (last.real - first.real);
+    if (dtype == GSH_FLOAT32 && (edges->dtype == GSH_FLOAT32 || edges->dtype == GSH_FLOAT64))
+        job->sure_within = (float)(0.5 - measure_doubt(job, edges));
 }
 
 static histogram_arguments describe(const span *values, const span *counts) {

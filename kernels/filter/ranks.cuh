@@ -5,6 +5,7 @@
 #include "footprint_rows.cuh"
 #include "networks.cuh"
 
+#include <stdlib.h>
 #include <string.h>
 #include <type_traits>
 
@@ -118,9 +119,48 @@ INLINE void bisect(const footprint_rank_arguments &job, const Key *row, const pi
              [&](int i, Key key) { high[i] = lesser(high[i], key < low[i] ? HIGHEST<Key> : key); });
 }
 
+#ifdef GSH_CPU
+constexpr int32_t MAX_RUNNING = 4096;
+
+/* For a window that is a stretch of the row. It is kept sorted as one key leaves and one enters. */
+template <class Key>
+INLINE void rank_by_running(const footprint_rank_arguments &job, const key_row<Key> &row,
+                            const piece &whole) {
+    Key sorted[MAX_RUNNING];
+    int32_t count = 0;
+    const auto count_below = [&](Key key) {
+        int32_t first = 0;
+        for (int32_t left = count; left > 1; left -= left / 2)
+            first += sorted[first + left / 2] < key ? left / 2 : 0;
+        return first + (count && sorted[first] < key);
+    };
+    const auto replace = [&](int32_t hole, Key key) {
+        const int32_t below = count_below(key), place = below - (below > hole);
+        const int32_t low = min(hole, place);
+        memmove(sorted + low + (place < hole), sorted + low + (place > hole),
+                abs(place - hole) * sizeof key);
+        sorted[place] = key;
+    };
+    const Key *keys = row.from + job.offsets[0];
+    for (; count < job.count; count++)
+        replace(count, keys[whole.first + count]);
+    for (int32_t i = whole.first; i < whole.end; i++) {
+        store_bits(job.keys, row.to, i,
+                   element_bits<Key>(job.keys, sorted[job.rank], sorted[count - 1]));
+        if (i + 1 < whole.end)
+            replace(count_below(keys[i]), keys[i + count]);
+    }
+}
+#endif
+
 template <class Key>
 INLINE void rank_by_bisection(const footprint_rank_arguments &job, const piece &whole) {
     const key_row<Key> row(job.rows, whole);
+#ifdef GSH_CPU
+    if (job.count > FOOTPRINT_MAX_SORTED && job.count <= MAX_RUNNING &&
+        job.offsets[job.count - 1] - job.offsets[0] == job.count - 1)
+        return rank_by_running(job, row, whole);
+#endif
     whole.each_part(LANES, [&](const piece &part) {
         Key lowest[LANES], highest[LANES], found[LANES];
         EACH_LANE(i) lowest[i] = HIGHEST<Key>, highest[i] = ~HIGHEST<Key>;

@@ -24,6 +24,7 @@ struct padded_row {
     const piece &whole;
     const char *from;
     int32_t offset = 0;
+    int32_t begin, end; /* the columns that are in the input */
     bool is_outside = false;
 
     INLINE padded_row(const footprint_pad_arguments &arguments, const piece &at)
@@ -35,29 +36,42 @@ struct padded_row {
             from += source * job.rows.strides[axis];
             offset += index * job.rows.pitches[axis];
         });
+        const int last = job.rows.ndim - 1;
+        begin = int32_t(max(-job.first[last], int64_t(0)));
+        end = is_outside ? 0 : int32_t(min(job.shape[last] - job.first[last], int64_t(at.end)));
+    }
+
+    INLINE bool is_inside(int32_t column) const {
+        return column >= begin && column < end;
     }
 
     /* `Parts` is 2 where every other number is wanted, of complex ones. */
     template <class Element, int Parts = 1, class Padded, class Convert>
     INLINE void copy(Padded outside, Convert convert) const {
         const int last = job.rows.ndim - 1;
-        const int64_t first = job.first[last], extent = job.shape[last];
+        const int64_t first = job.first[last];
         const Element *elements = reinterpret_cast<const Element *>(from);
         Padded *to = static_cast<Padded *>(job.rows.padded) + offset;
         whole.each_part(LANES, [&](const piece &part) {
             const int32_t far = part.column(LANES - 1);
-            if (!is_outside && far < part.end && first + part.first >= 0 && first + far < extent) {
-                Element loaded[LANES];
+            const bool is_whole = is_inside(part.first) && is_inside(far);
+            if (is_whole || CAN_MASK_LANES) {
+                const auto is_on = [&](int i) {
+                    return !CAN_MASK_LANES || is_inside(part.column(i));
+                };
+                Element loaded[LANES] = {};
                 const Element *source = elements + (first + part.first) * Parts;
-                EACH_LANE(i) loaded[i] = source[i * part.spacing * Parts];
-                EACH_LANE(i)(to + part.first)[i * part.spacing] = convert(loaded[i]);
-                return;
+                EACH_LANE(i) if (is_on(i)) loaded[i] = source[i * part.spacing * Parts];
+                EACH_LANE(i) if (is_on(i))(to + part.first)[i * part.spacing] = convert(loaded[i]);
             }
             ROLLED
-            for (int32_t i = part.first; i <= far && i < part.end; i += part.spacing) {
-                int64_t source = is_outside ? OUTSIDE : first + i;
-                if (!is_outside && (source < 0 || source >= extent))
-                    source = extend_column(job.modes[last], source, extent, job.channels);
+            for (int32_t i = part.first; !is_whole && i <= far && i < part.end; i += part.spacing) {
+                if (CAN_MASK_LANES && is_inside(i))
+                    continue;
+                const int64_t source = is_inside(i) ? first + i
+                                       : is_outside ? OUTSIDE
+                                                    : extend_column(job.modes[last], first + i,
+                                                                    job.shape[last], job.channels);
                 to[i] = source == OUTSIDE ? outside : convert(elements[source * Parts]);
             }
         });

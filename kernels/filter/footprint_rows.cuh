@@ -23,8 +23,10 @@ namespace {
 
 #ifdef GSH_CPU
 constexpr int LANES = FOOTPRINT_CPU_LANES;
+constexpr bool CAN_MASK_LANES = false;
 #else
 constexpr int LANES = FOOTPRINT_GPU_LANES;
+constexpr bool CAN_MASK_LANES = true;
 #endif
 
 /* Lane i has the element first + i * spacing of a row, if that is before `end`. */

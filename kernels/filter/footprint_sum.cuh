@@ -4,20 +4,12 @@
 #define KERNELS_FILTER_FOOTPRINT_SUM_CUH
 
 #include "footprint_rows.cuh"
+#include "pass_values.cuh"
 
-#include <kernels/casts.cuh>
 #include <kernels/covers.h>
 #include <kernels/halves.cuh>
 
 namespace {
-
-INLINE double rounded_product(double a, double b) {
-#ifdef GSH_CPU
-    return a * b;
-#else
-    return __dmul_rn(a, b);
-#endif
-}
 
 COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 
@@ -38,18 +30,16 @@ INLINE void store_sums(const footprint_rows &rows, char *row, const piece &part,
         return store([](double sum) { return fabs(sum) >= 1; });
     case GSH_INT8:
     case GSH_UINT8:
-        return store([](double sum) { return uint8_t(to_int32(sum)); });
+        return store([](double sum) { return uint8_t(truncate(sum)); });
     case GSH_INT16:
     case GSH_UINT16:
-        return store([](double sum) { return uint16_t(to_int32(sum)); });
+        return store([](double sum) { return uint16_t(truncate(sum)); });
     case GSH_INT32:
-        return store([](double sum) { return to_int32(sum); });
     case GSH_UINT32:
-        return store([](double sum) { return uint32_t(to_int64(sum)); });
+        return store([](double sum) { return uint32_t(truncate(sum)); });
     case GSH_INT64:
-        return store([](double sum) { return to_int64(sum); });
     case GSH_UINT64:
-        return store([](double sum) { return to_uint64(sum); });
+        return store([](double sum) { return truncate(sum); });
     case GSH_FLOAT16:
         return store([](double sum) { return half_bits(sum); });
     case GSH_FLOAT32:
@@ -67,7 +57,7 @@ INLINE void add_taps(const footprint_sum_arguments &job, int32_t row, const piec
     for (int32_t i = 0; i < job.count; i++) {
         const footprint_tap tap = job.taps[i];
         const Real *values = first + tap.offset;
-        EACH_LANE(j) sums[j] += rounded_product(tap.weight, __ldg(values + j * part.spacing));
+        EACH_LANE(j) sums[j] += product(tap.weight, double(__ldg(values + j * part.spacing)));
     }
 }
 

@@ -5,10 +5,25 @@
 
 #include "lanes.cuh"
 
-#include <kernels/casts.cuh>
 #include <kernels/halves.cuh>
 
 namespace {
+
+/* NumPy leaves what does not fit to the processor. Both devices give what it gives on x86-64. */
+template <class Real>
+INLINE int32_t to_int32(Real x) {
+    return fabs(x) < Real(0x1p31) ? int32_t(x) : INT32_MIN;
+}
+
+template <class Real>
+INLINE int64_t to_int64(Real x) {
+    return fabs(x) < Real(0x1p63) ? int64_t(x) : INT64_MIN;
+}
+
+template <class Real>
+INLINE uint64_t to_uint64(Real x) {
+    return x >= Real(0x1p64) ? 0 : x >= Real(0x1p63) ? uint64_t(x) : uint64_t(to_int64(x));
+}
 
 /* Of the two, the first if it is NaN or strictly beyond, as in NumPy. */
 template <class T>

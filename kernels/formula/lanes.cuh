@@ -105,7 +105,7 @@ struct registers {
 #ifdef GSH_CPU
     typename M::lane_array slots[FORMULA_SLOTS];
 
-    INLINE typename M::word &slot(int number, int lane) {
+    INLINE typename M::word &slot(int number, long lane) {
         return slots[number][lane];
     }
 #else

@@ -309,15 +309,18 @@ module gpushim_raw
     end type
 
     type, bind(c), public :: gsh_resample_desc
-        integer(c_int64_t) :: struct_size = 40
+        integer(c_int64_t) :: struct_size = 64
         integer(c_int32_t) :: mode = 0
         integer(c_int32_t) :: flags = 0
         real(c_double) :: cval(2) = 0
         integer(c_int64_t) :: cval_magnitude = 0
+        type(c_ptr) :: progress = c_null_ptr
+        type(c_ptr) :: progress_context = c_null_ptr
+        integer(c_int64_t) :: progress_bar = 0
     end type
 
     type, bind(c), public :: gsh_filter_desc
-        integer(c_int64_t) :: struct_size = 360
+        integer(c_int64_t) :: struct_size = 384
         integer(c_int32_t) :: kind = 0
         integer(c_int32_t) :: numbering = 0
         integer(c_int32_t) :: isotropic = 0
@@ -333,6 +336,9 @@ module gpushim_raw
         integer(c_int64_t) :: rank = 0
         real(c_double) :: cval(2) = 0
         integer(c_int64_t) :: cval_magnitude = 0
+        type(c_ptr) :: progress = c_null_ptr
+        type(c_ptr) :: progress_context = c_null_ptr
+        integer(c_int64_t) :: progress_bar = 0
     end type
 
     type, bind(c), public :: gsh_operand
@@ -404,7 +410,7 @@ module gpushim_raw
     end type
 
     type, bind(c), public :: gsh_python_api
-        integer(c_int64_t) :: struct_size = 88
+        integer(c_int64_t) :: struct_size = 96
         type(c_ptr) :: is_initialized = c_null_ptr
         type(c_ptr) :: gil_ensure = c_null_ptr
         type(c_ptr) :: gil_release = c_null_ptr
@@ -415,6 +421,7 @@ module gpushim_raw
         type(c_ptr) :: capsule_get_pointer = c_null_ptr
         type(c_ptr) :: call = c_null_ptr
         type(c_ptr) :: long_as_pointer = c_null_ptr
+        type(c_ptr) :: check_signals = c_null_ptr
     end type
 
     type, bind(c), public :: gsh_csr_desc
@@ -634,6 +641,7 @@ module gpushim_raw
     public :: gsh_mapping_release
     public :: gsh_python_connect
     public :: gsh_python_get_stream
+    public :: gsh_python_check_signals
     public :: gsh_python_raise
     public :: gsh_python_release
     public :: gsh_view_scan
@@ -1446,6 +1454,12 @@ module gpushim_raw
             type(c_ptr), value :: callable
             type(c_ptr), intent(inout), optional :: native
             integer(c_int32_t) :: gsh_python_get_stream
+        end function
+        function gsh_python_check_signals(unused, done) bind(c)
+            import
+            type(c_ptr), value :: unused
+            real(c_double), value :: done
+            integer(c_int32_t) :: gsh_python_check_signals
         end function
         subroutine gsh_python_raise() bind(c)
             import

@@ -61,8 +61,11 @@ typedef struct gsh_filter_desc {
     double truncate;            /* a Gaussian's radius in sigmas, or 0 for 4 */
     double percentile;          /* from 0 to 100; a negative one counts from 100 */
     int64_t rank;               /* 0 is the least, whatever `numbering` is, and -1 the greatest */
-    double cval[2];             /* as in gsh_resample_desc */
+    double cval[2];             /* from here on, as in gsh_resample_desc */
     uint64_t cval_magnitude;
+    gsh_progress progress;
+    void *progress_context;
+    int64_t progress_bar;
 } gsh_filter_desc;
 
 /* As gsh_resample_set_cval. */

@@ -5,8 +5,8 @@
 
 #include "status.h"
 
-/* The addresses of CPython's functions, from ctypes.pythonapi. The last two are needed only by
- * gsh_python_get_stream, and no other may be null. */
+/* The addresses of CPython's functions, from ctypes.pythonapi. The last three are needed only by
+ * gsh_python_get_stream and gsh_python_check_signals, and no other may be null. */
 typedef struct gsh_python_api {
     int64_t struct_size;
     void *is_initialized;      /* Py_IsInitialized */
@@ -19,6 +19,7 @@ typedef struct gsh_python_api {
     void *capsule_get_pointer; /* PyCapsule_GetPointer */
     void *call;                /* PyObject_CallNoArgs */
     void *long_as_pointer;     /* PyLong_AsVoidPtr */
+    void *check_signals;       /* PyErr_CheckSignals */
 } gsh_python_api;
 
 /* Gives the addresses of two functions. `object_deleter` is a gsh_deleter whose context is a
@@ -30,6 +31,10 @@ GSH_API gsh_status gsh_python_connect(const gsh_python_api *api, void **object_d
 /* A gsh_stream_getter whose context is a Python callable, which returns the stream as an int.
  * If that raises, this fails with GSH_BACKEND_ERROR, and keeps the exception for the thread. */
 GSH_API gsh_status gsh_python_get_stream(void *callable, void **native);
+
+/* A gsh_progress that runs Python's signal handlers. If one raises, as Ctrl-C's does, this fails
+ * and keeps the exception in the same way. */
+GSH_API gsh_status gsh_python_check_signals(void *unused, double done);
 
 /* Raises the exception that was kept, if there is one. The caller holds the GIL. */
 GSH_API void gsh_python_raise(void);

@@ -4,6 +4,7 @@
 #define GPUSHIM_RESAMPLE_H
 
 #include "number.h"
+#include "progress.h"
 
 /* How an axis that holds a b c d goes on past its ends. These are SciPy's modes, where k is `cval`,
  * and its "grid-mirror" is another name for REFLECT. */
@@ -30,6 +31,9 @@ typedef struct gsh_resample_desc {
     double cval[2]; /* real and imaginary part; the second must be 0 for real data */
     /* 0, or for an integer that cval[0] rounds, such as a 64-bit label, its exact magnitude. */
     uint64_t cval_magnitude;
+    gsh_progress progress; /* may be null */
+    void *progress_context;
+    int64_t progress_bar; /* 1 to draw a bar on stderr */
 } gsh_resample_desc;
 
 /* Sets `cval` and `cval_magnitude`. Fails with GSH_OUT_OF_RANGE beyond the range of a double. */

@@ -3,7 +3,7 @@
 #include <base/error.h>
 #include <core/copy/copy.h>
 
-static bool is_usable(const stream *queue, const span *given) {
+bool operand_is_usable(const stream *queue, const span *given) {
     return span_is_plain(given) && (given->buffer || queue->device->backend->is_host);
 }
 
@@ -19,7 +19,7 @@ static gsh_status allocate_like(stream *queue, const span *given, span *plain) {
 
 gsh_status operand_input(stream *queue, const span *given, const char *name, span *plain) {
     TRY(span_expect_device(given, name, queue));
-    if (is_usable(queue, given))
+    if (operand_is_usable(queue, given))
         return borrow(queue, given, plain);
     TRY(allocate_like(queue, given, plain));
     return span_copy(queue, plain, given);
@@ -28,7 +28,7 @@ gsh_status operand_input(stream *queue, const span *given, const char *name, spa
 gsh_status operand_output(stream *queue, const span *given, const char *name, const span *input,
                           span *plain) {
     TRY(span_expect_device(given, name, queue));
-    if (is_usable(queue, given) && !(input && spans_overlap(given, input)))
+    if (operand_is_usable(queue, given) && !(input && spans_overlap(given, input)))
         return borrow(queue, given, plain);
     return allocate_like(queue, given, plain);
 }

@@ -4,6 +4,9 @@
 
 #include <core/memory/span.h>
 
+/* Whether a kernel on the stream can take it as it is. */
+bool operand_is_usable(const stream *queue, const span *given);
+
 /* Gives a plain span on the stream's device with the values of `given`: itself where it can be,
  * else a copy in scratch. Refuses another device's buffer. `plain` owns a reference. */
 gsh_status operand_input(stream *queue, const span *given, const char *name, span *plain);

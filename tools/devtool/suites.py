@@ -18,7 +18,8 @@ GUARDED = {"GPUSHIM_CHECK": "1", "CK_RUN_CASE": "guard"}
 
 # The Python tests that take other paths on a GPU, and that need no real one.
 SIMULATED_TOPICS = """array buffer capture graph layouts mapping ndimage_arguments order rules scan
-reference_order search several_gpus sort sparse streams strided texture texture_memory values"""
+reference_order search several_gpus sort sparse streams strided texture texture_memory
+tiled_filters tiled_progress tiled_resampling values"""
 SIMULATED_TESTS = [
     path
     for topic in SIMULATED_TOPICS.split()

@@ -266,6 +266,9 @@ Base.@kwdef struct gsh_resample_desc
     flags::Int32 = 0
     cval::NTuple{2,Float64} = ntuple(Returns(0), Val(2))
     cval_magnitude::UInt64 = 0
+    progress::Ptr{Cvoid} = C_NULL
+    progress_context::Ptr{Cvoid} = C_NULL
+    progress_bar::Int64 = 0
 end
 
 Base.@kwdef struct gsh_filter_desc
@@ -285,6 +288,9 @@ Base.@kwdef struct gsh_filter_desc
     rank::Int64 = 0
     cval::NTuple{2,Float64} = ntuple(Returns(0), Val(2))
     cval_magnitude::UInt64 = 0
+    progress::Ptr{Cvoid} = C_NULL
+    progress_context::Ptr{Cvoid} = C_NULL
+    progress_bar::Int64 = 0
 end
 
 Base.@kwdef struct gsh_operand
@@ -367,6 +373,7 @@ Base.@kwdef struct gsh_python_api
     capsule_get_pointer::Ptr{Cvoid} = C_NULL
     call::Ptr{Cvoid} = C_NULL
     long_as_pointer::Ptr{Cvoid} = C_NULL
+    check_signals::Ptr{Cvoid} = C_NULL
 end
 
 Base.@kwdef struct gsh_csr_desc
@@ -586,6 +593,7 @@ end
 @declare gsh_mapping_release(mapping::gsh_mapping)::Int32
 @declare gsh_python_connect(api::Ptr{gsh_python_api}, object_deleter::Ptr{Ptr{Cvoid}}, capsule_destructor::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_python_get_stream(callable::Ptr{Cvoid}, native::Ptr{Ptr{Cvoid}})::Int32
+@declare gsh_python_check_signals(unused::Ptr{Cvoid}, done::Float64)::Int32
 @declare gsh_python_raise()::Cvoid
 @declare gsh_python_release(id::UInt64)::Cvoid
 @declare gsh_view_scan(stream::gsh_stream, values::Ptr{gsh_view}, kind::Int32, out::Ptr{gsh_view})::Int32

@@ -19,6 +19,7 @@ _NEEDED_BY_C = {
     "capsule_get_pointer": "PyCapsule_GetPointer",
     "call": "PyObject_CallNoArgs",
     "long_as_pointer": "PyLong_AsVoidPtr",
+    "check_signals": "PyErr_CheckSignals",
 }
 
 
@@ -58,3 +59,4 @@ def _connect() -> tuple[int | None, int | None]:
 # The addresses of the functions that python.h describes.
 OBJECT_DELETER, CAPSULE_DESTRUCTOR = _connect()
 STREAM_GETTER = ctypes.cast(cast("Any", raw.gsh_python_get_stream), c_void_p).value
+SIGNAL_CHECKER = ctypes.cast(cast("Any", raw.gsh_python_check_signals), c_void_p).value

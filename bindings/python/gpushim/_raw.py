@@ -238,7 +238,8 @@ class gsh_number(c.Structure):
 
 class gsh_resample_desc(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("mode", c.c_int32), ("flags", c.c_int32),
-        ("cval", c.c_double * 2), ("cval_magnitude", c.c_uint64)]
+        ("cval", c.c_double * 2), ("cval_magnitude", c.c_uint64), ("progress", c.c_void_p),
+        ("progress_context", c.c_void_p), ("progress_bar", c.c_int64)]
 
 
 class gsh_filter_desc(c.Structure):
@@ -247,7 +248,8 @@ class gsh_filter_desc(c.Structure):
         ("mode", c.c_int32 * 8), ("order", c.c_int32 * 8), ("size", c.c_int64 * 8),
         ("origin", c.c_int64 * 8), ("sigma", c.c_double * 8), ("truncate", c.c_double),
         ("percentile", c.c_double), ("rank", c.c_int64), ("cval", c.c_double * 2),
-        ("cval_magnitude", c.c_uint64)]
+        ("cval_magnitude", c.c_uint64), ("progress", c.c_void_p), ("progress_context", c.c_void_p),
+        ("progress_bar", c.c_int64)]
 
 
 class gsh_operand(c.Structure):
@@ -294,7 +296,7 @@ class gsh_python_api(c.Structure):
         ("gil_ensure", c.c_void_p), ("gil_release", c.c_void_p), ("decref", c.c_void_p),
         ("error_fetch", c.c_void_p), ("error_restore", c.c_void_p),
         ("capsule_is_valid", c.c_void_p), ("capsule_get_pointer", c.c_void_p), ("call", c.c_void_p),
-        ("long_as_pointer", c.c_void_p)]
+        ("long_as_pointer", c.c_void_p), ("check_signals", c.c_void_p)]
 
 
 class gsh_csr_desc(c.Structure):
@@ -516,6 +518,7 @@ gsh_mapping_release = declare("gsh_mapping_release", c.c_int32, gsh_mapping)
 gsh_python_connect = declare("gsh_python_connect", c.c_int32, P(gsh_python_api), P(c.c_void_p),
     P(c.c_void_p))
 gsh_python_get_stream = declare("gsh_python_get_stream", c.c_int32, c.c_void_p, P(c.c_void_p))
+gsh_python_check_signals = declare("gsh_python_check_signals", c.c_int32, c.c_void_p, c.c_double)
 gsh_python_raise = declare("gsh_python_raise", None)
 gsh_python_release = declare("gsh_python_release", None, c.c_uint64)
 gsh_view_scan = declare("gsh_view_scan", c.c_int32, gsh_stream, P(gsh_view), c.c_int32, P(gsh_view))

@@ -19,9 +19,10 @@ static struct python {
     void *(*capsule_get_pointer)(void *capsule, const char *name);
     void *(*call)(void *callable);
     void *(*long_as_pointer)(void *number);
+    int (*check_signals)(void);
 } python;
 
-/* What a getter raised, from then until the binding asks for it. */
+/* What a callback raised, from then until the binding asks for it. */
 static _Thread_local struct raised { void *type, *value, *traceback; } raised;
 
 _Static_assert(sizeof python == sizeof(gsh_python_api), "the two list the same functions");
@@ -53,26 +54,49 @@ static void destroy_capsule(void *capsule) {
                                   python.capsule_get_pointer(capsule, unversioned));
 }
 
+static gsh_status refuse_partial_api(void) {
+    return fail(GSH_INVALID_ARGUMENT, "gsh_python_connect was not given all of gsh_python_api");
+}
+
+/* Takes the exception, if there is one, in place of any that nobody asked for. */
+static gsh_status keep_exception(void) {
+    const struct raised unasked = raised;
+    python.error_fetch(&raised.type, &raised.value, &raised.traceback);
+    const bool failed = raised.type != NULL;
+    python.decref(unasked.type);
+    python.decref(unasked.value);
+    python.decref(unasked.traceback);
+    return failed ? fail(GSH_BACKEND_ERROR, "a Python function raised an exception") : GSH_OK;
+}
+
 gsh_status gsh_python_get_stream(void *callable, void **native) {
     REQUIRE(callable);
     REQUIRE(native);
     *native = NULL;
     if (!python.call || !python.long_as_pointer)
-        return fail(GSH_INVALID_ARGUMENT, "gsh_python_connect was not given all of gsh_python_api");
+        return refuse_partial_api();
     if (!python.is_initialized())
         return GSH_OK;
     const int state = python.gil_ensure();
-    const struct raised unasked = raised;
     void *answer = python.call(callable);
     if (answer)
         *native = python.long_as_pointer(answer);
-    python.error_fetch(&raised.type, &raised.value, &raised.traceback);
-    const bool failed = raised.type != NULL;
-    void *const spent[] = {answer, unasked.type, unasked.value, unasked.traceback};
-    for (size_t i = 0; i < sizeof spent / sizeof *spent; i++)
-        python.decref(spent[i]);
+    const gsh_status status = keep_exception();
+    python.decref(answer);
     python.gil_release(state);
-    return failed ? fail(GSH_BACKEND_ERROR, "a Python function raised an exception") : GSH_OK;
+    return status;
+}
+
+gsh_status gsh_python_check_signals(void *unused, double done) {
+    if (!python.check_signals)
+        return refuse_partial_api();
+    if (!python.is_initialized())
+        return GSH_OK;
+    const int state = python.gil_ensure();
+    python.check_signals();
+    const gsh_status status = keep_exception();
+    python.gil_release(state);
+    return status;
 }
 
 void gsh_python_raise(void) {

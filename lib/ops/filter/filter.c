@@ -1,5 +1,5 @@
 /* The public calls of filter.h. */
-#include "run.h"
+#include "tiled.h"
 
 #include <base/error.h>
 #include <base/float_modes.h>
@@ -17,7 +17,7 @@ gsh_status gsh_view_filter(gsh_stream stream, const gsh_view *input, const gsh_v
     TRY(span_resolve(input, SPAN_INPUT, "input", &source));
     TRY(span_resolve(out, SPAN_OUTPUT, "output", &target));
     TRY(filter_request_read(queue, &source, weights, desc, &target, &call));
-    return filter_run(queue, &call, &source, &target);
+    return filter_run_tiled(queue, &call, &source, &target);
 }
 
 gsh_status gsh_filter_set_cval(gsh_filter_desc *desc, const gsh_number *value) {

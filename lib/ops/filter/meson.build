@@ -8,4 +8,5 @@ core_sources += files(
   'request.c',
   'run.c',
   'separable.c',
+  'tiled.c',
 )

@@ -315,7 +315,8 @@ gsh_status filter_request_read(stream *queue, const span *input, const gsh_view 
                                                                         : desc.kind,
                              .ndim = input->ndim,
                              .cval = {desc.cval[0], desc.cval[1]},
-                             .cval_magnitude = desc.cval_magnitude};
+                             .cval_magnitude = desc.cval_magnitude,
+                             .watch = PROGRESS_OF(desc)};
     TRY(read_axes(&desc, self));
     TRY(check_unused(&desc, desc.isotropic ? 1 : self->count, weights));
     HELD span resolved = {0};

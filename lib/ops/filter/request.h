@@ -3,7 +3,7 @@
 #ifndef FILTER_REQUEST_H
 #define FILTER_REQUEST_H
 
-#include <core/memory/span.h>
+#include <ops/tile/work.h>
 
 /* Windows are refused beyond these, along an axis and in all. */
 #define FILTER_MAX_SIZE ((int64_t)1 << 28)
@@ -34,6 +34,7 @@ typedef struct filter_request {
     int64_t rank;    /* from 0 to members - 1 */
     double cval[2];
     uint64_t cval_magnitude;
+    progress_settings watch;
 } filter_request;
 
 void filter_request_clear(filter_request *self);

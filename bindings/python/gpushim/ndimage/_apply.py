@@ -11,7 +11,7 @@ from .._calls import as_float
 from .._layout import as_integer
 from .._numbers import as_number
 from .._operation import Operation
-from ._arguments import BadValueError, array_in, as_mode, check, for_each_axis, result_dtype
+from ._arguments import BadValueError, array_in, as_mode, check, for_each_axis, result_dtype, watch
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -48,6 +48,7 @@ def apply(
     weights: object,
     output: object,
     describe_for: Callable[[int], raw.gsh_filter_desc],
+    progress: bool,
     device: DeviceLike,
     stream: StreamLike,
 ) -> Any:
@@ -59,5 +60,7 @@ def apply(
         dtype = result_dtype(source.dtype, output, is_complex, stacklevel=4)
         result, target = op.output(source.shape, dtype)
         views = input_view(source), input_view(window[0]) if window else None
-        check(raw.gsh_view_filter(op.queue, *views, describe_for(len(source.shape)), target))
+        desc = describe_for(len(source.shape))
+        watch(desc, progress)
+        check(raw.gsh_view_filter(op.queue, *views, desc, target))
     return result

@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import _raw as raw
 from .._calls import Choices, failure
+from .._cpython import SIGNAL_CHECKER
 from .._dtypes import as_dtype
 from .._errors import ArgumentError, ArgumentTypeError
 from .._layout import as_integer
@@ -110,3 +111,10 @@ def result_dtype(
             stacklevel=stacklevel,
         )
     return promoted
+
+
+def watch(desc: raw.gsh_filter_desc | raw.gsh_resample_desc, progress: object) -> None:
+    """Lets Ctrl-C end work in tiles, and asks for a bar if `progress` is true."""
+    if not isinstance(progress, (bool, np.bool_)):
+        raise BadTypeError(f"progress must be True or False, not {progress!r}")
+    desc.progress, desc.progress_bar = SIGNAL_CHECKER, bool(progress)

@@ -34,6 +34,7 @@ def correlate1d(
     cval: complex = 0.0,
     origin: int = 0,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -43,7 +44,7 @@ def correlate1d(
     type. A host array gives a host array, and a Buffer or another library's GPU array a Buffer.
     """
     describe_for = _along(raw.GSH_APPLY_CORRELATE_1D, axis, mode, cval, origin=origin)
-    return apply(input, weights, output, describe_for, device, stream)
+    return apply(input, weights, output, describe_for, progress, device, stream)
 
 
 def convolve1d(
@@ -55,12 +56,13 @@ def convolve1d(
     cval: complex = 0.0,
     origin: int = 0,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
     """As `correlate1d`, with the weights in reverse order."""
     describe_for = _along(raw.GSH_APPLY_CONVOLVE_1D, axis, mode, cval, origin=origin)
-    return apply(input, weights, output, describe_for, device, stream)
+    return apply(input, weights, output, describe_for, progress, device, stream)
 
 
 def gaussian_filter1d(
@@ -74,6 +76,7 @@ def gaussian_filter1d(
     truncate: float = 4.0,
     *,
     radius: int | None = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -83,7 +86,7 @@ def gaussian_filter1d(
         axes = [as_axis(axis, ndim)]
         return _gaussian(raw.GSH_APPLY_GAUSSIAN, axes, mode, cval, sigma, order, truncate, radius)
 
-    return apply(input, None, output, describe_for, device, stream)
+    return apply(input, None, output, describe_for, progress, device, stream)
 
 
 def gaussian_filter(
@@ -97,6 +100,7 @@ def gaussian_filter(
     *,
     radius: Radii = None,
     axes: Axes = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -109,7 +113,7 @@ def gaussian_filter(
         chosen = as_axes(axes, ndim)
         return _gaussian(raw.GSH_APPLY_GAUSSIAN, chosen, mode, cval, sigma, order, truncate, radius)
 
-    return apply(input, None, output, describe_for, device, stream)
+    return apply(input, None, output, describe_for, progress, device, stream)
 
 
 def gaussian_gradient_magnitude(
@@ -122,6 +126,7 @@ def gaussian_gradient_magnitude(
     axes: Axes = None,
     truncate: float = 4.0,
     radius: Radii = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -147,7 +152,7 @@ def gaussian_gradient_magnitude(
             radius if chosen else None,
         )
 
-    return apply(input, None, output, describe_for, device, stream)
+    return apply(input, None, output, describe_for, progress, device, stream)
 
 
 def gaussian_laplace(
@@ -160,6 +165,7 @@ def gaussian_laplace(
     axes: Axes = None,
     truncate: float = 4.0,
     radius: Radii = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -185,7 +191,7 @@ def gaussian_laplace(
             [radii[axis] for axis in ordered],
         )
 
-    return apply(input, None, output, describe_for, device, stream)
+    return apply(input, None, output, describe_for, progress, device, stream)
 
 
 def laplace(
@@ -195,6 +201,7 @@ def laplace(
     cval: complex = 0.0,
     *,
     axes: Axes = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -203,7 +210,7 @@ def laplace(
     def describe_for(ndim: int) -> raw.gsh_filter_desc:
         return describe(raw.GSH_APPLY_LAPLACE, as_axes(axes, ndim), mode, cval)
 
-    return apply(input, None, output, describe_for, device, stream)
+    return apply(input, None, output, describe_for, progress, device, stream)
 
 
 def sobel(
@@ -213,11 +220,14 @@ def sobel(
     mode: Modes = "reflect",
     cval: complex = 0.0,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
     """Takes central differences along `axis`, and smooths along the others with 1, 2, 1."""
-    return apply(input, None, output, _edges(raw.GSH_APPLY_SOBEL, axis, mode, cval), device, stream)
+    return apply(
+        input, None, output, _edges(raw.GSH_APPLY_SOBEL, axis, mode, cval), progress, device, stream
+    )
 
 
 def prewitt(
@@ -227,12 +237,19 @@ def prewitt(
     mode: Modes = "reflect",
     cval: complex = 0.0,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
     """Takes central differences along `axis`, and smooths along the others with 1, 1, 1."""
     return apply(
-        input, None, output, _edges(raw.GSH_APPLY_PREWITT, axis, mode, cval), device, stream
+        input,
+        None,
+        output,
+        _edges(raw.GSH_APPLY_PREWITT, axis, mode, cval),
+        progress,
+        device,
+        stream,
     )
 
 
@@ -245,6 +262,7 @@ def uniform_filter(
     origin: Integers = 0,
     *,
     axes: Axes = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -253,7 +271,7 @@ def uniform_filter(
     def describe_for(ndim: int) -> raw.gsh_filter_desc:
         return describe_box(raw.GSH_APPLY_UNIFORM, as_axes(axes, ndim), mode, cval, size, origin)
 
-    return apply(input, None, output, describe_for, device, stream)
+    return apply(input, None, output, describe_for, progress, device, stream)
 
 
 def uniform_filter1d(
@@ -265,12 +283,13 @@ def uniform_filter1d(
     cval: complex = 0.0,
     origin: int = 0,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
     """Gives the mean of `size` values around each element, along `axis`."""
     describe_for = _along(raw.GSH_APPLY_UNIFORM, axis, mode, cval, size=size, origin=origin)
-    return apply(input, None, output, describe_for, device, stream)
+    return apply(input, None, output, describe_for, progress, device, stream)
 
 
 def minimum_filter1d(
@@ -282,12 +301,13 @@ def minimum_filter1d(
     cval: complex = 0.0,
     origin: int = 0,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
     """Gives the least of `size` values around each element, along `axis`."""
     describe_for = _along(raw.GSH_APPLY_MINIMUM, axis, mode, cval, size=size, origin=origin)
-    return apply(input, None, output, describe_for, device, stream)
+    return apply(input, None, output, describe_for, progress, device, stream)
 
 
 def maximum_filter1d(
@@ -299,12 +319,13 @@ def maximum_filter1d(
     cval: complex = 0.0,
     origin: int = 0,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
     """Gives the greatest of `size` values around each element, along `axis`."""
     describe_for = _along(raw.GSH_APPLY_MAXIMUM, axis, mode, cval, size=size, origin=origin)
-    return apply(input, None, output, describe_for, device, stream)
+    return apply(input, None, output, describe_for, progress, device, stream)
 
 
 def describe_box(

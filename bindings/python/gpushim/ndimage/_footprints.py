@@ -34,6 +34,7 @@ def correlate(
     origin: int | Sequence[int] = 0,
     *,
     axes: int | Sequence[int] | None = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -42,7 +43,7 @@ def correlate(
     Complex weights are conjugated. An element under a weight of 0 is not read.
     """
     describe_for = partial(_describe_whole, raw.GSH_APPLY_CORRELATE, mode, cval, origin, axes)
-    return apply(input, weights, output, describe_for, device, stream)
+    return apply(input, weights, output, describe_for, progress, device, stream)
 
 
 def convolve(
@@ -54,12 +55,13 @@ def convolve(
     origin: int | Sequence[int] = 0,
     *,
     axes: int | Sequence[int] | None = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
     """As `correlate`, with `weights` reversed along each axis and not conjugated."""
     describe_for = partial(_describe_whole, raw.GSH_APPLY_CONVOLVE, mode, cval, origin, axes)
-    return apply(input, weights, output, describe_for, device, stream)
+    return apply(input, weights, output, describe_for, progress, device, stream)
 
 
 def minimum_filter(
@@ -72,6 +74,7 @@ def minimum_filter(
     origin: int | Sequence[int] = 0,
     *,
     axes: int | Sequence[int] | None = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -80,7 +83,7 @@ def minimum_filter(
     describe_for = partial(
         _describe_ranking, raw.GSH_APPLY_MINIMUM, window, mode, cval, origin, axes
     )
-    return apply(input, window.footprint, output, describe_for, device, stream)
+    return apply(input, window.footprint, output, describe_for, progress, device, stream)
 
 
 def maximum_filter(
@@ -93,6 +96,7 @@ def maximum_filter(
     origin: int | Sequence[int] = 0,
     *,
     axes: int | Sequence[int] | None = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -101,7 +105,7 @@ def maximum_filter(
     describe_for = partial(
         _describe_ranking, raw.GSH_APPLY_MAXIMUM, window, mode, cval, origin, axes
     )
-    return apply(input, window.footprint, output, describe_for, device, stream)
+    return apply(input, window.footprint, output, describe_for, progress, device, stream)
 
 
 def median_filter(
@@ -114,6 +118,7 @@ def median_filter(
     origin: int | Sequence[int] = 0,
     *,
     axes: int | Sequence[int] | None = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -125,7 +130,7 @@ def median_filter(
     describe_for = partial(
         _describe_ranking, raw.GSH_APPLY_MEDIAN, window, mode, cval, origin, axes
     )
-    return apply(input, window.footprint, output, describe_for, device, stream)
+    return apply(input, window.footprint, output, describe_for, progress, device, stream)
 
 
 def rank_filter(
@@ -139,6 +144,7 @@ def rank_filter(
     origin: int | Sequence[int] = 0,
     *,
     axes: int | Sequence[int] | None = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -154,7 +160,7 @@ def rank_filter(
         axes,
         rank=as_integer(rank, "rank"),
     )
-    return apply(input, window.footprint, output, describe_for, device, stream)
+    return apply(input, window.footprint, output, describe_for, progress, device, stream)
 
 
 def percentile_filter(
@@ -168,6 +174,7 @@ def percentile_filter(
     origin: int | Sequence[int] = 0,
     *,
     axes: int | Sequence[int] | None = None,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -183,7 +190,7 @@ def percentile_filter(
         axes,
         percentile=as_float(percentile, "percentile"),
     )
-    return apply(input, window.footprint, output, describe_for, device, stream)
+    return apply(input, window.footprint, output, describe_for, progress, device, stream)
 
 
 class _Window(NamedTuple):

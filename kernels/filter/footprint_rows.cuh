@@ -72,7 +72,7 @@ INLINE void each_piece(const footprint_rows &rows, Work work) {
 #ifdef GSH_CPU
     const auto share = [&](int64_t block) { return uint32_t(block * rows.pieces / gridDim.x); };
     for (uint32_t i = share(blockIdx.x), last = share(blockIdx.x + 1); i < last; i++) {
-        const int32_t first = i % rows.row_pieces * FOOTPRINT_CPU_PIECE;
+        const int32_t first = int32_t(i % rows.row_pieces) * FOOTPRINT_CPU_PIECE;
         work(piece{first, min(width, first + FOOTPRINT_CPU_PIECE), i / rows.row_pieces});
     }
 #else

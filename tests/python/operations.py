@@ -120,6 +120,8 @@ READERS = {
         name: lambda b, x, name=name: getattr(gs, name)(x)
         for name in ("sum", "min", "max", "norm", "cumsum", "diff", "adjacent_difference", "sort")
     },
+    "correlate": lambda b, x: gs.ndimage.correlate(x, [1, 2]),
+    "median_filter": lambda b, x: gs.ndimage.median_filter(x, 3),
     "operator": lambda b, x: b.ramp + x,
     "ufunc": lambda b, x: np.sqrt(as_buffer(x)),
     "astype": lambda b, x: as_buffer(x).astype(np.float64),
@@ -170,6 +172,8 @@ OTHER_WRITERS = {
     "cumsum": lambda b, y, **s: gs.cumsum(b.new, y, **s),
     "adjacent_difference": lambda b, y, **s: gs.adjacent_difference(b.new, y, **s),
     "sum": lambda b, y, **s: gs.sum(b.new, out=as_buffer(y)[0], **s),
+    "correlate": lambda b, y, **s: gs.ndimage.correlate(b.new, [1, 2], y, **s),
+    "median_filter": lambda b, y, **s: gs.ndimage.median_filter(b.new, 35, output=y, **s),
     "sort": lambda b, y, **s: gs.sort(b.new, y, **s),
     "sort_by_key": lambda b, y, **s: gs.sort_by_key(b.ramp, b.new, (None, y), **s),
     "take": lambda b, y, **s: gs.take(b.new, b.order, out=y, **s),

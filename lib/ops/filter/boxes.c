@@ -5,8 +5,8 @@
 #include <ops/tiling.h>
 
 enum {
-    /* A copy of this size is still in the cache when it is read. */
-    BOX_BYTES = 16 << 20,
+    /* A copy of this size fills a GPU several times over, so that its launches cost little. */
+    BOX_BYTES = 64 << 20,
     /* It may be larger where its margins would otherwise be more than a part in so many, */
     MARGIN_SHARE = 16,
     /* but not beyond this, or a few times the footprint. */

@@ -123,3 +123,20 @@ SWEEP_EACH(data_is_resampled_by_a_matrix_and_at_coordinates, 3) {
     expect_ramp(got, TEXELS);
     release(between);
 }
+
+/* Each gives back the middle row of the ramp: a sum, a median, and a least of another type. */
+SWEEP_EACH(an_image_is_filtered_with_a_footprint, 3) {
+    const gsh_filter_desc desc = {
+        sizeof desc,
+        .kind = (const int32_t[]){GSH_APPLY_CORRELATE, GSH_APPLY_MEDIAN, GSH_APPLY_MINIMUM}[_i],
+        .mode = {GSH_EXTEND_NEAREST, GSH_EXTEND_NEAREST}};
+    const double windows[3][5] = {{0.25, 0, 0.5, 0, 0.25}, {1, 0, 1, 0, 1}, {0, 0, 1, 0, 1}};
+    const gsh_view between = make_buffer(stream, GSH_MEMORY_POOLED, ramp());
+    double got[HEIGHT][WIDTH] = {0};
+    DO(gsh_view_copy(stream, &between, AT(ramp())));
+    DO(gsh_view_filter(stream, &between, AT(HOST(windows[_i], GSH_FLOAT64, 5, 1)), &desc,
+                       AT(HOST(got, GSH_FLOAT64, HEIGHT, WIDTH))));
+    for (int i = 0; i < WIDTH; i++)
+        ck_assert_double_eq(got[2][i], 2 * WIDTH + i);
+    release(between);
+}

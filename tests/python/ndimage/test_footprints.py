@@ -159,7 +159,7 @@ def test_large_windows_give_the_median(shape, size):
     assert_array_equal(ndimage.median_filter(a, size), scipy.ndimage.median_filter(a, size))
 
 
-@pytest.mark.parametrize("shape", [(70, 181, 171), (733, 1001, 3), (2_200_001,)])
+@pytest.mark.parametrize("shape", [(67, 401, 311), (1701, 1651, 3), (8_400_001,)])
 def test_an_array_of_several_boxes_has_no_seams(shape):
     a = np.random.default_rng(7).integers(0, 1000, shape)
     axes = range(min(2, len(shape)))

@@ -6,13 +6,6 @@
 
 namespace {
 
-template <class Held, class Value>
-INLINE void run_block(const pass_arguments &job) {
-    const int64_t index = int64_t(blockIdx.y) * gridDim.x + blockIdx.x;
-    if (index < job.tiles.count)
-        run_tile<Held, Value>(job, index);
-}
-
 /* One line, for windows that no tile holds. */
 template <class Value>
 struct long_line {
@@ -86,20 +79,20 @@ INLINE int64_t count_stretches(const pass_arguments &job) {
 
 } // namespace
 
-DEFINE_KERNEL(pass_single, __launch_bounds__(PASS_THREADS, 6)) {
-    run_block<float, float>(job);
+DEFINE_KERNEL(pass_single, __launch_bounds__(PASS_THREADS, 8)) {
+    run_tile<float, float>(job);
 }
 
-DEFINE_KERNEL(pass_mixed, __launch_bounds__(PASS_THREADS, 3)) {
-    run_block<float, double>(job);
+DEFINE_KERNEL(pass_mixed, __launch_bounds__(PASS_THREADS, 6)) {
+    run_tile<float, double>(job);
 }
 
-DEFINE_KERNEL(pass_double, __launch_bounds__(PASS_THREADS, 3)) {
-    run_block<double, double>(job);
+DEFINE_KERNEL(pass_double, __launch_bounds__(PASS_THREADS, 6)) {
+    run_tile<double, double>(job);
 }
 
 DEFINE_KERNEL(pass_labels, __launch_bounds__(PASS_THREADS)) {
-    run_block<int64_t, int64_t>(job);
+    run_tile<int64_t, int64_t>(job);
 }
 
 DEFINE_KERNEL(pass_long) {

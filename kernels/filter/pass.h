@@ -8,8 +8,10 @@
 #include <kernels/builtin.h>
 
 enum {
-    PASS_THREADS = 256,
-    PASS_RUN = 9,           /* a GPU thread's outputs; odd, so that rows meet no bank conflicts */
+    PASS_THREADS = 128,
+    /* The outputs that a GPU's thread makes together; odd, so that rows meet no bank conflicts. */
+    PASS_SINGLE_RUN = 17,
+    PASS_WIDE_RUN = 9,
     PASS_GPU_BYTES = 49152, /* the most for a tile, its results and the weights */
     PASS_CPU_BYTES = 65536, /* for a tile */
     PASS_MAX_TILED = 2049,  /* a longer window goes to pass_long */
@@ -26,7 +28,7 @@ typedef struct pass_tiling {
     int32_t results_at; /* bytes to where a GPU gathers narrow rows for storing, or 0 */
     int32_t weights_at;
     uint32_t per_lanes, per_runs; /* 2^31 / n + 1, for dividing */
-    int64_t along, across, count; /* tiles along the axis, across `inner`, and in all */
+    uint32_t along, across;       /* the number of tiles along the axis, and across `inner` */
 } pass_tiling;
 
 /* The arrays are `outer` x `length` x `inner` real numbers. */
@@ -40,7 +42,9 @@ typedef struct pass_arguments {
     int64_t label_cval;
     uint64_t
         label_flip; /* the top bit where labels are unsigned, which makes them sort as signed */
-    float scale;    /* a power of two that pass_single's weights have been divided by */
+    /* pass_single's weights have been divided by this power of two. A sum below the limit is, but
+     * for rounding, finite when multiplied by it. */
+    float scale, scale_limit;
     pass_tiling tiles;
     void *suffixes; /* 8 bytes for each element, for pass_long without weights */
     const double *far_weights;

@@ -86,7 +86,7 @@ INLINE void weigh(const pass_arguments &job, const Value *x, long pitch, long co
             each_grouped(count, [=](long i) { sums[i] += (low[i] - high[i]) * weight; });
     }
     if constexpr (sizeof(Value) == 4) {
-        const float scale = job.scale, limit = rescale_limit(scale);
+        const float scale = job.scale, limit = job.scale_limit;
         int is_huge = 0;
         each_grouped(count, [&](long i) { is_huge |= fabsf(sums[i] * scale) > FLT_MAX; });
         if (is_huge)
@@ -116,10 +116,10 @@ APART void fold(int size, Value *x, long pitch, long count, Join join, Value *re
 }
 
 template <class Value>
-APART void run_cpu_tile(const pass_arguments &job, int64_t index) {
+APART void run_cpu_tile(const pass_arguments &job) {
     alignas(64) Value held[PASS_CPU_BYTES / sizeof(Value) + 2 * GROUP];
     alignas(64) Value results[PASS_CPU_BYTES / sizeof(Value) + 2 * GROUP];
-    const tile box(job, index);
+    const tile box(job);
     const long pitch = box.lanes, group_pitch = box.reach(job) * pitch;
     load_tile(job, box, held);
     memset(held + box.groups * group_pitch, 0, 2 * GROUP * sizeof(Value));
@@ -149,8 +149,8 @@ APART void run_cpu_tile(const pass_arguments &job, int64_t index) {
 
 /* Converting once is quicker here than at each use. */
 template <class Held, class Value>
-INLINE void run_tile(const pass_arguments &job, int64_t index) {
-    run_cpu_tile<Value>(job, index);
+INLINE void run_tile(const pass_arguments &job) {
+    run_cpu_tile<Value>(job);
 }
 
 } // namespace

@@ -81,26 +81,33 @@ INLINE Value load_extended(const pass_arguments &job, int64_t group, int64_t pos
     return value;
 }
 
-/* Drops the fraction. NaN gives 0, and 64 bits clip what they cannot hold. */
-template <class Real>
-INLINE uint64_t truncate(Real value) {
+/* Drops the fraction, and keeps the low bits. NaN gives 0, and what is past 64 bits is clipped. */
+template <class Word, class Real>
+INLINE Word truncate(Real value) {
+#ifndef GSH_CPU
+    if constexpr (sizeof(Word) < 8)
+        return Word(sizeof value == 4 ? __float2ll_rz(value) : __double2ll_rz(value));
+#endif
     if (fabs(value) < Real(0x1p63))
-        return int64_t(value);
-    return value >= Real(0x1p64) ? UINT64_MAX
-           : value > 0           ? uint64_t(value)
-                                 : uint64_t(value < 0) << 63;
+        return Word(int64_t(value));
+    if (value > 0)
+        return sizeof(Word) == 8 && value < Real(0x1p64) ? Word(value) : Word(UINT64_MAX);
+    return Word(uint64_t(value < 0) << 63);
 }
 
-/* Calls work(convert), where that gives an element of the output. An integer keeps its low bits. */
+/* Calls work(convert), where that gives an element of the output. */
 template <class Value, class Work>
 INLINE void with_output(const pass_arguments &job, Work work) {
     const int dtype = job.out_dtype;
     const uint64_t flip = job.label_flip;
-    const auto whole = [=](Value value) {
-        if constexpr (is_label<Value>)
-            return uint64_t(value) ^ flip;
-        else
-            return truncate(value);
+    const auto as_integer = [&](auto word) {
+        using Word = decltype(word);
+        work([=](Value value) {
+            if constexpr (is_label<Value>)
+                return Word(uint64_t(value) ^ flip);
+            else
+                return truncate<Word>(value);
+        });
     };
     if constexpr (!is_label<Value>) {
         if (dtype == GSH_FLOAT32)
@@ -113,14 +120,18 @@ INLINE void with_output(const pass_arguments &job, Work work) {
             return work([](double value) { return value; });
     if constexpr (sizeof(Value) == 8) {
         if (job.out_bytes == 8)
-            return work(whole);
+            return as_integer(uint64_t());
         if (job.out_bytes == 4)
-            return work([=](Value value) { return uint32_t(whole(value)); });
+            return as_integer(uint32_t());
     }
     if (job.out_bytes == 2)
-        return work([=](Value value) { return uint16_t(whole(value)); });
-    const uint64_t most = dtype == GSH_BOOL ? 1 : UINT64_MAX;
-    work([=](Value value) { return uint8_t(min(whole(value), most)); });
+        return as_integer(uint16_t());
+    if (dtype != GSH_BOOL)
+        return as_integer(uint8_t());
+    if constexpr (is_label<Value>)
+        work([=](Value value) { return uint8_t(uint64_t(value) != flip); });
+    else
+        work([](Value value) { return uint8_t(fabs(value) >= 1); });
 }
 
 /* One that is never fused with the sum that follows. */
@@ -141,10 +152,6 @@ INLINE float product(float a, float b) {
 INLINE float rescale(float sum, float scale, float limit) {
     const float value = sum * scale, finite = sum < 0 ? -FLT_MAX : FLT_MAX;
     return (fabsf(value) > FLT_MAX) & (fabsf(sum) < limit) ? finite : value;
-}
-
-INLINE float rescale_limit(float scale) {
-    return FLT_MAX / scale * (1 + 2e-5f);
 }
 
 struct add {
@@ -178,11 +185,12 @@ struct tile {
     int groups, positions, lanes;
     int lead, inside; /* the positions to load that are before the line's start, and on it */
 
-    INLINE tile(const pass_arguments &job, int64_t index) {
+    INLINE explicit tile(const pass_arguments &job) {
         const pass_tiling &tiles = job.tiles;
-        position = split_off(index, tiles.along) * tiles.positions;
-        lane = split_off(index, tiles.across) * tiles.lanes;
-        group = index * tiles.groups;
+        const uint32_t line = blockIdx.x / tiles.along, slab = line / tiles.across;
+        position = int64_t(blockIdx.x - line * tiles.along) * tiles.positions;
+        lane = int64_t(line - slab * tiles.across) * tiles.lanes;
+        group = int64_t(slab) * tiles.groups;
         groups = int(min(int64_t(tiles.groups), job.outer - group));
         positions = int(min(int64_t(tiles.positions), job.length - position));
         lanes = int(min(int64_t(tiles.lanes), job.inner - lane));

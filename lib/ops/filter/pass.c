@@ -108,6 +108,7 @@ static void scale_weights(pass_arguments *job) {
     job->scale = 2;
     while (job->scale < 1.01 * total)
         job->scale *= 2;
+    job->scale_limit = FLT_MAX / job->scale * (1 + 2e-5f);
     for (int32_t i = 0; i < job->size; i++)
         job->near_weights[i] /= job->scale;
 }
@@ -142,11 +143,10 @@ static pass_tiling choose_tiles(const pass_arguments *job, const tile_wishes *wi
     pass_tiling tiles = {.groups = (int32_t)(is_whole ? least(copies, job->outer) : 1),
                          .positions = (int32_t)(runs * wish->run),
                          .lanes = (int32_t)least(lanes * copies, job->inner),
-                         .along = divide_up(all_runs, runs)};
+                         .along = (uint32_t)divide_up(all_runs, runs)};
     tiles.per_lanes = (1u << 31) / (uint32_t)tiles.lanes + 1;
     tiles.per_runs = (1u << 31) / (uint32_t)runs + 1;
-    tiles.across = divide_up(job->inner, tiles.lanes);
-    tiles.count = tiles.along * tiles.across * divide_up(job->outer, tiles.groups);
+    tiles.across = (uint32_t)divide_up(job->inner, tiles.lanes);
     return tiles;
 }
 
@@ -155,8 +155,8 @@ static uint32_t tile_for_gpu(pass_arguments *job, precision kind) {
     /* A warp's stores would be scattered along rows with so few lanes. */
     const bool gathers = job->inner < 16;
     const int64_t weight_bytes = job->operation < PASS_MEAN ? 8 * (int64_t)job->size : 0;
-    const tile_wishes wish = {.run = PASS_RUN,
-                              .runs = 2 * PASS_THREADS,
+    const tile_wishes wish = {.run = kind == SINGLE ? PASS_SINGLE_RUN : PASS_WIDE_RUN,
+                              .runs = kind == MIXED ? 512 : 256,
                               .lanes = 32,
                               .groups = 8,
                               .bytes = PASS_GPU_BYTES - weight_bytes - 16,
@@ -186,16 +186,20 @@ static void tile_for_cpu(pass_arguments *job, precision kind) {
 }
 
 static gsh_status launch_tiles(stream *queue, pass_arguments *job, precision kind) {
-    launch_shape shape = {.block = {1, 1, 1}};
+    launch_shape shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
     if (queue->device->backend->runs_host_code) {
         tile_for_cpu(job, kind);
     } else {
         shape.block[0] = PASS_THREADS;
         shape.shared_bytes = tile_for_gpu(job, kind);
     }
-    shape.grid[1] = (uint32_t)divide_up(job->tiles.count, INT32_MAX);
-    shape.grid[0] = (uint32_t)divide_up(job->tiles.count, shape.grid[1]);
-    shape.grid[2] = 1;
+    const pass_tiling *tiles = &job->tiles;
+    const int64_t count = divide_up(job->outer, tiles->groups) *
+                          divide_up(job->length, tiles->positions) *
+                          divide_up(job->inner, tiles->lanes);
+    if (count > INT32_MAX)
+        return fail(GSH_OUT_OF_RANGE, "input is too large for a window of %d", job->size);
+    shape.grid[0] = (uint32_t)count;
     return builtin_launch(queue, &shape,
                           kind == SINGLE   ? pass_single_kernel(job)
                           : kind == MIXED  ? pass_mixed_kernel(job)

@@ -12,10 +12,12 @@ enum {
     /* The outputs that a GPU's thread makes together; odd, so that rows meet no bank conflicts. */
     PASS_SINGLE_RUN = 17,
     PASS_WIDE_RUN = 9,
-    PASS_GPU_BYTES = 49152, /* the most for a tile, its results and the weights */
-    PASS_CPU_BYTES = 65536, /* for a tile */
-    PASS_MAX_TILED = 2049,  /* a longer window goes to pass_long */
-    PASS_NEAR_WEIGHTS = 257 /* these fit in the argument */
+    PASS_GPU_BYTES = 49152,  /* the most for a tile, its results and the weights */
+    PASS_CPU_BYTES = 65536,  /* for a tile */
+    PASS_MAX_TILED = 2049,   /* a longer window goes to pass_long */
+    PASS_MAX_SHORT = 6,      /* the longest line for pass_short */
+    PASS_SHORT_LINES = 1024, /* in each of its blocks */
+    PASS_NEAR_WEIGHTS = 257  /* these fit in the argument */
 };
 
 /* The first three add in SciPy's order, on whose rounding a truncated result depends. */
@@ -60,5 +62,8 @@ DECLARE_KERNEL(pass_labels, pass_arguments)
 /* A thread for each output with weights, and else for each `size` outputs of a line. */
 DECLARE_KERNEL(pass_long, pass_arguments)
 DECLARE_KERNEL(pass_long_labels, pass_arguments)
+
+/* For a window of up to PASS_NEAR_WEIGHTS. It works in double. */
+DECLARE_KERNEL(pass_short, pass_arguments)
 
 #endif

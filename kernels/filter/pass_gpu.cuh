@@ -4,7 +4,6 @@
 
 #include "pass_values.cuh"
 
-#define ROLLED _Pragma("unroll 1")
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
 namespace {

@@ -12,6 +12,11 @@
 
 #define INLINE __device__ __forceinline__
 #define APART __device__ __attribute__((noinline))
+#ifdef GSH_CPU
+#define ROLLED
+#else
+#define ROLLED _Pragma("unroll 1")
+#endif
 
 namespace {
 
@@ -187,9 +192,9 @@ struct tile {
 
     INLINE explicit tile(const pass_arguments &job) {
         const pass_tiling &tiles = job.tiles;
-        const uint32_t line = blockIdx.x / tiles.along, slab = line / tiles.across;
-        position = int64_t(blockIdx.x - line * tiles.along) * tiles.positions;
-        lane = int64_t(line - slab * tiles.across) * tiles.lanes;
+        const uint32_t row = blockIdx.x / tiles.across, slab = row / tiles.along;
+        position = int64_t(row - slab * tiles.along) * tiles.positions;
+        lane = int64_t(blockIdx.x - row * tiles.across) * tiles.lanes;
         group = int64_t(slab) * tiles.groups;
         groups = int(min(int64_t(tiles.groups), job.outer - group));
         positions = int(min(int64_t(tiles.positions), job.length - position));

@@ -64,12 +64,16 @@ static bool can_weigh_in_single(const double *weights, int64_t size) {
     return size <= PASS_NEAR_WEIGHTS && (!has_negative || (terms <= 2 && has_only_units));
 }
 
+static bool is_short(const pass_arguments *job) {
+    return job->length <= PASS_MAX_SHORT && job->size <= PASS_NEAR_WEIGHTS;
+}
+
 static precision choose_precision(const pass_arguments *job, const double *weights) {
     const bool is_extreme = job->operation >= PASS_MINIMUM;
     if (is_extreme && !is_float(job->input_dtype) && !is_float(job->out_dtype) &&
         (job->input_bytes == 8 || job->out_bytes == 8))
         return LABELS;
-    if (!fits_single(job->input_dtype) || job->size > PASS_MAX_TILED)
+    if (!fits_single(job->input_dtype) || job->size > PASS_MAX_TILED || is_short(job))
         return DOUBLE;
     for (int part = 0; part < 2; part++)
         if ((float)job->cval[part] != job->cval[part] && !isnan(job->cval[part]))
@@ -218,6 +222,13 @@ static gsh_status launch_long(stream *queue, pass_arguments *job, precision kind
                           kind == LABELS ? pass_long_labels_kernel(job) : pass_long_kernel(job));
 }
 
+static gsh_status launch_short(stream *queue, const pass_arguments *job) {
+    const launch_shape shape = {
+        .grid = {(uint32_t)divide_up(job->outer * job->inner, PASS_SHORT_LINES), 1, 1},
+        .block = {queue->device->backend->runs_host_code ? 1 : PASS_THREADS, 1, 1}};
+    return builtin_launch(queue, &shape, pass_short_kernel(job));
+}
+
 static pass_arguments describe(const filter_pass *pass, const span *input, const span *out) {
     const lines split = axis_split(input, pass->axis, 1);
     const bool is_complex = real_dtype(input->dtype) != input->dtype;
@@ -264,6 +275,8 @@ gsh_status pass_run(stream *queue, const filter_pass *pass, const span *input, c
         if (kind == SINGLE)
             scale_weights(&job);
     }
+    if (is_short(&job) && kind != LABELS)
+        return launch_short(queue, &job);
     return job.size > PASS_MAX_TILED ? launch_long(queue, &job, kind)
                                      : launch_tiles(queue, &job, kind);
 }

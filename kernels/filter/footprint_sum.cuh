@@ -30,16 +30,16 @@ INLINE void store_sums(const footprint_rows &rows, char *row, const piece &part,
         return store([](double sum) { return fabs(sum) >= 1; });
     case GSH_INT8:
     case GSH_UINT8:
-        return store([](double sum) { return uint8_t(truncate(sum)); });
+        return store([](double sum) { return truncate<uint8_t>(sum); });
     case GSH_INT16:
     case GSH_UINT16:
-        return store([](double sum) { return uint16_t(truncate(sum)); });
+        return store([](double sum) { return truncate<uint16_t>(sum); });
     case GSH_INT32:
     case GSH_UINT32:
-        return store([](double sum) { return uint32_t(truncate(sum)); });
+        return store([](double sum) { return truncate<uint32_t>(sum); });
     case GSH_INT64:
     case GSH_UINT64:
-        return store([](double sum) { return truncate(sum); });
+        return store([](double sum) { return truncate<uint64_t>(sum); });
     case GSH_FLOAT16:
         return store([](double sum) { return half_bits(sum); });
     case GSH_FLOAT32:

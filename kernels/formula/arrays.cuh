@@ -161,15 +161,19 @@ INLINE void move(Bits &element, typename M::word &lane) {
 
 #ifdef GSH_CPU
 
+/* The next register's elements can then arrive while this one is worked on. */
+INLINE void prefetch_after(const char *address, int64_t nbytes) {
+    for (int64_t ahead = 0; ahead < nbytes; ahead += 64)
+        __builtin_prefetch(address + nbytes + ahead);
+}
+
 template <class M, bool Stores, class Bits>
 INLINE void move_run(const run &from, int64_t count, typename M::word *lanes) {
     int64_t done = 0;
     if (from.stride == sizeof(Bits) && count >= GROUP) {
         Bits *elements = reinterpret_cast<Bits *>(from.address);
         done = count / GROUP * GROUP;
-        /* The next register's elements can then arrive while this one is worked on. */
-        for (int64_t ahead = 0; ahead < count * from.stride; ahead += 64)
-            __builtin_prefetch(from.address + count * from.stride + ahead, Stores);
+        prefetch_after(from.address, count * from.stride);
         if constexpr (sizeof(Bits) == sizeof *lanes)
             Stores ? memcpy(elements, lanes, done * sizeof(Bits))
                    : memcpy(lanes, elements, done * sizeof(Bits));

@@ -1,9 +1,10 @@
 /* The reductions, as folds with one kind of state. Each has:
- *   start()                the state of no elements
- *   of(over, value, index) the state of some lanes: over(identity, term, join) joins their terms,
- *                          and the functions give a lane's value and its place in the line
- *   join(a, b)             merges b into a
- *   finish(state, fold)    the result, as a word of the widest machine */
+ *   start()               the state of no elements
+ *   of(over, value, index, earlier)
+ *                         the state of some lanes, to be joined to `earlier`. over(identity, term,
+ *                         join) joins their terms, and the functions give a lane's value and place
+ *   join(a, b)            merges b into a
+ *   finish(state, fold)   the result, as a word of the widest machine */
 #ifndef KERNELS_FORMULA_FOLDS_CUH
 #define KERNELS_FORMULA_FOLDS_CUH
 
@@ -90,7 +91,7 @@ struct total_fold {
         return holding(identity());
     }
     template <class Over, class Value, class Index>
-    INLINE static State of(Over over, Value value, Index) {
+    INLINE static State of(Over over, Value value, Index, const State &) {
         return holding(over(
             identity(), [&](auto i) { return Total(as<T>(value(i))); }, Join()));
     }
@@ -138,7 +139,7 @@ struct extreme_fold {
             return T(end);
     }
     INLINE static bool beats(T a, T b) {
-        return (Least ? a < b : b < a) | ((a != a) & (b == b)); // NOLINT(misc-redundant-expression)
+        return (Least ? a < b : b < a) || (a != a && b == b); // NOLINT(misc-redundant-expression)
     }
     INLINE static State start() {
         State state = {};
@@ -147,13 +148,13 @@ struct extreme_fold {
         return state;
     }
     template <class Over, class Value, class Index>
-    INLINE static State of(Over over, Value value, Index index) {
-        State state = {};
+    INLINE static State of(Over over, Value value, Index index, const State &earlier) {
+        State state = start();
         const T best = over(
             worst(), [&](auto i) { return as<T>(value(i)); },
             [](T a, T b) { return Least ? least(a, b) : greatest(a, b); });
         put(state.value, best);
-        if (index.is_wanted)
+        if (index.is_wanted && (earlier.whole == INT64_MAX || beats(best, as<T>(earlier.value))))
             state.whole = index.first + over(
                                             INT32_MAX,
                                             [&](auto i) {
@@ -186,7 +187,7 @@ struct moments_fold {
         return {};
     }
     template <class Over, class Value, class Index>
-    INLINE static State of(Over over, Value value, Index) {
+    INLINE static State of(Over over, Value value, Index, const State &) {
         const Total shift = as<T>(value(0));
         const auto apart = [&](auto i) { return Total(as<T>(value(i))) - shift; };
         const Total mean = product(over(Total(), apart, plus()), 1 / double(over.count));
@@ -252,7 +253,7 @@ struct squares_fold {
         return {};
     }
     template <class Over, class Value, class Index>
-    INLINE static State of(Over over, Value value, Index) {
+    INLINE static State of(Over over, Value value, Index, const State &) {
         /* No square of a float32 comes near the ends of float64's range. */
         if constexpr (sizeof(T) == 4)
             return holding({0,

@@ -2,14 +2,14 @@
 #ifndef KERNELS_FORMULA_INTERPRET_CUH
 #define KERNELS_FORMULA_INTERPRET_CUH
 
-#include "arrays.cuh"
+#include "fetch.cuh"
 
 namespace {
 
 /* Sets each lane of the result to `expression`, in which `a` is the result and `b` the other. */
 #define EACH(expression)                                                                           \
-    each_lane<M>(r.count, [&](auto i) {                                                            \
-        [[maybe_unused]] const T a = as<T>(r.result[i]), b = as<T>(r.other[i]);                    \
+    each_lane<M>(r.count, [&, left = r.left(), right = r.right()](auto i) {                        \
+        [[maybe_unused]] const T a = as<T>(left[i]), b = as<T>(right[i]);                          \
         r.result[i] = to_word<M>(expression);                                                      \
     })
 
@@ -17,13 +17,14 @@ namespace {
 template <class M>
 ON_REGISTERS bool operate_on_bits(const instruction &step, registers<M> &r) {
     using T = typename M::Uint;
+    const unsigned condition = step.detail;
     switch (step.operation) {
     case OP_SELECT:
-        each_lane<M>(r.count, [&](auto i) {
-            const T keeps = 0 - r.slot(step.detail, i).part[0];
+        each_lane<M>(r.count, [&, left = r.left(), right = r.right()](auto i) {
+            const T keeps = 0 - r.slot(condition, i).part[0];
             for (int part = 0; part < M::parts; part++)
                 r.result[i].part[part] =
-                    (r.result[i].part[part] & keeps) | (r.other[i].part[part] & ~keeps);
+                    (left[i].part[part] & keeps) | (right[i].part[part] & ~keeps);
         });
         return true;
     case OP_TRUTH:
@@ -109,7 +110,7 @@ INLINE bool operate_on_floats(const instruction &step, registers<M> &r) {
     case OP_LESS:
         return EACH(a < b), true;
     case OP_LESS_EQUAL:
-        return EACH((a < b) | (a == b)), true;
+        return EACH(int(a < b) | int(a == b)), true;
     case OP_ISNAN:
         return EACH(a != a), true; // NOLINT(misc-redundant-expression)
     default:
@@ -182,62 +183,14 @@ ON_REGISTERS void operate_on_complex(const instruction &step, registers<M> &r) {
 #undef EACH
 
 template <class M>
-ON_REGISTERS void fetch(const formula_arguments &job, const instruction &step, const position &at,
-                        registers<M> &r, typename M::lane_array &lanes) {
-    if (step.source >= SOURCE_STRIDED) {
-        move_lanes<M, false>(job, step, at, r.count, lanes);
-        decode<M>(step.dtype, r.count, lanes);
-    } else if (step.source == SOURCE_CONSTANT) {
-        typename M::word value;
-        for (int part = 0; part < M::parts; part++)
-            value.part[part] = job.words[step.at + part];
-        each_lane<M>(r.count, [&](auto i) { lanes[i] = value; });
-    } else if (step.source == SOURCE_SLOT) {
-        each_lane<M>(r.count, [&](auto i) { lanes[i] = r.slot(step.at, i); });
-    }
-}
-
-/* Stops the compiler from making a selection in each lane of a branch that is seldom taken. */
-INLINE void keep_branch() {
-    asm volatile("");
-}
-
-/* The steps wait for one array at a time. Asking for the later ones now keeps the bus full. */
-template <class M>
-INLINE void prefetch([[maybe_unused]] const formula_arguments &job,
-                     [[maybe_unused]] const position &at) {
-#ifndef GSH_CPU
-    ROLLED
-    for (int number = 2; number <= job.packed_count; number++) {
-        const int64_t *array = job.words + FORMULA_WORDS - 2 * number;
-        const unsigned size = unsigned(array[1]);
-        const int64_t address = array[0] + at.first * size;
-        UNROLLED
-        for (int p = 0; p < PACKS; p++)
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(address + p * at.gap * size));
-    }
-#endif
-}
-
-template <class M>
 ON_REGISTERS void interpret(const formula_arguments &job, const position &at, registers<M> &r) {
     r.count = at.count<M>();
-    if (r.count == M::lanes)
-        prefetch<M>(job, at);
+    begin_fetching(job, at, r);
     int number = 0;
     do {
         const instruction step = job.steps[number];
-        if (step.swaps) {
-            if (step.operation != OP_LOAD)
-                each_lane<M>(r.count, [&](auto i) { r.other[i] = r.result[i]; }), keep_branch();
-            else if (step.detail)
-                each_lane<M>(r.count, [&](auto i) { r.slot(step.detail - 1, i) = r.result[i]; });
-            fetch(job, step, at, r, r.result);
-            if (step.operation == OP_LOAD)
-                continue;
-        } else {
-            fetch(job, step, at, r, r.other);
-        }
+        if (!fetch_for(job, step, at, r))
+            continue;
         if (step.type == CLASS_REAL)
             operate_on_reals(step, r);
         else if (step.type != CLASS_COMPLEX && !operate_on_bits(step, r))
@@ -246,6 +199,7 @@ ON_REGISTERS void interpret(const formula_arguments &job, const position &at, re
         else if constexpr (M::parts == 2)
             if (step.type == CLASS_COMPLEX)
                 operate_on_complex(step, r);
+        r.note_result();
     } while (++number < job.step_count);
 }
 
@@ -260,6 +214,7 @@ INLINE void map_elements(const formula_arguments &job) {
     while (at.first < at.end) {
         interpret(job, at, r);
         const instruction target = job.target;
+        r.gather_result();
         encode<M>(target.dtype, r.count, r.result);
         move_lanes<M, true>(job, target, at, r.count, r.result);
         if (PACKS > 1 || (at.first += M::lanes) == stop)

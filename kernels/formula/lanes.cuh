@@ -98,36 +98,51 @@ struct instruction {
     }
 };
 
-template <class M>
-struct registers {
-    alignas(16) typename M::lane_array result = {}, other = {};
-    int count; /* of the lanes that hold elements */
-#ifdef GSH_CPU
-    typename M::lane_array slots[FORMULA_SLOTS];
-
-    INLINE typename M::word &slot(int number, long lane) {
-        return slots[number][lane];
-    }
-#else
-    INLINE typename M::word &slot(int number, int lane) {
-        extern __shared__ uint4 formula_slots[];
-        return reinterpret_cast<typename M::word *>(
-            formula_slots)[(number * M::lanes + lane) * FORMULA_THREADS + threadIdx.x];
-    }
-#endif
-};
-
 #ifdef GSH_CPU
 
 /* Loops of this fixed length become vector instructions. */
 constexpr int GROUP = 8;
 
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC unroll 2") _Pragma("GCC ivdep")
+#endif
+
+/* An operation reads left() and right(), and writes `result`. A core reads them where they lie. */
+template <class M>
+struct registers {
+    using word = typename M::word;
+    alignas(64) typename M::lane_array result, other = {}, slots[FORMULA_SLOTS];
+    const word *left_lanes = other, *right_lanes = other;
+    int count; /* of the lanes that hold elements */
+
+    INLINE const word *left() const {
+        return left_lanes;
+    }
+    INLINE const word *right() const {
+        return right_lanes;
+    }
+    INLINE word &slot(long number, long lane) {
+        return slots[number][lane];
+    }
+    INLINE void copy(word *to, const word *from) const {
+        if (to != from)
+            memcpy(to, from, (count + GROUP - 1) / GROUP * GROUP * sizeof(word));
+    }
+    INLINE void note_result() {
+        left_lanes = result;
+    }
+    INLINE void gather_result() {
+        copy(result, left_lanes);
+    }
+};
+
 /* May go a little past `count`, where the lanes hold harmless values. */
 template <class M, class Work>
 INLINE void each_lane(int count, Work work) {
     for (long first = 0; first < count; first += GROUP)
-        _Pragma("GCC unroll 2") _Pragma("GCC ivdep") for (long i = 0; i < GROUP; i++)
-            work(first + i);
+        INDEPENDENT for (long i = 0; i < GROUP; i++) work(first + i);
 }
 
 /* Joins the terms of exactly `count` lanes, in an order that depends on nothing else. */
@@ -149,6 +164,27 @@ INLINE T join_lanes(int count, T identity, Term term, Join join) {
 }
 
 #else
+
+template <class M>
+struct registers {
+    using word = typename M::word;
+    typename M::lane_array result = {}, other = {};
+    int count;
+
+    INLINE const word *left() const {
+        return result;
+    }
+    INLINE const word *right() const {
+        return other;
+    }
+    INLINE word &slot(int number, int lane) {
+        extern __shared__ uint4 formula_slots[];
+        return reinterpret_cast<word *>(
+            formula_slots)[(number * M::lanes + lane) * FORMULA_THREADS + threadIdx.x];
+    }
+    INLINE void note_result() {}
+    INLINE void gather_result() {}
+};
 
 template <class M, class Work>
 INLINE void each_lane(int, Work work) {

@@ -28,12 +28,12 @@ INLINE uint64_t to_uint64(Real x) {
 /* Of the two, the first if it is NaN or strictly beyond, as in NumPy. */
 template <class T>
 INLINE T least(T a, T b) {
-    return (a < b) | (a != a) ? a : b; // NOLINT(misc-redundant-expression)
+    return int(a < b) | int(a != a) ? a : b; // NOLINT(misc-redundant-expression)
 }
 
 template <class T>
 INLINE T greatest(T a, T b) {
-    return (b < a) | (a != a) ? a : b; // NOLINT(misc-redundant-expression)
+    return int(b < a) | int(a != a) ? a : b; // NOLINT(misc-redundant-expression)
 }
 
 template <class T>

@@ -50,8 +50,8 @@ ON_REGISTERS void fold_lanes(const formula_fold &fold, const registers<M> &r, co
                              int64_t index, state_of<M> &state) {
     const lane_indices<M> indices = {fold.ending == END_INDEX, index, at};
     with_fold<M>(fold, [&](auto kind) {
-        const auto value = [&](auto i) { return r.result[i]; };
-        kind.join(state, kind.of(over_lanes<M>{r.count}, value, indices));
+        const auto value = [lanes = r.left()](auto i) { return lanes[i]; };
+        kind.join(state, kind.of(over_lanes<M>{r.count}, value, indices, state));
     });
 }
 
@@ -173,10 +173,11 @@ APART void fold_across(const formula_arguments &job) {
             const position at = {index * fold.outputs + line, index * fold.outputs + end, 0, 1};
             const lane_indices<M> indices = {fold.ending == END_INDEX, index, at};
             interpret(job, at, r);
+            const auto *lanes = r.left();
             with_fold<M>(fold, [&](auto kind) {
                 for (int lane = 0; lane < count; lane++) {
-                    const auto value = [&](int) { return r.result[lane]; };
-                    kind.join(states[lane], kind.of(over_one(), value, indices));
+                    const auto value = [&](int) { return lanes[lane]; };
+                    kind.join(states[lane], kind.of(over_one(), value, indices, states[lane]));
                 }
             });
         }
@@ -217,7 +218,7 @@ INLINE state_of<M> fold_array_strand(const formula_fold &fold, Kind kind, run li
     const auto take = [&](int count) {
         const lane_indices<M> indices = {fold.ending == END_INDEX, index, whole};
         const auto value = [&](int i) { return lanes[i]; };
-        kind.join(state, kind.of(over_lanes<M>{count}, value, indices));
+        kind.join(state, kind.of(over_lanes<M>{count}, value, indices, state));
     };
     const auto gather = [&](int count) {
         char *pack = address, *element = address;

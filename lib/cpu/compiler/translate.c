@@ -18,6 +18,7 @@ typedef struct dialect {
 
 /* The quoted lines would come from whatever file has the source's name. A GPU goes on after a
  * function that lacks its return, and so does GCC if it is to report unreachable code alone.
+ * When GCC 12 joins two statements into a vector, it can drop a rounding to float.
  * Watched code must lie in the order of its source, and none of it twice. */
 static const dialect gcc = {
     .always = "-fno-extern-tls-init -fno-diagnostics-show-caret -fsanitize=unreachable"
@@ -25,7 +26,7 @@ static const dialect gcc = {
               " -mtls-dialect=gnu2"
 #endif
     ,
-    .fast = "-funswitch-loops -fsplit-loops -funroll-loops",
+    .fast = "-funswitch-loops -fsplit-loops -funroll-loops -fno-tree-slp-vectorize",
     .watched = "-Og -fno-reorder-blocks -fno-thread-jumps -fno-section-anchors -Wno-tsan "
                "--param=tsan-distinguish-volatile=1"};
 

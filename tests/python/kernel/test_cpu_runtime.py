@@ -317,3 +317,12 @@ def test_stacks_that_launches_no_longer_need_go_back_by_themselves(run_python):
     """
     done = run_python(STACKS + script, GPUSHIM_DEVICE="cpu")
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_neighbouring_doubles_that_pass_through_float_are_rounded(dev):
+    source = """
+    __global__ void narrow(double2 *pair) { *pair = {float(pair->x), float(pair->y)}; }
+    """
+    pair = dev.upload(np.array([0.1 + 0.7j]))
+    dev.compile(source).kernel("narrow")(pair, grid=1, block=1)
+    assert pair.item() == complex(np.complex64(0.1 + 0.7j))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from ._dtypes import as_dtype
@@ -41,6 +42,17 @@ class Methods(Operators):
     def conjugate(self, *, stream: StreamLike = None) -> Any:
         """The same as `conj`."""
         return self.conj(stream=stream)
+
+    def round(
+        self, decimals: SupportsIndex = 0, out: object = None, *, stream: StreamLike = None
+    ) -> Any:
+        """Rounds to so many decimals, which may be negative, and halves to the even neighbour."""
+        places, name = operator.index(decimals), self._dtype.name.encode()
+        if places == 0 or (places > 0 and self._dtype.kind in "iu"):
+            return self._device._compute(b"round(a)", (self,), out, stream)
+        text = b"rint(a * b) / b" if places > 0 else b"rint(a / b) * b"
+        operands = self, float(f"1e{abs(places)}")
+        return self._device._compute(b"%s(%s)" % (name, text), operands, out, stream)
 
     def clip(
         self,

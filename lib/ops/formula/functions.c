@@ -116,7 +116,10 @@ int32_t function_find_cast(const char *name, int64_t length) {
     for (int32_t dtype = 1; dtype <= dtype_count(); dtype++)
         if (name_is(dtype_of(dtype)->name, name, length))
             return dtype;
-    return 0;
+    return name_is("int", name, length)       ? GSH_INT64
+           : name_is("float", name, length)   ? GSH_FLOAT64
+           : name_is("complex", name, length) ? GSH_COMPLEX128
+                                              : 0;
 }
 
 void function_list(writer *out) {

@@ -23,6 +23,8 @@ static bool is_tail(char c) {
 static size_t measure_blank(const char *at) {
     if (*at == ' ' || (*at >= '\t' && *at <= '\r'))
         return 1;
+    if (*at == '#')
+        return strcspn(at, "\n\r");
     for (size_t i = 0; *at & 0x80 && i < sizeof blanks / sizeof *blanks; i++)
         if (strncmp(at, blanks[i], strlen(blanks[i])) == 0)
             return strlen(blanks[i]);
@@ -125,6 +127,9 @@ gsh_status word_next(formula_word *self) {
 }
 
 bool word_is(const formula_word *self, const char *spelling) {
+    /* Typeset text has a minus sign of its own. */
+    if (*self->start == '\xe2' && strncmp(self->start, "\xe2\x88\x92", 3) == 0)
+        return strcmp(spelling, "-") == 0;
     return *self->start == *spelling && strncmp(self->start, spelling, (size_t)self->length) == 0 &&
            !spelling[self->length];
 }

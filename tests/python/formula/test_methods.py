@@ -228,3 +228,10 @@ def test_numpys_functions_reach_the_other_methods(dev):
     assert_same(values(np.take(a, dev.upload([3, 0]), 2)), A.take([3, 0], 2))
     with pytest.raises(gs.ArgumentError, match="wrap"):
         np.take(a, [9], mode="wrap")
+
+
+@pytest.mark.parametrize("dtype", ["i2", "f4", "f8", "c8"])
+@pytest.mark.parametrize("decimals", [-1, 0, 2])
+def test_round_takes_decimals_as_numpy_does(dev, dtype, decimals):
+    values = (np.arange(-400, 400) * 0.125 * (1 + 0.3j if dtype == "c8" else 1)).astype(dtype)
+    assert_same(np.round(dev.upload(values), decimals).download(), np.round(values, decimals))

@@ -52,10 +52,23 @@ def test_comparisons_chain_and_the_logical_words_work_on_each_element(run):
 
 
 @pytest.mark.parametrize(
-    "text", ["\ufeffa+b*2", " a\t+ b\r\n * 2\n", "a\u00a0+\u202fb * 2", "(a) + ((b) * 2d0)"]
+    "text",
+    [
+        "\ufeffa+b*2",
+        " a\t+ b\r\n * 2\n",
+        "a\u00a0+\u202fb * 2",
+        "(a) + ((b) * 2d0)",
+        "a  # first (\n + b * 2  # twice",
+        "a \u2212 b * \u22122",
+    ],
 )
 def test_pasted_text_gives_what_clean_text_does(run, text):
     assert_same(run(text), A + B * 2)
+
+
+@pytest.mark.parametrize("kind", [int, float, complex])
+def test_the_names_of_pythons_types_are_casts_as_in_numpy(run, kind):
+    assert_same(run(f"{kind.__name__}(b)"), B.astype(kind))
 
 
 def test_an_operand_may_have_any_name(run):
@@ -83,7 +96,7 @@ def test_an_option_may_be_an_operand(run):
         ("a§[0]", "slice the array first"),
         ("a§.sum()", "no methods"),
         ("a * §not b", "not `not`"),
-        ("a §\N{MINUS SIGN} b", "not `\N{MINUS SIGN}`"),
+        ("a §\u2217 b", "not `\u2217`"),
         ("b §\N{MULTIPLICATION SIGN} 2", "not `\N{MULTIPLICATION SIGN}`"),
         ("a + §c", "unknown name `c`; the operands are a, b"),
         ("§__import__('os')", "unknown function `__import__`; the functions are add, subtract"),

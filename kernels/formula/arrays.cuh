@@ -74,6 +74,7 @@ INLINE void with_bits(int dtype, Work work) {
     constexpr uint64_t half_sizes = 0 GSH_DTYPE_TABLE(SIZE_BITS);
 #undef SIZE_BITS
     const unsigned half = half_sizes >> 4 * dtype & 15;
+    // NOLINTBEGIN(bugprone-branch-clone): the types differ
     if (half == 2)
         work(uint32_t());
     else if (half == 0)
@@ -84,6 +85,7 @@ INLINE void with_bits(int dtype, Work work) {
         work(uint64_t());
     else if constexpr (M::parts == 2)
         half == 4 ? work(uint64_t()) : work(typename M::word());
+    // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class M, class Bits>

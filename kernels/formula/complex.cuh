@@ -88,7 +88,8 @@ APART complex exponential(complex z) {
         return {};
     /* The size may overflow where a part does not. */
     const double shift = z.re > 700 ? 700 : 0;
-    const double size = real_of(OP_EXP, z.re - shift), rest = shift ? real_of(OP_EXP, shift) : 1;
+    const double size = real_of(OP_EXP, z.re - shift),
+                 rest = shift > 0 ? real_of(OP_EXP, shift) : 1;
     return complex{size * real_of(OP_COS, z.im), scale_part(size, real_of(OP_SIN, z.im))} * rest;
 }
 

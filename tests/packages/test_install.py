@@ -16,6 +16,10 @@ from native import LIBRARY, ROOT, output_of, program, run
 # One architecture, unoptimized, builds many times faster, and installs in the same way.
 QUICK = ["-Csetup-args=-Dgpu_architectures=90", "-Csetup-args=-Doptimization=0"]
 
+# Compiling the GPU's kernels once more takes minutes, which CI does not have.
+WITH_CUDA = os.environ.get("GPUSHIM_TEST_WHEEL_CUDA") != "disabled"
+QUICK += [] if WITH_CUDA else ["-Csetup-args=-Dcuda=disabled"]
+
 # As on a machine with no toolkit, and with nothing of this checkout in reach.
 BARE = dict.fromkeys(["GPUSHIM_LIBRARY", "PYTHONPATH", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH"]) | {
     "CUDA_HOME": os.devnull,
@@ -72,7 +76,7 @@ def wheel(tmp_path_factory, bare):
     options = ["--verbose", "--no-deps", "--no-cache-dir", "--wheel-dir", folder, *QUICK]
     done = run(sys.executable, "-m", "pip", "wheel", *options, f"git+{ROOT.as_uri()}", env=bare)
     assert done.returncode == 0, done.stderr
-    assert "site-packages/nvidia/cu13/bin/nvcc" in done.stderr
+    assert ("site-packages/nvidia/cu13/bin/nvcc" in done.stderr) == WITH_CUDA
     (path,) = folder.glob("*.whl")
     return path
 
@@ -88,7 +92,7 @@ def check_installed(home, bare):
     assert all(Path(path).is_relative_to(home) for path in paths)
     assert Path(paths[-1], "gpushim/kernel.cuh").is_file()
     report = json.loads(output_of(home / "bin/gpuinfo", "--json", env=bare))
-    assert report["cuda"]["toolkit_version"] == "13.0"
+    assert report["cuda"].get("toolkit_version") == ("13.0" if WITH_CUDA else None)
 
 
 def test_one_typed_wheel_serves_every_python(wheel):

@@ -1,9 +1,10 @@
 """Usage: tools/dev COMMAND [ARGUMENT]...
 
   demo [VOLUME]         rotate a .npy or .npz volume, or a phantom, through a 3D texture
-  test [--all]          run the C suites, again under ASan and UBSan, pytest, and the Julia tests
-                        where julia is on PATH; --all also fetches Julia and abidiff, runs `races`,
-                        and builds and installs packages
+  test [--all | --release]
+                        run the C suites, again under ASan and UBSan, pytest, and the Julia tests
+                        where julia is on PATH; --all also fetches Julia and abidiff, and builds
+                        and installs packages; --release also runs `races`, and gives the wheel CUDA
   build [-DNAME=VALUE]  only build, into build/; Meson options such as -Dcuda=disabled are kept
   run CMD...            run CMD with the library, gpuinfo, the Python package and SciPy in reach
   lint [PATH]...        run clang-format, clang-tidy, ruff and mypy, on everything by default
@@ -30,6 +31,8 @@ import shutil
 import signal
 import sys
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -92,14 +95,15 @@ def build(arguments: list[str]) -> int:
 
 
 def test(arguments: list[str]) -> int:
-    everything = arguments == ["--all"]
+    for_release = arguments == ["--release"]
+    everything = for_release or arguments == ["--all"]
     if arguments and not everything:
-        raise UsageError("test takes only --all; for some tests, use: tools/dev run pytest ...")
+        raise UsageError("test takes only --all or --release; for some tests: tools/dev run pytest")
     if everything and PREBUILT:
         raise UsageError("test --all installs and builds, which GPUSHIM_DEV_PREBUILT forbids")
     try:
         _prepare(WITH_TESTS)
-        chosen = _provide_slow_suites(everything)
+        chosen = _provide_slow_suites(everything, for_release)
     except SetupError as error:
         # Binaries left from an earlier build would pass for code that no longer compiles.
         say(str(error))
@@ -109,23 +113,30 @@ def test(arguments: list[str]) -> int:
     return report(run_side_by_side(chosen))
 
 
-def _provide_slow_suites(everything: bool) -> list[Suite]:
+def _provide_slow_suites(everything: bool, for_release: bool) -> list[Suite]:
     """Those that need builds or programs of their own."""
     if PREBUILT:
         say("GPUSHIM_DEV_PREBUILT is set, so the sanitizers are not run")
         return []
     chosen: list[Suite] = []
-    if everything:
-        with exclusive():
-            python.install("packages")
-            julia.provide()
-            debian.provide("abidiff", "abigail-tools")
-        chosen += [suites.run_package_tests, *suites.list_races(_build_sanitized("build-tsan"))]
+    if for_release:
+        chosen += suites.list_races(_build_sanitized("build-tsan"))
+    # Fetching keeps one core busy at most.
+    with exclusive(), ThreadPoolExecutor(1) as beside:
+        fetched = beside.submit(_fetch_for_all) if everything else None
+        meson.build(ROOT / "build-asan", _sanitized_options("build-asan"))
+    if fetched:
+        fetched.result()
+        chosen.append(partial(suites.run_package_tests, with_cuda=for_release))
     if shutil.which("julia"):
         chosen.append(suites.run_julia_tests)
-    return chosen + suites.list_c_suites(
-        _build_sanitized("build-asan"), suites.SANITIZED, simulated=True
-    )
+    return chosen + suites.list_c_suites(ROOT / "build-asan", suites.SANITIZED, simulated=True)
+
+
+def _fetch_for_all() -> None:
+    julia.provide()
+    python.install("packages")
+    debian.provide("abidiff", "abigail-tools")
 
 
 def toolkits(arguments: list[str]) -> int:
@@ -155,12 +166,14 @@ def fuzz(arguments: list[str]) -> int:
     return int(not fuzzing.run(parsers or known, int(seconds)))
 
 
-def _build_sanitized(name: str) -> Path:
+def _sanitized_options(name: str) -> dict[str, str]:
     werror = meson.configured_options(BUILD).get("werror", "false")
+    return WITH_SANITIZERS | {"b_sanitize": SANITIZERS[name], "werror": werror}
+
+
+def _build_sanitized(name: str) -> Path:
     with exclusive():
-        meson.build(
-            ROOT / name, WITH_SANITIZERS | {"b_sanitize": SANITIZERS[name], "werror": werror}
-        )
+        meson.build(ROOT / name, _sanitized_options(name))
     return ROOT / name
 
 

@@ -77,8 +77,9 @@ def list_python_suites(build: Path) -> list[Suite]:
     ]
 
 
-def run_package_tests() -> Tally:
-    return _run_pytest("packages", ["tests/packages"], {})
+def run_package_tests(*, with_cuda: bool) -> Tally:
+    wheel = {"GPUSHIM_TEST_WHEEL_CUDA": "enabled" if with_cuda else "disabled"}
+    return _run_pytest("packages", ["tests/packages"], wheel)
 
 
 def run_julia_tests() -> Tally:

@@ -73,7 +73,7 @@ static gsh_status read_real(const char *at, const char *end, double *value) {
     TRY(host_allocate(end - at + 1, &plain));
     for (char *to = plain; at < end; at++)
         if (*at != '_')
-            *to++ = (*at | 0x20) == 'd' ? 'e' : *at;
+            *to++ = (char)((*at | 0x20) == 'd' ? 'e' : *at);
     text_parse_real(plain, value);
     return GSH_OK;
 }
@@ -148,7 +148,7 @@ gsh_status word_blame(const formula_word *self, gsh_status status) {
         place += at < self->start && !is_tail(*at);
         indent += at >= from && at < self->start && !is_tail(*at);
         if (at >= from)
-            line[at - from] = (unsigned char)*at < ' ' ? ' ' : *at;
+            line[at - from] = (char)((unsigned char)*at < ' ' ? ' ' : *at);
     }
     const char *before = from > self->text ? "..." : "";
     return fail(status, "%s\nat character %d of the formula:\n    %s%s%s\n    %*s^",

@@ -121,6 +121,8 @@ READERS = {
         for name in ("sum", "min", "max", "norm", "cumsum", "diff", "adjacent_difference", "sort")
     },
     "correlate": lambda b, x: gs.ndimage.correlate(x, [1, 2]),
+    "gaussian_filter": lambda b, x: gs.ndimage.gaussian_filter(x, 1),
+    "weights": lambda b, x: gs.ndimage.correlate1d(b.ramp, as_buffer(x)[:3]),
     "median_filter": lambda b, x: gs.ndimage.median_filter(x, 3),
     "operator": lambda b, x: b.ramp + x,
     "ufunc": lambda b, x: np.sqrt(as_buffer(x)),
@@ -173,6 +175,7 @@ OTHER_WRITERS = {
     "adjacent_difference": lambda b, y, **s: gs.adjacent_difference(b.new, y, **s),
     "sum": lambda b, y, **s: gs.sum(b.new, out=as_buffer(y)[0], **s),
     "correlate": lambda b, y, **s: gs.ndimage.correlate(b.new, [1, 2], y, **s),
+    "uniform_filter": lambda b, y, **s: gs.ndimage.uniform_filter(b.new, 3, y, **s),
     "median_filter": lambda b, y, **s: gs.ndimage.median_filter(b.new, 35, output=y, **s),
     "sort": lambda b, y, **s: gs.sort(b.new, y, **s),
     "sort_by_key": lambda b, y, **s: gs.sort_by_key(b.ramp, b.new, (None, y), **s),

@@ -140,3 +140,21 @@ SWEEP_EACH(an_image_is_filtered_with_a_footprint, 3) {
         ck_assert_double_eq(got[2][i], 2 * WIDTH + i);
     release(between);
 }
+
+/* A ramp is its own smoothing, and its slopes are WIDTH and 1. */
+SWEEP_EACH(an_image_is_filtered_axis_by_axis, 4) {
+    const gsh_filter_desc descs[] = {
+        {sizeof descs[0], GSH_APPLY_GAUSSIAN, .isotropic = 1, .sigma = {1}, .size = {3}},
+        {sizeof descs[0], GSH_APPLY_GAUSSIAN_LAPLACE, .isotropic = 1, .sigma = {0.1}},
+        {sizeof descs[0], GSH_APPLY_CONVOLVE_1D, .axis_count = 1, .axes = {-1}},
+        {sizeof descs[0], GSH_APPLY_UNIFORM, .mode = {0, GSH_EXTEND_WRAP}, .size = {1, 4096}}};
+    static double weights[301][2] = {[150] = {2, 1}};
+    /* With a radius of 0, a second derivative is the value times -1 / sigma^2. */
+    const double middle = 2 * WIDTH + 3;
+    const double expected[] = {middle, -200 * middle, 2 * middle, middle + 0.5};
+    double got[HEIGHT][WIDTH][2] = {0};
+    DO(gsh_view_filter(stream, AT(ramp()), _i == 2 ? AT(HOST(weights, GSH_COMPLEX128, 301)) : NULL,
+                       &descs[_i], AT(HOST(got, GSH_COMPLEX128, HEIGHT, WIDTH))));
+    ck_assert_double_eq_tol(got[2][3][0], expected[_i], 1e-9);
+    ck_assert_double_eq(got[2][3][1], _i == 2 ? middle : 0);
+}

@@ -76,6 +76,24 @@ MOVE(map_coordinates, 0) {
         view_of(DENSE(real_dtype(), n), OUTPUT)));
 }
 
+MOVE(filter, 0) {
+    const gsh_view shape = any_shape(real_dtype(), ANY_OF(int32_t, 1, 2, 3));
+    const int32_t kind = 1 + (int32_t)random_below(GSH_APPLY_PERCENTILE);
+    const bool has_weights = kind <= GSH_APPLY_CONVOLVE;
+    const bool is_gaussian = kind >= GSH_APPLY_GAUSSIAN && kind <= GSH_APPLY_GAUSSIAN_LAPLACE;
+    const bool has_size = kind == GSH_APPLY_UNIFORM || kind >= GSH_APPLY_MINIMUM;
+    const gsh_filter_desc *desc = DESC(
+        gsh_filter_desc, constant(kind, GSH_APPLY_PERCENTILE), choice(GSH_AXES_FORTRAN), choice(1),
+        1, {spoils(WRONG) ? GSH_MAX_NDIM + 1 : -1}, .mode = {choice(GSH_EXTEND_GRID_WRAP)},
+        .size = {size(has_size ? 3 : 0)}, .origin = {spoils(WRONG) ? impossible() : 0},
+        .sigma = {spoils(WRONG) ? -1 : is_gaussian}, .cval = {real(2)});
+    judge(gsh_view_filter(A(stream), view_of(shape, INPUT),
+                          has_weights ? zeros(DENSE(real_dtype(), 3)) : NULL, desc,
+                          view_of(retyped(shape, real_dtype()), OUTPUT)));
+}
+
+PLAIN_MOVE(0, gsh_filter_set_cval, pointer(SIZED(gsh_filter_desc)), some_numbers(1))
+
 static gsh_view keys(void) {
     return any_shape(1 + (int32_t)random_below(GSH_FLOAT64), 1);
 }

@@ -245,3 +245,27 @@ def test_a_bad_argument_is_named_in_scipys_kind_of_error(name, arguments, kind, 
     with pytest.raises(kind, match=words) as caught:
         getattr(ndimage, name)(np.ones((3, 4)), **arguments)
     assert isinstance(caught.value, gs.Error)
+
+
+# The small size keeps this test's own arithmetic checked where there is no GPU.
+@pytest.mark.parametrize(
+    "shape", [(40, 41, 59), pytest.param((1300, 1290, 1301), marks=pytest.mark.gpu)]
+)
+def test_a_volume_of_more_than_2_to_the_31_voxels_is_filtered(dev, shape):
+    steps = (11, 5, 1)
+    line = np.random.default_rng(7).integers(0, 256, np.dot(shape, steps), np.uint8)
+    volume = np.lib.stride_tricks.as_strided(line, shape, steps)
+    with dev.upload(volume) as source, ndimage.uniform_filter(source, 5) as result:
+        for block, corner in [(slice(22), slice(20)), (slice(-22, None), slice(-20, None))]:
+            expected = scipy.ndimage.uniform_filter(volume[(block,) * 3], 5)[(corner,) * 3]
+            with result[(corner,) * 3] as part:
+                np.testing.assert_array_equal(part.download(), expected)
+
+
+@pytest.mark.parametrize(
+    "name", ["gaussian_filter", "gaussian_gradient_magnitude", "uniform_filter"]
+)
+def test_with_no_axes_to_filter_the_input_is_converted(name):
+    data = np.array([[1.75, -2.5]])
+    assert getattr(ndimage, name)(data, 3, output="int16", axes=()).tolist() == [[1, -2]]
+    assert getattr(ndimage, name)(np.float64(2.5), 3) == 2.5

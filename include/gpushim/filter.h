@@ -15,6 +15,9 @@
  *   conjugates of complex weights.
  * - A gradient is taken along the axes whose `order` is 1, or along all if none is. There and in a
  *   Laplacian, each derivative's passes all have the mode of its own axis, as in SciPy.
+ * - The Gaussians need no `weights`. The last bit of exp decides what a flat region of integers is
+ *   truncated to, so to match another program it may hold that program's exp(-x^2 / 2 sigma^2), for
+ *   x from -radius to radius, for one filtered axis after another. A sigma of 0 has one value.
  * - SOBEL and PREWITT differentiate along the first filtered axis, and smooth along the others.
  * - A window is either a box of `size`, or the places where `weights` is not 0: a footprint. */
 enum gsh_apply_constant {

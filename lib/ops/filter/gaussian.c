@@ -21,11 +21,12 @@ static double add_pairwise(const double *values, int64_t count) { // NOLINT(misc
     return total;
 }
 
-void gaussian_weights(double sigma, int32_t order, int64_t radius, double *weights) {
+void gaussian_weights(double sigma, int32_t order, int64_t radius, const double *bell,
+                      double *weights) {
     const int64_t size = 2 * radius + 1;
     const double variance = sigma * sigma;
     for (int64_t i = 0; i < size; i++)
-        weights[i] = exp(-0.5 / variance * (double)((i - radius) * (i - radius)));
+        weights[i] = bell ? bell[i] : exp(-0.5 / variance * (double)((i - radius) * (i - radius)));
     const double total = add_pairwise(weights, size);
 
     /* A derivative is the bell times a polynomial p, and the next one's is p' - p x / variance. */

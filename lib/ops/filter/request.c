@@ -50,7 +50,8 @@ static bool is_ranking(int32_t kind) {
 }
 
 static bool is_along_lines(int32_t kind) {
-    return kind == GSH_APPLY_CORRELATE_1D || kind == GSH_APPLY_CONVOLVE_1D;
+    return kind == GSH_APPLY_CORRELATE_1D || kind == GSH_APPLY_CONVOLVE_1D ||
+           TAKES[kind] & TAKES_SIGMA;
 }
 
 static bool is_convolution(int32_t kind) {
@@ -229,6 +230,18 @@ static gsh_status read_weights(stream *queue, const gsh_filter_desc *desc, const
     return GSH_OK;
 }
 
+static gsh_status read_bells(stream *queue, const gsh_filter_desc *desc, const gsh_view *view,
+                             filter_request *self) {
+    int64_t count = 0;
+    for (int32_t i = 0; i < self->count; i++)
+        count += filter_size(&self->along[self->axes[i]]);
+    HELD span bells = {0};
+    TRY(span_resolve(view, SPAN_INPUT, "weights", &bells));
+    TRY(span_expect_dtype(&bells, "weights", GSH_FLOAT64));
+    TRY(span_expect_shape(&bells, "weights", 1, &count));
+    return read_weights(queue, desc, &bells, self);
+}
+
 static gsh_status count_members(filter_request *self) {
     int64_t box = 1;
     for (int32_t axis = 0; axis < self->ndim; axis++)
@@ -317,6 +330,8 @@ gsh_status filter_request_read(stream *queue, const span *input, const gsh_view 
                              .cval = {desc.cval[0], desc.cval[1]},
                              .cval_magnitude = desc.cval_magnitude,
                              .watch = PROGRESS_OF(desc)};
+    const gsh_view *bells = TAKES[desc.kind] & TAKES_SIGMA ? weights : NULL;
+    weights = bells ? NULL : weights;
     TRY(read_axes(&desc, self));
     TRY(check_unused(&desc, desc.isotropic ? 1 : self->count, weights));
     HELD span resolved = {0};
@@ -330,6 +345,8 @@ gsh_status filter_request_read(stream *queue, const span *input, const gsh_view 
     TRY(check_data(input, window, &desc, out));
     if (window)
         TRY(read_weights(queue, &desc, window, self));
+    if (bells)
+        TRY(read_bells(queue, &desc, bells, self));
     return is_ranking(desc.kind) ? read_rank(&desc, self) : GSH_OK;
 }
 

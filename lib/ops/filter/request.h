@@ -27,7 +27,8 @@ typedef struct filter_request {
     int32_t count, axes[GSH_MAX_NDIM]; /* the filtered axes, in the order of the passes */
     filter_axis along[GSH_MAX_NDIM];   /* for each axis of the data, slowest first */
     /* Null for none, or for a box. Else the window in C order, whose extents are filter_size's, or
-     * for CORRELATE_1D one line. Complex ones are pairs, to be multiplied as they are. */
+     * for CORRELATE_1D one line, or for a Gaussian its bells. Complex ones are pairs, to be
+     * multiplied as they are. */
     double *weights;
     bool has_complex_weights;
     int64_t members; /* of the window of MINIMUM, MAXIMUM or RANK */

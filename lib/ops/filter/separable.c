@@ -112,15 +112,18 @@ static gsh_status run_pass(stream *queue, const filter_request *call, int32_t te
                         .cval_magnitude = call->cval_magnitude};
     if (call->has_complex_weights)
         return run_complex_pass(queue, pass, input, out);
-    OWNED double *bell = NULL;
+    OWNED double *made = NULL;
     if (is_gaussian(call->kind)) {
         const int32_t order = term == NO_TERM                            ? along->order
                               : axis != term                             ? 0
                               : call->kind == GSH_APPLY_GAUSSIAN_LAPLACE ? 2
                                                                          : 1;
-        TRY(host_allocate(pass.size * (int64_t)sizeof *bell, &bell));
-        gaussian_weights(along->sigma, order, along->before, bell);
-        pass.weights = bell;
+        TRY(host_allocate(pass.size * (int64_t)sizeof *made, &made));
+        const double *bell = call->weights;
+        for (int32_t i = 0; bell && call->axes[i] != axis; i++)
+            bell += filter_size(&call->along[call->axes[i]]);
+        gaussian_weights(along->sigma, order, along->before, bell, made);
+        pass.weights = made;
     } else if (call->kind == GSH_APPLY_LAPLACE) {
         pass.weights = SECOND_DIFFERENCE;
     } else if (call->kind == GSH_APPLY_SOBEL || call->kind == GSH_APPLY_PREWITT) {

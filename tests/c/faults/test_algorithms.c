@@ -59,6 +59,7 @@ SWEEP(numbers_are_converted_and_a_stream_is_chosen) {
     ck_assert_int_eq(stored, label);
     gsh_resample_desc resampling = {.struct_size = sizeof resampling};
     DO(gsh_resample_set_cval(&resampling, &number));
+    DO(gsh_filter_set_cval(&(gsh_filter_desc){.struct_size = sizeof(gsh_filter_desc)}, &number));
     ck_assert_uint_eq(resampling.cval_magnitude, label);
     gsh_texture_desc sampling = {.struct_size = sizeof sampling};
     DO(gsh_texture_set_border(&sampling, GSH_FLOAT32, 2, &number, 1));

@@ -1,6 +1,5 @@
 """Filters along one axis at a time, against SciPy."""
 
-import math
 import os
 
 import numpy as np
@@ -16,12 +15,6 @@ REALS = [*INTEGERS, *["float32", "float64"] * 4]
 SHAPES = [(1,), (700,), (20011,), (3, 1), (1, 37), (150, 67), (5, 1301), (301, 9), (2, 3000)]
 SHAPES += [(41, 23, 3), (9, 20, 33), (2, 3, 2, 1, 3, 2, 2, 3), (4, 0, 3), (170, 2, 20)]
 ROUNDS = int(os.environ.get("GPUSHIM_TEST_ROUNDS", "25"))
-
-
-@pytest.fixture(autouse=True)
-def exponentials_of_the_c_library(monkeypatch):
-    """The last bit of NumPy's exp depends on the processor, and a truncated sum on that bit."""
-    monkeypatch.setattr(np, "exp", np.vectorize(math.exp))
 
 
 def pick(rng, choices):
@@ -128,7 +121,7 @@ def test_windows_of_thousands_give_scipys_result(shape, mode):
         compare("gaussian_filter1d", few * 1000, sigma=300, order=order, axis=0, mode=mode)
 
 
-@pytest.mark.parametrize("sigma", [0.5, 1, 1.7, 2, 3, 5, 20])
+@pytest.mark.parametrize("sigma", [0.5, 1, 1.3, 2, 2.3, 3, 5, 20])
 def test_flat_integer_regions_are_truncated_as_in_scipy(sigma):
     levels = np.arange(256, dtype=np.uint8)[:, None, None] * np.ones((3, 3), np.uint8)
     compare("gaussian_filter", levels, sigma=(0, sigma, sigma))

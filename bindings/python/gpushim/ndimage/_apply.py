@@ -5,6 +5,8 @@ from __future__ import annotations
 import ctypes
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .. import _raw as raw
 from .._buffer import input_view
 from .._calls import as_float
@@ -16,6 +18,7 @@ from ._arguments import BadValueError, array_in, as_mode, check, for_each_axis, 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from .._buffer import Operand
     from .._operation import DeviceLike
     from .._stream import StreamLike
 
@@ -59,8 +62,25 @@ def apply(
         is_complex = any(each.dtype.kind == "c" for each in window)
         dtype = result_dtype(source.dtype, output, is_complex, stacklevel=4)
         result, target = op.output(source.shape, dtype)
-        views = input_view(source), input_view(window[0]) if window else None
         desc = describe_for(len(source.shape))
+        if any(desc.sigma) and (dtype if op.outs[0] is None else op.outs[0].dtype).kind in "biu":
+            window = _bells(desc)
+        views = input_view(source), input_view(window[0]) if window else None
         watch(desc, progress)
         check(raw.gsh_view_filter(op.queue, *views, desc, target))
     return result
+
+
+def _bells(desc: raw.gsh_filter_desc) -> list[Operand]:
+    """NumPy's exponentials, which on some processors are not the C library's to the last bit.
+
+    SciPy's truncated results depend on that bit. Values out of range are left for C to refuse.
+    """
+    bells = []
+    for sigma, size in zip(desc.sigma[: desc.axis_count], desc.size, strict=False):
+        radius = size // 2 if size else (desc.truncate or 4) * sigma + 0.5
+        if not 0 <= radius < 2**27:
+            return []
+        x = np.arange(-int(radius), int(radius) + 1)
+        bells.append(np.exp(-0.5 / (sigma * sigma) * x**2) if sigma > 1e-15 else np.ones(1))
+    return [np.concatenate(bells)]

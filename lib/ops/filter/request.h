@@ -47,6 +47,6 @@ static inline int64_t filter_size(const filter_axis *along) {
 
 /* Checks the arguments of gsh_view_filter. It waits for `weights` if that is a buffer. */
 gsh_status filter_request_read(stream *queue, const span *input, const gsh_view *weights,
-                               const gsh_filter_desc *desc, const span *out, filter_request *self);
+                               const gsh_filter_desc *given, const span *out, filter_request *self);
 
 #endif

@@ -333,7 +333,9 @@ def describe_box(
 ) -> raw.gsh_filter_desc:
     """SciPy drops the fraction of a size, and skips an axis of size 0 or 1, origin and all."""
     sizes = [
-        max(int(each), 1) if isinstance(each, numbers.Real) and 0 <= float(each) < 2**62 else each
+        max(int(float(each)), 1)
+        if isinstance(each, numbers.Real) and 0 <= float(each) < 2**62
+        else each
         for each in for_each_axis(size, len(axes), "size")
     ]
     given = zip(sizes, for_each_axis(origin, len(axes), "origin"), strict=True)

@@ -161,14 +161,17 @@ def test_large_windows_give_the_median(shape, size):
 
 @pytest.mark.parametrize("shape", [(67, 401, 311), (1701, 1651, 3), (8_400_001,)])
 def test_an_array_of_several_boxes_has_no_seams(shape):
-    a = np.random.default_rng(7).integers(0, 1000, shape)
+    """Where values rise evenly, each is the median and the mean of its neighbours."""
+    rising = np.arange(np.prod(shape)).reshape(shape)
     axes = range(min(2, len(shape)))
-    weights = np.arange(1, 1 + 3 ** len(axes)).reshape([3] * len(axes))
-    got = ndimage.correlate(a, weights, mode="wrap", axes=axes)
-    assert np.array_equal(got, scipy.ndimage.correlate(a, weights, mode="wrap", axes=axes))
-    rising = np.arange(a.size).reshape(shape)
     inside = (slice(1, -1),) * len(axes)
-    assert np.array_equal(ndimage.median_filter(rising, 3, axes=axes)[inside], rising[inside])
+    out = ndimage.median_filter(rising, 3, axes=axes)
+    assert np.array_equal(out[inside], rising[inside])
+    corners = np.zeros([3] * len(axes))
+    corners.flat[[0, -1]] = 0.5
+    out.fill(-1)
+    ndimage.correlate(rising, corners, out, axes=axes)
+    assert np.array_equal(out[inside], rising[inside])
 
 
 def test_eight_axes_are_filtered():

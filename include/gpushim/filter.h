@@ -85,8 +85,12 @@ GSH_API gsh_status gsh_filter_set_cval(gsh_filter_desc *desc, const gsh_number *
  * plain difference or at most 257 that are not negative, are the sums in float32: each term then
  * adds an error of at most 6e-8 of the sum of the terms' sizes.
  *
- * A NaN or an infinity reaches only the outputs that give it a weight other than 0. The minimum or
- * maximum of a window that holds a NaN is NaN, and that of integers is exact.
+ * A NaN or an infinity reaches only the outputs that give it a weight other than 0. The minimum,
+ * maximum or rank of a window that holds a NaN is NaN, and that of integers is exact. For a rank or
+ * a footprint that is no box, `cval` is clipped to an integer input's range, and must not be NaN.
+ *
+ * CORRELATE and CONVOLVE sum in double precision. They take a weight for 0 if its size is at most
+ * DBL_EPSILON, and at most 2 DBL_EPSILON times the sum of the weights' sizes.
  *
  * Fails with GSH_INVALID_ARGUMENT, GSH_OUT_OF_RANGE, GSH_TYPE_MISMATCH, GSH_SHAPE_MISMATCH or
  * GSH_WRONG_DEVICE. */

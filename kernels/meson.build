@@ -6,6 +6,7 @@ kernel_files = [
   'formula/formula_complex',
   'formula/formula_narrow',
   'formula/formula_wide',
+  'resample/diagonal',
   'resample/general',
   'resample/interpolate',
   'resample/prefilter',

@@ -88,6 +88,7 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_EXTEND_GRID_WRAP = 6
     integer(c_int32_t), parameter, public :: GSH_RESAMPLE_NO_PREFILTER = 1
     integer(c_int32_t), parameter, public :: GSH_RESAMPLE_ONE_BASED = 2
+    integer(c_int32_t), parameter, public :: GSH_RESAMPLE_GRID_MODE = 4
     integer(c_int32_t), parameter, public :: GSH_APPLY_CORRELATE_1D = 1
     integer(c_int32_t), parameter, public :: GSH_APPLY_CONVOLVE_1D = 2
     integer(c_int32_t), parameter, public :: GSH_APPLY_CORRELATE = 3
@@ -594,6 +595,12 @@ module gpushim_raw
     public :: gsh_view_affine_transform
     public :: gsh_view_transform
     public :: gsh_view_map_coordinates
+    public :: gsh_view_zoom
+    public :: gsh_resample_zoomed_shape
+    public :: gsh_view_shift
+    public :: gsh_view_rotate
+    public :: gsh_resample_rotated_shape
+    public :: gsh_view_spline_filter
     public :: gsh_affine_check_last_row
     public :: gsh_filter_set_cval
     public :: gsh_view_filter
@@ -1121,6 +1128,67 @@ module gpushim_raw
             type(gsh_resample_desc), intent(in), optional :: desc
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_view_map_coordinates
+        end function
+        function gsh_view_zoom(stream, input, order, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: input
+            integer(c_int32_t), value :: order
+            type(gsh_resample_desc), intent(in), optional :: desc
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_zoom
+        end function
+        function gsh_resample_zoomed_shape(ndim, shape, factors, zoomed) bind(c)
+            import
+            integer(c_int32_t), value :: ndim
+            integer(c_int64_t), intent(in), optional :: shape(*)
+            real(c_double), intent(in), optional :: factors(*)
+            integer(c_int64_t), intent(inout), optional :: zoomed
+            integer(c_int32_t) :: gsh_resample_zoomed_shape
+        end function
+        function gsh_view_shift(stream, input, shift, order, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: input
+            real(c_double), intent(in), optional :: shift(*)
+            integer(c_int32_t), value :: order
+            type(gsh_resample_desc), intent(in), optional :: desc
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_shift
+        end function
+        function gsh_view_rotate(stream, input, degrees, axis, other_axis, order, desc, out) &
+                bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: input
+            real(c_double), value :: degrees
+            integer(c_int32_t), value :: axis
+            integer(c_int32_t), value :: other_axis
+            integer(c_int32_t), value :: order
+            type(gsh_resample_desc), intent(in), optional :: desc
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_rotate
+        end function
+        function gsh_resample_rotated_shape(ndim, shape, degrees, axis, other_axis, rotated) &
+                bind(c)
+            import
+            integer(c_int32_t), value :: ndim
+            integer(c_int64_t), intent(in), optional :: shape(*)
+            real(c_double), value :: degrees
+            integer(c_int32_t), value :: axis
+            integer(c_int32_t), value :: other_axis
+            integer(c_int64_t), intent(inout), optional :: rotated
+            integer(c_int32_t) :: gsh_resample_rotated_shape
+        end function
+        function gsh_view_spline_filter(stream, input, axes, order, mode, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: input
+            integer(c_int32_t), value :: axes
+            integer(c_int32_t), value :: order
+            integer(c_int32_t), value :: mode
+            type(gsh_view), intent(in), optional :: out
+            integer(c_int32_t) :: gsh_view_spline_filter
         end function
         function gsh_affine_check_last_row(ndim, row, shape) bind(c)
             import

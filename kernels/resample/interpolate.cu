@@ -30,11 +30,6 @@ __device__ __forceinline__ run find_run(const interpolate_arguments &job, unsign
     return mine;
 }
 
-/* A bit for each of the run's outputs, of which there is at least one. */
-__device__ __forceinline__ unsigned all_of(const run &mine) {
-    return UINT32_MAX >> (INTERPOLATE_MAX_RUN - mine.count);
-}
-
 template <int Ndim>
 __device__ __forceinline__ void map_index(const interpolate_arguments &job, const run &mine, int k,
                                           double *at) {

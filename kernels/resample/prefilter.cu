@@ -1,214 +1,376 @@
-/* Turns samples into the coefficients of the cubic B-spline through them.
+/* Turns samples into the coefficients of the B-spline through them, in place if need be.
  *
- * A coefficient is the sum of sqrt(3) * POLE^|k| * sample[i + k]. That fades so fast that a chunk
- * needs only a few samples on each side, so chunks are independent, and a boundary condition is no
- * more than a rule for the samples past the ends. */
+ * A sample's weight in a coefficient fades so fast that a chunk of a line needs only a few samples
+ * on each side. So chunks are independent, and a boundary condition is no more than a rule for the
+ * samples past the ends. A block moves along its lines with a tile, which still has the samples
+ * that the block has overwritten, and so each is read once and written once. */
 #include "prefilter.h"
 
 #include "spline_element.cuh"
 #include "spline_gaps.cuh"
-#include <kernels/edges.cuh>
 
 #include <cfloat>
 #include <kernels/covers.h>
+#include <kernels/edges.cuh>
 
 namespace {
 
-constexpr double GAIN = 1.7320508075688772, POLE = GAIN - 2;
-
-/* The samples after which POLE^k is lost in rounding. */
-template <class Real>
-constexpr int HORIZON = sizeof(Real) == 4 ? 12 : 26;
-
-/* A test of each sample would slow clean data. A gap shows in the running sums for this many steps,
- * a marker as more than SPLINE_SUSPECT, and a false alarm costs only time. */
-constexpr int LOOK_EVERY = 8;
+#ifdef GSH_CPU
+constexpr bool IS_ALONE = true;
+#else
+constexpr bool IS_ALONE = false;
+#endif
 
 template <class Real>
-constexpr int DTYPE = sizeof(Real) == 4 ? GSH_FLOAT32 : GSH_FLOAT64;
+struct layout {
+    static constexpr int lines = PREFILTER_ROW_BYTES / sizeof(Real), chunk = lines;
+    /* The padding spreads a warp over the banks, whether it lies along the lines or across them. */
+    static constexpr int pitch = sizeof(Real) == 4 ? lines + 4 : lines + 1;
+    static constexpr int rows = sizeof(Real) == 4 ? PREFILTER_FLOAT32_ROWS : PREFILTER_FLOAT64_ROWS;
+    /* The threads that share a line, and the lines of one thread. */
+    static constexpr int sharers = IS_ALONE ? 1 : PREFILTER_THREADS / lines;
+    static constexpr int own = IS_ALONE ? lines : 1;
+    /* The loads in flight. Two batches fill a GPU's tile. */
+    static constexpr int batch = IS_ALONE ? 8 : sizeof(Real) == 4 ? 18 : 8;
+    /* The lines that a thread filters at once, and a sample of each. */
+    static constexpr int width = IS_ALONE ? 32 / sizeof(Real) : 1;
+#ifdef GSH_CPU
+    typedef Real samples __attribute__((vector_size(width * sizeof(Real)), aligned(sizeof(Real))));
+#else
+    typedef Real samples;
+#endif
+};
 
+__device__ __forceinline__ void wait_for_block() {
+    if constexpr (!IS_ALONE)
+        __syncthreads();
+}
+
+/* What a thread moves between memory and the tile: of `count` lines from `column` on, the places
+ * that lie `sharers` apart from `place` on. */
 template <class Real>
-struct alignas(16) packet {
-    static constexpr int size = 16 / sizeof(Real);
-    Real values[size];
+struct share {
+    using shape = layout<Real>;
+    int64_t source[shape::own], target[shape::own];
+    Real *column;
+    int count, place;
+
+    __device__ __forceinline__ share(const prefilter_arguments &job, Real *tile, int64_t first,
+                                     int lines) {
+        const int lane = job.is_along ? threadIdx.x / shape::sharers : threadIdx.x % shape::lines;
+        place = job.is_along ? threadIdx.x % shape::sharers : threadIdx.x / shape::lines;
+        column = tile + lane;
+        count = lines - lane;
+        each_line([&](int own) {
+            int64_t line = first + lane + own;
+            source[own] = target[own] = 0;
+            ROLLED
+            for (int i = 0; i < job.other_count; i++) {
+                const prefilter_axis &axis = job.others[i];
+                const int64_t rest = i + 1 < job.other_count ? line / axis.extent : 0;
+                source[own] += (line - rest * axis.extent) * axis.source_step;
+                target[own] += (line - rest * axis.extent) * axis.target_step;
+                line = rest;
+            }
+        });
+    }
+
+    template <class Visit>
+    __device__ __forceinline__ void each_line(Visit visit) const {
+        for (int own = 0; own < shape::own && own < count; own++)
+            visit(own);
+    }
+
+    __device__ __forceinline__ Real &cell(int own, int row) const {
+        return column[row * shape::pitch + own];
+    }
 };
 
 COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
 
 /* The sample of the source at `index` of a line with its margins. As in SciPy, NEAREST and
  * GRID_CONSTANT hold only within the margins, which are then reflected or mirrored. */
-__device__ __forceinline__ int64_t source_index(const prefilter_arguments &job, int64_t index) {
-    const int beyond = job.mode == GSH_EXTEND_NEAREST         ? GSH_EXTEND_REFLECT
-                       : job.mode == GSH_EXTEND_GRID_CONSTANT ? GSH_EXTEND_MIRROR
-                                                              : job.mode;
-    const int64_t padded = extend_index(beyond, index, job.length + 2 * job.margin);
-    return extend_index(job.mode, padded - job.margin, job.length);
+__device__ __noinline__ int64_t source_index(int mode, int margin, int64_t length, int64_t index) {
+    const int beyond = mode == GSH_EXTEND_NEAREST         ? GSH_EXTEND_REFLECT
+                       : mode == GSH_EXTEND_GRID_CONSTANT ? GSH_EXTEND_MIRROR
+                                                          : mode;
+    return extend_index(mode, extend_index(beyond, index, length + 2 * margin) - margin, length);
 }
 
-/* Turns the source's values into the coefficients' units. */
+/* Turns the source's values into the coefficients' units, and markers into NaN. */
 template <class Real>
 struct rescaler {
-    static constexpr Real shrink = Real(1) / SPLINE_SCALE;
-    Real level, factor, shift;
+    Real factor = 1, shift = 0;
+    bool is_raw, is_huge;
 
-    __device__ explicit rescaler(const prefilter_arguments &job)
-        : level(Real(job.survey->level) * shrink), factor(job.is_raw ? shrink : 1),
-          shift(job.is_raw ? level : 0) {}
+    __device__ rescaler(const spline_survey &survey, bool raw)
+        : is_raw(raw), is_huge(survey.is_huge) {
+        if (is_raw) {
+            factor = Real(1) / SPLINE_SCALE;
+            shift = Real(survey.level) * factor;
+        }
+    }
 
     __device__ Real operator()(Real value) const {
-        return value * factor - shift;
+        return is_raw && is_marker(value, is_huge) ? Real(NAN) : value * factor - shift;
     }
 };
 
-/* For any `index` of the line at `start`, counted with its margins. */
-template <class Real, bool HidesMarkers = false>
-__device__ __forceinline__ Real read_sample(const prefilter_arguments &job,
-                                            const rescaler<Real> &rescale, int64_t start,
-                                            int64_t index) {
-    const int64_t found = source_index(job, index);
-    const bool is_cval = found == OUTSIDE;
-    const Real value = is_cval
-                           ? Real(job.cval)
-                           : load_element<Real>(job.dtype, job.source, start + found * job.step);
-    if (HidesMarkers && (is_cval || job.is_raw) && is_marker(value, job.survey->is_huge))
-        return NAN;
-    return is_cval ? value * rescale.shrink - rescale.level : rescale(value);
-}
-
-/* Writes the first `count` coefficients of a chunk. `sample(i)` starts HORIZON before it. Tells
- * whether that window may have a gap. */
-template <class Real, int Chunk, class Sample>
-__device__ __forceinline__ bool filter_chunk(Sample sample, Real *target, int count) {
-    constexpr int horizon = HORIZON<Real>;
-    constexpr Real pole = Real(POLE);
-    Real sums[Chunk], before = 0, after = 0, size = 0;
-    UNROLLED
-    for (int i = 0; i < horizon; i++) {
-        before = sample(i) + pole * before;
-        after = sample(Chunk + 2 * horizon - 1 - i) + pole * after;
-        if ((horizon - 1 - i) % LOOK_EVERY == 0)
-            size += fabs(before) + fabs(after);
-    }
-    UNROLLED
-    for (int i = 0; i < Chunk; i++) {
-        sums[i] = before = sample(horizon + i) + pole * before;
-        if ((Chunk - 1 - i) % LOOK_EVERY == 0)
-            size += fabs(before);
-    }
-    sums[Chunk - 1] = Real(GAIN) * (before + pole * after);
-    UNROLLED
-    for (int i = Chunk - 2; i >= 0; i--)
-        sums[i] = Real(GAIN * (1 - POLE * POLE)) * sums[i] + pole * sums[i + 1];
-
-    if constexpr (Chunk == PREFILTER_LONG_CHUNK) {
-        UNROLLED
-        for (int i = 0; i < Chunk; i += packet<Real>::size) {
-            packet<Real> part;
-            UNROLLED
-            for (int k = 0; k < packet<Real>::size; k++)
-                part.values[k] = sums[i + k];
-            if (i < count)
-                *reinterpret_cast<packet<Real> *>(target + i) = part;
-        }
-    } else {
-        UNROLLED
-        for (int i = 0; i < Chunk; i++)
-            if (i < count)
-                target[i] = sums[i];
-    }
-    return !(size < Real(SPLINE_SUSPECT));
-}
-
-/* A finite sample needs the coefficient on each side of it. The others in a gap stay a gap, since a
- * later pass may find nearer samples along its own axis. */
-template <class Real, int Chunk>
-__device__ __forceinline__ void filter_over_gaps(const prefilter_arguments &job, int64_t start,
-                                                 int64_t first, Real *target, int count) {
-    constexpr int horizon = HORIZON<Real>, lead = 2 * horizon, size = Chunk + 2 * lead;
-    const rescaler<Real> rescale(job);
-    Real samples[size];
-    ROLLED
-    for (int i = 0; i < size; i++)
-        samples[i] = read_sample<Real, true>(job, rescale, start, first - lead + i);
-    unsigned unused = 0;
-    ROLLED
-    for (int i = 0; i < count && !job.is_last; i++) {
-        const Real *at = samples + lead + i;
-        unused |= unsigned(!isfinite(at[-1]) && !isfinite(at[0]) && !isfinite(at[1])) << i;
-    }
-    fill_gaps(samples, size, horizon);
-    filter_chunk<Real, Chunk>([&](int i) { return samples[horizon + i]; }, target, count);
-    for (; unused; unused &= unused - 1)
-        target[__ffs(int(unused)) - 1] = NAN;
-}
-
-/* As filter_chunk, for the chunk at `first` of the line at `start`. */
-template <class Real, int Chunk>
-__device__ __forceinline__ bool filter_window(const prefilter_arguments &job, int64_t start,
-                                              int64_t first, Real *target, int count) {
-    constexpr int horizon = HORIZON<Real>, window = Chunk + 2 * horizon;
-    const rescaler<Real> rescale(job);
-    const int64_t lowest = first - horizon - job.margin;
-    if (job.dtype == DTYPE<Real> && lowest >= 0 && lowest + window <= job.length) {
-        const Real *source = static_cast<const Real *>(job.source) + start + lowest * job.step;
-        const auto sample = [&](int i) { return rescale(source[i * job.step]); };
-        return filter_chunk<Real, Chunk>(sample, target, count);
-    }
-    /* The window's samples from `begin` to `end` are the line's own. A margin is no longer
-     * than the horizon, so `end` is above 0. */
-    const int begin = int(min(max(-lowest, int64_t(0)), int64_t(window)));
-    const int end = int(min(max(job.length - lowest, int64_t(begin)), int64_t(window)));
-    Real samples[window];
+/* As with_type, for the types that `Real` is chosen for. */
+template <class Real, class Function>
+__device__ __forceinline__ void with_source(const prefilter_arguments &job, Function function) {
     with_type(job.dtype, job.source, [&](auto *source) {
-        /* Clamping, unlike a branch, lets a GPU have several loads in flight. */
-        PARTLY_UNROLLED
-        for (int i = 0; i < window; i++) {
-            const int64_t index = lowest + min(max(i, begin), end - 1);
-            samples[i] = rescale(widen<Real>(source[start + index * job.step]));
-        }
+        if constexpr (sizeof *source <= sizeof(Real))
+            function(source);
     });
-    ROLLED
-    for (int k = 0; k < window - (end - begin); k++) {
-        const int i = k < begin ? k : k + (end - begin);
-        samples[i] = read_sample(job, rescale, start, first - horizon + i);
-    }
-    return filter_chunk<Real, Chunk>([&](int i) { return samples[i]; }, target, count);
 }
 
-/* A pass is two kernels, so that the first stays lean. The second mends what gaps have spoilt. */
-template <class Real, int Chunk, bool Mends>
-__device__ __forceinline__ void filter_block(const prefilter_arguments &job, unsigned block) {
-    /* The chunks of a line are close in time, so that the cache holds what they share. */
-    const int64_t piece = int64_t(block) * blockDim.y + threadIdx.y;
-    const int64_t line = piece / job.chunks * blockDim.x + threadIdx.x;
-    if (line >= job.lines)
-        return;
-    const int64_t first = piece % job.chunks * Chunk, left = job.length + 2 * job.margin - first;
-    const int count = left < Chunk ? int(left) : Chunk;
-    const int64_t start =
-        line / job.row_lines * job.row_step + line % job.row_lines * job.line_step;
-    Real *target = static_cast<Real *>(job.target) + line * job.pitch + first;
-    if constexpr (Mends) {
-        if (!isfinite(*target))
-            filter_over_gaps<Real, Chunk>(job, start, first, target, count);
-    } else if (filter_window<Real, Chunk>(job, start, first, target, count)) {
-        *target = NAN;
-        job.survey->has_gaps = 1;
+/* Loads `count` samples, from the source's `index` on, into the tile from `row` on. */
+template <class Real>
+__device__ __forceinline__ void load_inside(const prefilter_arguments &job, const share<Real> &mine,
+                                            int64_t index, int count, int row) {
+    constexpr int batch = layout<Real>::batch, apart = layout<Real>::sharers;
+    const rescaler<Real> rescale(*job.survey, job.is_raw);
+    const int64_t step = job.line.source_step;
+    ROLLED
+    for (int place = mine.place; place < count; place += batch * apart)
+        mine.each_line([&](int own) {
+            Real values[batch] = {};
+            with_source<Real>(job, [&](auto *source) {
+                source += mine.source[own] + (index + place) * step;
+                UNROLLED
+                for (int k = 0; k < batch; k++, source += apart * step)
+                    if (k * apart < count - place)
+                        values[k] = widen<Real>(*source);
+            });
+            UNROLLED
+            for (int k = 0; k < batch; k++)
+                if (k * apart < count - place)
+                    mine.cell(own, row + place + k * apart) = rescale(values[k]);
+        });
+}
+
+/* Likewise from any `index` of the line with its margins, but for `skipped` places from `skip`. */
+template <class Real>
+__device__ __forceinline__ void load_ends(const prefilter_arguments &job, const share<Real> &mine,
+                                          int64_t index, int count, int row, int skip,
+                                          int skipped) {
+    constexpr int batch = 3, apart = layout<Real>::sharers;
+    const rescaler<Real> rescale(*job.survey, job.is_raw);
+    const Real cval = rescaler<Real>(*job.survey, true)(Real(job.cval));
+    ROLLED
+    for (int done = mine.place; done < count - skipped; done += batch * apart) {
+        int places[batch];
+        int64_t found[batch];
+        UNROLLED
+        for (int k = 0; k < batch; k++) {
+            const int place = done + k * apart;
+            places[k] = place < skip ? place : place + skipped;
+            found[k] = places[k] < count
+                           ? source_index(job.mode, job.margin, job.line.extent, index + places[k])
+                           : OUTSIDE;
+        }
+        mine.each_line([&](int own) {
+            Real values[batch] = {};
+            with_source<Real>(job, [&](auto *source) {
+                UNROLLED
+                for (int k = 0; k < batch; k++)
+                    if (found[k] != OUTSIDE)
+                        values[k] =
+                            widen<Real>(source[mine.source[own] + found[k] * job.line.source_step]);
+            });
+            UNROLLED
+            for (int k = 0; k < batch; k++)
+                if (places[k] < count)
+                    mine.cell(own, row + places[k]) =
+                        found[k] == OUTSIDE ? cval : rescale(values[k]);
+        });
+    }
+}
+
+template <class Real>
+__device__ __forceinline__ void load(const prefilter_arguments &job, const share<Real> &mine,
+                                     int64_t index, int count, int row) {
+    const int64_t own = index - job.margin;
+    const int begin = int(min(max(-own, int64_t(0)), int64_t(count)));
+    const int end = int(min(max(job.line.extent - own, int64_t(begin)), int64_t(count)));
+    load_inside(job, mine, own + begin, end - begin, row + begin);
+    load_ends(job, mine, index, count, row, begin, end - begin);
+}
+
+template <class Real>
+__device__ __forceinline__ void move_rows(const share<Real> &mine, int from, int count, int to) {
+    for (int place = mine.place; place < count; place += layout<Real>::sharers)
+        mine.each_line([&](int own) { mine.cell(own, to + place) = mine.cell(own, from + place); });
+}
+
+template <class Real>
+__device__ __forceinline__ void store(const prefilter_arguments &job, const share<Real> &mine,
+                                      int64_t index, int count) {
+    constexpr int batch = 8, apart = layout<Real>::sharers;
+    const int64_t step = job.line.target_step;
+    ROLLED
+    for (int place = mine.place; place < count; place += batch * apart)
+        mine.each_line([&](int own) {
+            Real *target =
+                static_cast<Real *>(job.target) + mine.target[own] + (index + place) * step;
+            UNROLLED
+            for (int k = 0; k < batch; k++, target += apart * step)
+                if (k * apart < count - place)
+                    *target = mine.cell(own, place + k * apart);
+        });
+}
+
+/* Gives the coefficients of `count` samples that lie `Pitch` apart from `first` on. A gap within
+ * the horizon of any of them spoils the first. */
+template <class Real, int Pitch, class Samples>
+__device__ __forceinline__ void filter_chunk(const prefilter_arguments &job, const Real *first,
+                                             int count, Samples *out) {
+    constexpr int chunk = layout<Real>::chunk;
+    const auto add = [=](Samples &sum, Real pole, int i) {
+        Samples sample;
+        memcpy(&sample, first + i * Pitch, sizeof sample);
+        sum = sample + pole * sum;
+    };
+    UNROLLED
+    for (int i = 0; i < chunk; i++)
+        out[i] = Samples{};
+    ROLLED
+    for (int term = 0; term < job.term_count; term++) {
+        const Real pole = Real(job.terms[term].pole), gain = Real(job.terms[term].gain);
+        Samples before = {}, after = {};
+        for (int i = job.terms[term].horizon; i > 0; i--) {
+            add(before, pole, -i);
+            add(after, pole, count - 1 + i);
+        }
+        UNROLLED
+        for (int i = 0; i < chunk; i++)
+            if (i < count) {
+                add(before, pole, i);
+                out[i] += gain * before;
+            }
+        UNROLLED
+        for (int i = chunk - 1; i >= 0; i--)
+            if (i < count) {
+                out[i] += gain * pole * after;
+                add(after, pole, i);
+            }
+    }
+}
+
+/* A finite sample needs a few coefficients on each side of it. The others in a gap stay a gap,
+ * since a later pass may find nearer samples along its own axis. */
+template <class Real>
+__device__ __noinline__ void filter_over_gaps(const prefilter_arguments &job, const Real *first,
+                                              int count, Real *out) {
+    Real samples[layout<Real>::chunk + 2 * PREFILTER_MAX_HALO];
+    const int size = count + 2 * job.halo;
+    unsigned unused = 0;
+    int missing = 0; /* in a row, up to here */
+    for (int i = 0; i < size; i++) {
+        samples[i] = first[(i - job.halo) * layout<Real>::pitch];
+        missing = isfinite(samples[i]) ? 0 : missing + 1;
+        const int middle = i - job.halo - job.support;
+        if (!job.is_last && missing > 2 * job.support && middle >= 0 && middle < count)
+            unused |= 1U << middle;
+    }
+    if (__popc(unused) < count) {
+        fill_gaps(samples, size, job.halo / 2);
+        filter_chunk<Real, 1>(job, samples + job.halo, count, out);
+    }
+    for (; unused; unused &= unused - 1)
+        out[__ffs(int(unused)) - 1] = NAN;
+    job.survey->has_gaps = 1;
+}
+
+/* Filters the chunk at `place` of the segment, if it has any samples, for the lines from `column`
+ * on. The coefficients go a halo higher in the tile than their samples, where no later chunk reads,
+ * and so leave the start of the next segment's tile. */
+template <class Real>
+__device__ __forceinline__ void filter(const prefilter_arguments &job, Real *column, int lines,
+                                       int place, int segment) {
+    using shape = layout<Real>;
+    const int count = lines > 0 ? min(segment - place, shape::chunk) : 0;
+    const Real *first = column + (job.halo + place) * shape::pitch;
+    typename shape::samples out[shape::chunk];
+    if (count > 0) {
+        filter_chunk<Real, shape::pitch>(job, first, count, out);
+        Real *cells = reinterpret_cast<Real *>(out);
+        for (int lane = 0; lane < shape::width && lane < lines; lane++)
+            if (!isfinite(cells[lane])) {
+                Real mended[shape::chunk] = {};
+                filter_over_gaps(job, first + lane, count, mended);
+                UNROLLED
+                for (int i = 0; i < shape::chunk; i++)
+                    cells[i * shape::width + lane] = mended[i];
+            }
+    }
+    wait_for_block();
+    UNROLLED
+    for (int i = 0; i < shape::chunk; i++)
+        if (i < count)
+            memcpy(column + (place + i) * shape::pitch, &out[i], sizeof out[i]);
+}
+
+template <class Real>
+__device__ __forceinline__ void filter_segment(const prefilter_arguments &job, Real *tile,
+                                               int lines, int segment) {
+    using shape = layout<Real>;
+    if constexpr (IS_ALONE) {
+        for (int lane = 0; lane < lines; lane += shape::width)
+            for (int place = 0; place < segment; place += shape::chunk)
+                filter(job, tile + lane, lines - lane, place, segment);
+    } else {
+        const int lane = threadIdx.x % shape::lines, chunk = threadIdx.x / shape::lines;
+        filter(job, tile + lane, lines - lane, chunk * shape::chunk, segment);
+    }
+}
+
+template <class Real>
+__device__ __forceinline__ void filter_stretch(const prefilter_arguments &job, Real *tile) {
+    using shape = layout<Real>;
+    /* Blocks that run together take neighbouring memory. */
+    const unsigned groups = gridDim.x / job.stretches;
+    const int64_t first_line = int64_t(blockIdx.x % groups) * shape::lines;
+    const int64_t begin = blockIdx.x / groups * job.stretch;
+    const int64_t end = min(begin + job.stretch, job.line.extent + 2 * job.margin);
+    const int lines = int(min(job.lines - first_line, int64_t(shape::lines)));
+    const share<Real> mine(job, tile, first_line, lines);
+    const int halo = job.halo, tail = shape::rows - halo;
+    /* What lies past the end may be a sample that is overwritten by then. */
+    if (end - begin > job.segment)
+        load_ends(job, mine, end, halo, tail, 0, 0);
+    ROLLED
+    for (int64_t first = begin; first < end; first += job.segment) {
+        const int count = int(min(end - first, int64_t(job.segment))), rows = count + 2 * halo;
+        const int kept = first == begin ? 0 : 2 * halo;
+        const int inside = int(min(end - first + halo, int64_t(rows)));
+        const int fresh = kept ? max(inside, kept) : rows;
+        load(job, mine, first - halo + kept, fresh - kept, kept);
+        move_rows(mine, tail + fresh - inside, rows - fresh, fresh);
+        wait_for_block();
+        filter_segment(job, tile, lines, count);
+        wait_for_block();
+        store(job, mine, first, count);
+        if (first + count < end) {
+            move_rows(mine, count, 2 * halo, 0);
+            wait_for_block();
+        }
     }
 }
 
 } // namespace
 
 /* Takes the smallest of a few samples, or 0 if they vary so much that a level would gain nothing.
- * One thread runs it, with the first pass's arguments. */
-DEFINE_KERNEL(prefilter_guess_level) {
+ * One thread runs it. */
+DEFINE_KERNEL(survey_guess_level) {
     constexpr int probes = 8, least_gain = 8;
     constexpr double huge = 1e35;
-    const int64_t last = job.length * job.lines - 1;
+    const int64_t last = job.count - 1;
     double guess = FLT_MAX, low = DBL_MAX, high = -DBL_MAX;
     for (int i = 0; i <= probes; i++) {
         const double value =
-            load_element<double>(job.dtype, job.source, last * i / probes * job.line_step);
+            load_element<double>(job.dtype, job.data, last * i / probes * job.step);
         if (!isfinite(value) || is_marker(value, false))
             continue;
         guess = fabs(value) < fabs(guess) ? value : guess;
@@ -226,17 +388,17 @@ DEFINE_KERNEL(prefilter_guess_level) {
 
 /* Every sample of the guess may have been a gap, or a stand-in such as 1e20, so this brings
  * the level down to the smallest of all. A block searches one stretch of the data. */
-DEFINE_KERNEL(prefilter_lower_level) {
+DEFINE_KERNEL(survey_lower_level) {
     const double guess = job.survey->guess;
     if (guess == 0)
         return;
-    const int64_t count = job.length * job.lines, stretch = (count - 1) / gridDim.x + 1;
+    const int64_t count = job.count, stretch = (count - 1) / gridDim.x + 1;
     const int64_t begin = stretch * blockIdx.x, end = min(begin + stretch, count);
     double least = fabs(guess);
-    with_type(job.dtype, job.source, [&](auto *source) {
+    with_type(job.dtype, job.data, [&](auto *source) {
         PARTLY_UNROLLED
         for (int64_t i = begin + threadIdx.x; i < end; i += blockDim.x) {
-            const double size = fabs(widen<double>(source[i * job.line_step]));
+            const double size = fabs(widen<double>(source[i * job.step]));
             least = size < least ? size : least;
         }
     });
@@ -246,17 +408,12 @@ DEFINE_KERNEL(prefilter_lower_level) {
                   static_cast<unsigned long long>(__double_as_longlong(copysign(least, guess))));
 }
 
-#define DEFINE_PASS(kind, Real, chunk)                                                             \
-    DEFINE_KERNEL(prefilter_##kind) {                                                              \
-        filter_block<Real, chunk, false>(job, blockIdx.x);                                         \
-    }                                                                                              \
-    DEFINE_KERNEL(mend_##kind) {                                                                   \
-        if (job.survey->has_gaps)                                                                  \
-            for (unsigned block = blockIdx.x; block < job.blocks; block += gridDim.x)              \
-                filter_block<Real, chunk, true>(job, block);                                       \
-    }
+DEFINE_KERNEL(prefilter_float32, __launch_bounds__(PREFILTER_THREADS, 4)) {
+    __shared__ float tile[layout<float>::rows * layout<float>::pitch];
+    filter_stretch(job, tile);
+}
 
-DEFINE_PASS(long_float32, float, PREFILTER_LONG_CHUNK)
-DEFINE_PASS(long_float64, double, PREFILTER_LONG_CHUNK)
-DEFINE_PASS(short_float32, float, PREFILTER_SHORT_CHUNK)
-DEFINE_PASS(short_float64, double, PREFILTER_SHORT_CHUNK)
+DEFINE_KERNEL(prefilter_float64, __launch_bounds__(PREFILTER_THREADS, 3)) {
+    __shared__ double tile[layout<double>::rows * layout<double>::pitch];
+    filter_stretch(job, tile);
+}

@@ -1,44 +1,68 @@
-/* The argument of prefilter.cu's kernels. */
+/* The arguments of prefilter.cu's kernels. */
 #ifndef KERNELS_RESAMPLE_PREFILTER_H
 #define KERNELS_RESAMPLE_PREFILTER_H
 
 #include "spline_grid.h"
 
-/* The size of the prefilter's sums from which it looks for markers of missing data. */
-#define SPLINE_SUSPECT 2e31
+typedef struct survey_arguments {
+    const void *data;
+    spline_survey *survey;
+    int64_t count, step; /* in elements */
+    double cval;
+    int32_t dtype, mode;
+} survey_arguments;
 
-/* A thread filters one chunk of one line. Long chunks are stored 16 bytes at a time. */
-enum { PREFILTER_LONG_CHUNK = 32, PREFILTER_SHORT_CHUNK = 4 };
+DECLARE_KERNEL(survey_guess_level, survey_arguments)
+DECLARE_KERNEL(survey_lower_level, survey_arguments)
 
-/* A pass filters along the source's slowest axis, which becomes the target's fastest. Neighbouring
- * threads thus always read neighbouring lines, and one pass for each axis restores their order.
- * The lines start in rows of the source. Distances are in elements. */
+/* A block filters as many lines as have a sample each in a row of this many bytes. Its tile in
+ * shared memory has a row for each place along them. */
+enum { PREFILTER_ROW_BYTES = 128, PREFILTER_FLOAT32_ROWS = 340, PREFILTER_FLOAT64_ROWS = 360 };
+
+/* On a GPU. A thread then filters PREFILTER_ROW_BYTES of one line. Elsewhere a block is a thread.
+ */
+enum { PREFILTER_THREADS = 256 };
+
+enum { PREFILTER_MAX_HALO = 70 };
+
+/* A coefficient is the sum, over the terms and over k, of gain * pole^|k| * sample[i + k]. */
+typedef struct prefilter_term {
+    double pole, gain;
+    int32_t horizon; /* the k after which the rest is lost in rounding */
+} prefilter_term;
+
+/* Distances are in elements. */
+typedef struct prefilter_axis {
+    int64_t extent, source_step, target_step;
+} prefilter_axis;
+
+/* A pass filters along one axis, and adds its margins. The source may be the target's middle, if a
+ * stretch is a whole line. */
 typedef struct prefilter_arguments {
     const void *source;
     void *target;
     spline_survey *survey;
-    int64_t length, step; /* of a line of the source */
-    int64_t lines, line_step;
-    int64_t row_lines, row_step;
-    int64_t chunks, pitch; /* of a line of the target */
+    prefilter_axis line;                     /* its extent is the source's */
+    prefilter_axis others[GSH_MAX_NDIM - 1]; /* the fastest first */
+    int64_t lines;
+    int64_t stretch; /* the part of its lines that a block filters, a segment at a time */
+    prefilter_term terms[2];
     double cval;
-    uint32_t blocks; /* of the filter; the kernels that mend take any number */
-    int32_t dtype;   /* the source's */
-    int32_t is_raw;  /* the source is the user's data, not an earlier pass's */
-    int32_t is_last; /* no pass follows, so the target must have no gaps */
+    uint32_t stretches; /* of a line */
+    int32_t other_count, term_count;
+    /* The tile holds a segment, a halo on each side of it, and the halo past the stretch. A halo is
+     * two horizons, or nearly, since a gap within one takes its stand-in from within the next. */
+    int32_t segment, halo;
+    int32_t support;  /* the coefficients on each side of a sample that its value needs */
+    int32_t dtype;    /* the source's */
+    int32_t is_raw;   /* the source is the user's data, not an earlier pass's */
+    int32_t is_last;  /* no pass follows, so the target must have no gaps */
+    int32_t is_along; /* neighbours in memory are on one line, rather than on lines side by side */
     int32_t mode;
     int32_t margin; /* the samples added at each end of a line */
 } prefilter_arguments;
 
-DECLARE_KERNEL(prefilter_guess_level, prefilter_arguments)
-DECLARE_KERNEL(prefilter_lower_level, prefilter_arguments)
-DECLARE_KERNEL(prefilter_short_float32, prefilter_arguments)
-DECLARE_KERNEL(prefilter_short_float64, prefilter_arguments)
-DECLARE_KERNEL(prefilter_long_float32, prefilter_arguments)
-DECLARE_KERNEL(prefilter_long_float64, prefilter_arguments)
-DECLARE_KERNEL(mend_short_float32, prefilter_arguments)
-DECLARE_KERNEL(mend_short_float64, prefilter_arguments)
-DECLARE_KERNEL(mend_long_float32, prefilter_arguments)
-DECLARE_KERNEL(mend_long_float64, prefilter_arguments)
+DECLARE_KERNEL(prefilter_float32, prefilter_arguments)
+DECLARE_KERNEL(prefilter_float64, prefilter_arguments)
 
 #endif

@@ -8,9 +8,13 @@ namespace {
 
 /* The limits of float32 and float64, to however many digits, are the usual marks of missing data.
  * `is_huge` is the survey's. */
-__device__ __forceinline__ bool is_marker(double value, bool is_huge) {
-    const double size = fabs(value);
-    return size >= 1.7e308 || (!is_huge && size >= 3.3999e38 && size <= 3.4031e38);
+template <class Real>
+__device__ __forceinline__ bool is_marker(Real value, bool is_huge) {
+    const Real size = fabs(value);
+    if constexpr (sizeof(Real) == sizeof(float))
+        return !is_huge && size >= 3.3999e38F;
+    else
+        return size >= 1.7e308 || (!is_huge && size >= 3.3999e38 && size <= 3.4031e38);
 }
 
 /* Gives each gap the nearest finite sample, or the mean of two that are as near, or 0 if none is

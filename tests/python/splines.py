@@ -54,10 +54,10 @@ def affine_points(matrix, offset, shape):
 def expected_at(a, points, order=3, mode="constant", **options):
     """Gives SciPy's values, by default before they are rounded to the data's type."""
     options.setdefault("output", np.result_type(a, np.float64))
-    if order == 3 and mode in ("reflect", "grid-mirror") and options.get("prefilter", True):
+    if order > 1 and mode in ("reflect", "grid-mirror") and options.get("prefilter", True):
         # Before 1.18, SciPy's reflecting prefilter is off on short axes. Whole reflected copies
         # make them longer, and leave the spline as it is.
-        a = np.pad(a, [(0, n * (11 // n)) for n in a.shape], "symmetric")
+        a = np.pad(a, [(0, n * ((11 if order < 4 else 19) // n)) for n in a.shape], "symmetric")
     return ndimage.map_coordinates(a, points, order=order, mode=mode, **options)
 
 
@@ -72,6 +72,7 @@ def assert_close(got, expected, data_range=1.0):
 
 
 def assert_rounded(got, exact):
-    """Integers are the nearest that the type holds, or either one within 1e-3 of a tie."""
-    limits = np.iinfo(got.dtype)
-    assert np.abs(got - np.clip(exact, limits.min, limits.max)).max() <= 0.501
+    """Integers are the nearest that the type holds, or either one close to a tie: within 1e-3, or
+    for 16 bits, whose sums are in float32, within a millionth of their range."""
+    limits, doubt = np.iinfo(got.dtype), 1e-6 * np.ptp(exact) if got.itemsize == 2 else 0
+    assert np.abs(got - np.clip(exact, limits.min, limits.max)).max() <= 0.5 + max(doubt, 1e-3)

@@ -100,6 +100,7 @@ const GSH_EXTEND_WRAP = Int32(5)
 const GSH_EXTEND_GRID_WRAP = Int32(6)
 const GSH_RESAMPLE_NO_PREFILTER = Int32(1)
 const GSH_RESAMPLE_ONE_BASED = Int32(2)
+const GSH_RESAMPLE_GRID_MODE = Int32(4)
 const GSH_APPLY_CORRELATE_1D = Int32(1)
 const GSH_APPLY_CONVOLVE_1D = Int32(2)
 const GSH_APPLY_CORRELATE = Int32(3)
@@ -546,6 +547,12 @@ end
 @declare gsh_view_affine_transform(stream::gsh_stream, input::Ptr{gsh_view}, matrix::Ptr{Float64}, offset::Ptr{Float64}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_view_transform(stream::gsh_stream, input::Ptr{gsh_view}, matrix::Ptr{gsh_view}, offset::Ptr{gsh_view}, axes::Int32, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_view_map_coordinates(stream::gsh_stream, input::Ptr{gsh_view}, coordinates::Ptr{gsh_view}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_view_zoom(stream::gsh_stream, input::Ptr{gsh_view}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_resample_zoomed_shape(ndim::Int32, shape::Ptr{Int64}, factors::Ptr{Float64}, zoomed::Ptr{Int64})::Int32
+@declare gsh_view_shift(stream::gsh_stream, input::Ptr{gsh_view}, shift::Ptr{Float64}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_view_rotate(stream::gsh_stream, input::Ptr{gsh_view}, degrees::Float64, axis::Int32, other_axis::Int32, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_resample_rotated_shape(ndim::Int32, shape::Ptr{Int64}, degrees::Float64, axis::Int32, other_axis::Int32, rotated::Ptr{Int64})::Int32
+@declare gsh_view_spline_filter(stream::gsh_stream, input::Ptr{gsh_view}, axes::UInt32, order::Int32, mode::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_affine_check_last_row(ndim::Int32, row::Ptr{Float64}, shape::Ptr{Int64})::Int32
 @declare gsh_filter_set_cval(desc::Ptr{gsh_filter_desc}, value::Ptr{gsh_number})::Int32
 @declare gsh_view_filter(stream::gsh_stream, input::Ptr{gsh_view}, weights::Ptr{gsh_view}, desc::Ptr{gsh_filter_desc}, out::Ptr{gsh_view})::Int32

@@ -42,7 +42,7 @@ end
     affine_transform!(out, data, matrix, offset=0; ...)
 
 Computes `out[i] = data[matrix * i + offset]` exactly, as `scipy.ndimage` does but for counting from
-1. `order` is 0, 1 or 3. A new result has the data's type, and is a Buffer if `data` is one.
+1. `order` is 0 to 5. A new result has the data's type, and is a Buffer if `data` is one.
 """
 function affine_transform(data::Data, matrix, shift=0; offset=shift,
                           output_shape=size(data), device=nothing, stream=nothing, spline...)

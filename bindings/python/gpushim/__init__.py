@@ -31,7 +31,6 @@ from ._installed import get_include, get_library
 from ._kernel import Kernel, Launch
 from ._mapping import Mapping
 from ._module import Module
-from ._ndimage import affine_transform, map_coordinates
 from ._reductions import all, any, argmax, argmin, max, mean, min, norm, prod, std, sum, var
 from ._running_sums import cumsum
 from ._scanning import adjacent_difference, diff, dot
@@ -42,6 +41,7 @@ from ._surface import Surface
 from ._texture import Texture
 from ._tracking import Allocation, MemoryStats, count_handles
 from ._wrap import wrap
+from .ndimage import affine_transform, map_coordinates
 
 __version__ = f"{_raw.GSH_VERSION_MAJOR}.{_raw.GSH_VERSION_MINOR}.{_raw.GSH_VERSION_PATCH}"
 

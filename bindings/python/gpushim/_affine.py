@@ -17,8 +17,12 @@ if TYPE_CHECKING:
 
 def describe_map(matrix: ArrayLike, offset: ArrayLike) -> tuple[View, View | None, int]:
     """Gives the `matrix`, `offset` and `axes` of gsh_view_transform."""
-    shift = None if isinstance(offset, (int, float)) and not offset else input_view(_read(offset))
-    return input_view(_read(matrix)), shift, GSH_AXES_C
+    shift = (
+        None
+        if isinstance(offset, (int, float)) and not offset
+        else input_view(read_numbers(offset))
+    )
+    return input_view(read_numbers(matrix)), shift, GSH_AXES_C
 
 
 def lists_device_arrays(given: object) -> bool:
@@ -28,10 +32,10 @@ def lists_device_arrays(given: object) -> bool:
     )
 
 
-def _read(given: Any) -> NDArray[Any]:
+def read_numbers(given: Any) -> NDArray[Any]:
     """Reads a few numbers, which CuPy's users keep on the GPU."""
     if lists_device_arrays(given):
-        given = [_read(item) for item in given]
+        given = [read_numbers(item) for item in given]
     data = as_operand(given, None)
     array = data.download() if isinstance(data, Buffer) else data
     return array.astype(np.float64) if array.dtype == np.longdouble else array

@@ -107,6 +107,7 @@ GSH_EXTEND_WRAP = 5
 GSH_EXTEND_GRID_WRAP = 6
 GSH_RESAMPLE_NO_PREFILTER = 1
 GSH_RESAMPLE_ONE_BASED = 2
+GSH_RESAMPLE_GRID_MODE = 4
 GSH_APPLY_CORRELATE_1D = 1
 GSH_APPLY_CONVOLVE_1D = 2
 GSH_APPLY_CORRELATE = 3
@@ -447,6 +448,18 @@ gsh_view_transform = declare("gsh_view_transform", c.c_int32, gsh_stream, P(gsh_
     P(gsh_view), c.c_int32, c.c_int32, P(gsh_resample_desc), P(gsh_view))
 gsh_view_map_coordinates = declare("gsh_view_map_coordinates", c.c_int32, gsh_stream, P(gsh_view),
     P(gsh_view), c.c_int32, P(gsh_resample_desc), P(gsh_view))
+gsh_view_zoom = declare("gsh_view_zoom", c.c_int32, gsh_stream, P(gsh_view), c.c_int32,
+    P(gsh_resample_desc), P(gsh_view))
+gsh_resample_zoomed_shape = declare("gsh_resample_zoomed_shape", c.c_int32, c.c_int32, P(c.c_int64),
+    P(c.c_double), P(c.c_int64))
+gsh_view_shift = declare("gsh_view_shift", c.c_int32, gsh_stream, P(gsh_view), P(c.c_double),
+    c.c_int32, P(gsh_resample_desc), P(gsh_view))
+gsh_view_rotate = declare("gsh_view_rotate", c.c_int32, gsh_stream, P(gsh_view), c.c_double,
+    c.c_int32, c.c_int32, c.c_int32, P(gsh_resample_desc), P(gsh_view))
+gsh_resample_rotated_shape = declare("gsh_resample_rotated_shape", c.c_int32, c.c_int32,
+    P(c.c_int64), c.c_double, c.c_int32, c.c_int32, P(c.c_int64))
+gsh_view_spline_filter = declare("gsh_view_spline_filter", c.c_int32, gsh_stream, P(gsh_view),
+    c.c_uint32, c.c_int32, c.c_int32, P(gsh_view))
 gsh_affine_check_last_row = declare("gsh_affine_check_last_row", c.c_int32, c.c_int32,
     P(c.c_double), P(c.c_int64))
 gsh_filter_set_cval = declare("gsh_filter_set_cval", c.c_int32, P(gsh_filter_desc), P(gsh_number))

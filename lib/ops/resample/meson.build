@@ -1,8 +1,11 @@
 core_sources += files(
   'affine.c',
+  'diagonal.c',
   'general.c',
   'interpolate.c',
+  'moves.c',
   'prefilter.c',
   'resample.c',
+  'run.c',
   'texture.c',
 )

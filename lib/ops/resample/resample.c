@@ -1,5 +1,6 @@
-/* The public calls of resample.h: their checks, and the order of the steps. */
+/* The public calls of resample.h: their checks, and their maps. */
 #include "affine.h"
+#include "moves.h"
 #include "spline.h"
 
 #include <base/descriptor.h>
@@ -9,23 +10,19 @@
 #include <base/text.h>
 #include <kernels/covers.h>
 #include <math.h>
-#include <ops/operand.h>
-
-enum { CUBIC = 3, SCIPY_MAX_ORDER = 5 };
 
 static gsh_status check_order(int32_t order) {
-    if (order == 0 || order == 1 || order == CUBIC)
+    if (order >= 0 && order <= SPLINE_MAX_ORDER)
         return GSH_OK;
-    return fail(order > 0 && order <= SCIPY_MAX_ORDER ? GSH_NOT_SUPPORTED : GSH_INVALID_ARGUMENT,
-                "order %d is not supported; use 0 (nearest), 1 (linear) or 3 (cubic)", order);
+    return fail(GSH_INVALID_ARGUMENT,
+                "order %d is not supported; use 0 (nearest), 1 (linear), or a spline's 2 to %d",
+                order, SPLINE_MAX_ORDER);
 }
 
 static gsh_status check_axes(const span *given, const char *name) {
-    if (given->ndim >= 1 && given->ndim <= SPLINE_MAX_NDIM)
+    if (given->ndim >= 1)
         return GSH_OK;
-    return fail(given->ndim ? GSH_NOT_SUPPORTED : GSH_SHAPE_MISMATCH,
-                "%s has %d dimensions, with shape %s, but resampling supports 1 to %d", name,
-                given->ndim, text_shape(given->ndim, given->shape).chars, SPLINE_MAX_NDIM);
+    return fail(GSH_SHAPE_MISMATCH, "%s has 0 dimensions, but resampling needs 1 or more", name);
 }
 
 COVERS(gsh_extend_constant, GSH_EXTEND_CONSTANT, GSH_EXTEND_GRID_WRAP)
@@ -66,91 +63,51 @@ static gsh_status check_coordinates(const resampling *call) {
     return span_expect_shape(&call->out, "output", points->ndim - 1, points->shape + 1);
 }
 
-static spline_grid grid_of(const span *input, int32_t part) {
-    spline_grid grid = {.data = part_data(input, part), .dtype = part_dtype(input->dtype)};
-    int64_t stride = count_parts(input->dtype);
-    for (int32_t axis = input->ndim - 1; axis >= 0; axis--) {
-        grid.extent[axis] = input->shape[axis];
-        grid.stride[axis] = stride;
-        stride *= input->shape[axis];
-    }
-    return grid;
-}
-
-static gsh_status run_parts(stream *queue, const resampling *call, bool prefilters) {
-    HELD span scratch = {0};
-    if (prefilters)
-        TRY(prefilter_allocate(queue, call, &scratch));
-    for (int32_t part = 0; part < count_parts(call->input.dtype); part++) {
-        const spline_grid samples = grid_of(&call->input, part);
-        spline_grid grid = samples;
-        if (prefilters)
-            TRY(prefilter_run(queue, call, part, &scratch, &grid));
-        TRY(interpolate_run(queue, call, part, &grid));
-        if (prefilters && may_have_gaps(call, part))
-            TRY(general_mark_gaps(queue, call, part, &samples, grid.survey));
-    }
-    return GSH_OK;
-}
-
-/* `given` has the caller's own spans, and a map or points that have been checked. */
-static gsh_status resample(stream *queue, const resampling *given, int32_t order,
-                           const gsh_resample_desc *desc) {
+/* `call` has the caller's own spans, and a map or points that have been checked. `flags` are those
+ * that it takes beside NO_PREFILTER. */
+static gsh_status resample(stream *queue, resampling *call, int32_t order,
+                           const gsh_resample_desc *desc, int32_t flags) {
     gsh_resample_desc settings;
     TRY(READ_DESCRIPTOR(gsh_resample_desc, desc, &settings));
     TRY(check_choice("GSH_EXTEND_", settings.mode, GSH_EXTEND_GRID_WRAP));
-    const int32_t points_flags = given->points.ndim ? GSH_RESAMPLE_ONE_BASED : 0;
-    TRY(check_flags("gsh_resample_desc", settings.flags, GSH_RESAMPLE_NO_PREFILTER | points_flags));
+    TRY(check_flags("gsh_resample_desc", settings.flags, GSH_RESAMPLE_NO_PREFILTER | flags));
     TRY(check_order(order));
-    TRY(check_data(&given->input, &given->out, &settings));
-
-    HELD span input = {0};
-    HELD span points = {0};
-    HELD span out = {0};
-    TRY(operand_input(queue, &given->input, "input", &input));
-    if (given->points.ndim)
-        TRY(operand_input(queue, &given->points, "coordinates", &points));
-    const bool over_points = points.ndim && spans_overlap(&given->out, &points);
-    TRY(operand_output(queue, &given->out, "output", over_points ? &points : &input, &out));
-    if (span_count(&out) == 0)
-        return GSH_OK;
-
-    /* In the constant mode with order 0, every position is outside an empty input. */
-    const bool is_empty = span_count(&input) == 0;
-    resampling call = *given;
-    call.input = input;
-    call.points = points;
-    call.out = out;
-    call.order = is_empty ? 0 : order;
-    call.mode = is_empty ? GSH_EXTEND_CONSTANT : settings.mode;
-    call.cval[0] = settings.cval[0];
-    call.cval[1] = settings.cval[1];
-    call.cval_magnitude = settings.cval_magnitude;
+    TRY(check_data(&call->input, &call->out, &settings));
+    call->order = order;
+    call->mode = settings.mode;
+    call->prefilters = order > 1 && !(settings.flags & GSH_RESAMPLE_NO_PREFILTER);
+    call->cval[0] = settings.cval[0];
+    call->cval[1] = settings.cval[1];
+    call->cval_magnitude = settings.cval_magnitude;
     if (settings.flags & GSH_RESAMPLE_ONE_BASED)
-        for (int32_t axis = 0; axis < input.ndim; axis++)
-            call.offset[axis] = -1;
-    TRY(run_parts(queue, &call,
-                  call.order == CUBIC && !(settings.flags & GSH_RESAMPLE_NO_PREFILTER)));
-    return operand_finish(queue, &given->out, &out);
+        for (int32_t axis = 0; axis < call->input.ndim; axis++)
+            call->offset[axis] = -1;
+    if (flags & GSH_RESAMPLE_GRID_MODE)
+        move_zoom(call, settings.flags & GSH_RESAMPLE_GRID_MODE);
+    return resampling_run(queue, call);
 }
+
+/* Declares `queue`, and `call` with the spans of the enclosing function's `input` and `out`. */
+#define OPEN_CALL                                                                                  \
+    DEFAULT_FLOAT_MODES;                                                                           \
+    QUEUE(queue);                                                                                  \
+    HELD span source = {0};                                                                        \
+    HELD span target = {0};                                                                        \
+    TRY(queue_open(stream, queue));                                                                \
+    TRY(span_resolve(input, SPAN_INPUT, "input", &source));                                        \
+    TRY(span_resolve(out, SPAN_OUTPUT, "output", &target));                                        \
+    resampling call = {.input = source, .out = target}
 
 static gsh_status transform(gsh_stream stream, const gsh_view *input, const given_map *form,
                             int32_t order, const gsh_resample_desc *desc, const gsh_view *out) {
-    DEFAULT_FLOAT_MODES;
-    QUEUE(queue);
-    HELD span source = {0};
-    HELD span target = {0};
-    TRY(queue_open(stream, queue));
-    TRY(span_resolve(input, SPAN_INPUT, "input", &source));
-    TRY(span_resolve(out, SPAN_OUTPUT, "output", &target));
+    OPEN_CALL;
     TRY(check_axes(&source, "input"));
     TRY(check_axes(&target, "output"));
     affine map = {0};
     TRY(affine_read(form, source.ndim, target.ndim, target.shape, &map));
-    resampling given = {.input = source, .out = target};
-    memcpy(given.matrix, map.matrix, sizeof map.matrix);
-    memcpy(given.offset, map.offset, sizeof map.offset);
-    return resample(queue, &given, order, desc);
+    memcpy(call.matrix, map.matrix, sizeof map.matrix);
+    memcpy(call.offset, map.offset, sizeof map.offset);
+    return resample(queue, &call, order, desc, 0);
 }
 
 gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, const double *matrix,
@@ -171,19 +128,67 @@ gsh_status gsh_view_transform(gsh_stream stream, const gsh_view *input, const gs
 gsh_status gsh_view_map_coordinates(gsh_stream stream, const gsh_view *input,
                                     const gsh_view *coordinates, int32_t order,
                                     const gsh_resample_desc *desc, const gsh_view *out) {
-    DEFAULT_FLOAT_MODES;
-    QUEUE(queue);
-    HELD span source = {0};
+    OPEN_CALL;
     HELD span points = {0};
-    HELD span target = {0};
-    TRY(queue_open(stream, queue));
-    TRY(span_resolve(input, SPAN_INPUT, "input", &source));
     TRY(span_resolve(coordinates, SPAN_INPUT, "coordinates", &points));
-    TRY(span_resolve(out, SPAN_OUTPUT, "output", &target));
     TRY(check_axes(&source, "input"));
-    const resampling given = {.input = source, .points = points, .out = target};
-    TRY(check_coordinates(&given));
-    return resample(queue, &given, order, desc);
+    call.points = points;
+    TRY(check_coordinates(&call));
+    return resample(queue, &call, order, desc, GSH_RESAMPLE_ONE_BASED);
+}
+
+gsh_status gsh_view_zoom(gsh_stream stream, const gsh_view *input, int32_t order,
+                         const gsh_resample_desc *desc, const gsh_view *out) {
+    OPEN_CALL;
+    TRY(check_axes(&source, "input"));
+    if (target.ndim != source.ndim)
+        return fail(GSH_SHAPE_MISMATCH, "output has %d dimensions, but needs the %d of input",
+                    target.ndim, source.ndim);
+    return resample(queue, &call, order, desc, GSH_RESAMPLE_GRID_MODE);
+}
+
+gsh_status gsh_view_shift(gsh_stream stream, const gsh_view *input, const double *shift,
+                          int32_t order, const gsh_resample_desc *desc, const gsh_view *out) {
+    REQUIRE(shift);
+    OPEN_CALL;
+    TRY(check_axes(&source, "input"));
+    TRY(span_expect_shape(&target, "output", source.ndim, source.shape));
+    TRY(move_shift(&call, shift));
+    return resample(queue, &call, order, desc, 0);
+}
+
+gsh_status gsh_view_rotate(gsh_stream stream, const gsh_view *input, double degrees, int32_t axis,
+                           int32_t other_axis, int32_t order, const gsh_resample_desc *desc,
+                           const gsh_view *out) {
+    OPEN_CALL;
+    TRY(move_rotate(&call, degrees, axis, other_axis));
+    return resample(queue, &call, order, desc, 0);
+}
+
+gsh_status gsh_view_spline_filter(gsh_stream stream, const gsh_view *input, uint32_t axes,
+                                  int32_t order, int32_t mode, const gsh_view *out) {
+    OPEN_CALL;
+    TRY(span_expect_shape(&target, "output", source.ndim, source.shape));
+    if (axes >> source.ndim)
+        return fail(GSH_OUT_OF_RANGE, "axes has the bit of axis %d, but input has %d dimensions",
+                    31 - __builtin_clz(axes), source.ndim);
+    if (source.ndim == 0) {
+        source.shape[0] = target.shape[0] = 1;
+        source.strides[0] = dtype_of(source.dtype)->size;
+        target.strides[0] = dtype_of(target.dtype)->size;
+        source.ndim = target.ndim = 1;
+    }
+    call = (resampling){.input = source,
+                        .out = target,
+                        .spared = ~axes & ((1U << source.ndim) - 1),
+                        .gives_coefficients = true};
+    move_zoom(&call, false);
+    /* With no margins, these two are what SciPy takes in their place. */
+    const gsh_resample_desc desc = {.struct_size = sizeof desc,
+                                    .mode = mode == GSH_EXTEND_NEAREST         ? GSH_EXTEND_REFLECT
+                                            : mode == GSH_EXTEND_GRID_CONSTANT ? GSH_EXTEND_MIRROR
+                                                                               : mode};
+    return resample(queue, &call, order, &desc, 0);
 }
 
 gsh_status gsh_resample_set_cval(gsh_resample_desc *desc, const gsh_number *value) {

@@ -1,28 +1,20 @@
 /* The two steps of resampling: the prefilter makes a spline's coefficients, and interpolation
- * evaluates it. Each works on real numbers, so on one part of complex data at a time. */
+ * evaluates it. Each works on real numbers, so on one part of complex data at a time. Here a
+ * call's spans are plain and on the device, and `out` is not empty. */
 #ifndef RESAMPLE_SPLINE_H
 #define RESAMPLE_SPLINE_H
 
-#include <core/memory/span.h>
+#include "run.h"
+
 #include <kernels/resample/interpolate.h>
-#include <kernels/resample/prefilter.h>
 #include <math.h>
 
 /* Of the kernels of interpolate.h. */
 enum { SPLINE_MAX_NDIM = 3 };
 
-/* A call that has passed its checks. Its spans are plain and on the device, and `out` is not
- * empty. */
-typedef struct resampling {
-    span input, out;
-    span points; /* with no axes for an affine map */
-    /* out[i] = input[matrix * (i + lead) + offset]. Unlike an offset, a lead moves no tie. */
-    double matrix[GSH_MAX_NDIM][GSH_MAX_NDIM], offset[GSH_MAX_NDIM], lead[GSH_MAX_NDIM];
-    uint32_t spared; /* a bit for each axis of the input that is neither filtered nor blended */
-    int32_t order, mode;
-    double cval[2];
-    uint64_t cval_magnitude;
-} resampling;
+static inline bool is_spared(const resampling *call, int32_t axis) {
+    return call->spared >> axis & 1;
+}
 
 static inline int32_t count_parts(int32_t dtype) {
     return dtype_of(dtype)->kind == 'c' ? 2 : 1;
@@ -40,19 +32,35 @@ static inline bool can_be_negative(int32_t dtype) {
     return dtype_of(dtype)->kind != 'b' && dtype_of(dtype)->kind != 'u';
 }
 
-/* A false alarm needs mending too, and a large cval can raise one. */
 static inline bool may_have_gaps(const resampling *call, int32_t part) {
-    return dtype_of(part_dtype(call->input.dtype))->kind == 'f' ||
-           !(fabs(call->cval[part]) < SPLINE_SUSPECT / 100);
+    return dtype_of(part_dtype(call->input.dtype))->kind == 'f' || !(fabs(call->cval[part]) < 1e38);
+}
+
+static inline spline_grid samples_of(const resampling *call, int32_t part) {
+    const span *input = &call->input;
+    spline_grid grid = {.data = part_data(input, part), .dtype = part_dtype(input->dtype)};
+    int64_t stride = count_parts(input->dtype);
+    for (int32_t axis = input->ndim - 1; axis >= 0; axis--) {
+        grid.extent[axis] = input->shape[axis];
+        grid.stride[axis] = stride;
+        stride *= input->shape[axis];
+    }
+    return grid;
 }
 
 /* Float32 where that holds the input and is precise enough for the output, else float64. */
 int32_t working_dtype(const resampling *call);
 
-/* Allocates all that prefilter_run needs. */
-gsh_status prefilter_allocate(stream *queue, const resampling *call, span *scratch);
+/* The grid of the coefficients, with no memory yet. Its rows are padded, unless `is_dense`. */
+spline_grid prefilter_layout(const resampling *call, bool is_dense);
 
-/* Replaces `grid`, one part of the input, with its coefficients in `scratch`. */
+/* Of the scratch that prefilter_run needs. */
+int64_t prefilter_bytes(const spline_grid *layout);
+
+/* The samples on each side of a coefficient that can change it. */
+int32_t prefilter_reach(const resampling *call);
+
+/* Gives `grid`, a layout, the coefficients of one part of the input, in `scratch`. */
 gsh_status prefilter_run(stream *queue, const resampling *call, int32_t part, const span *scratch,
                          spline_grid *grid);
 
@@ -63,7 +71,18 @@ double slack_of(const resampling *call);
 gsh_status interpolate_run(stream *queue, const resampling *call, int32_t part,
                            const spline_grid *grid);
 
-/* For any call. */
+/* Of the scratch that diagonal_run needs. */
+int64_t diagonal_bytes(const resampling *call, const spline_grid *grid);
+
+/* For a diagonal matrix, an order above 0 and a dense grid. */
+gsh_status diagonal_run(stream *queue, const resampling *call, int32_t part,
+                        const spline_grid *grid, char *scratch);
+
+/* Stores a dense grid of coefficients as the output, in the data's units. */
+gsh_status diagonal_copy(stream *queue, const resampling *call, int32_t part,
+                         const spline_grid *grid);
+
+/* For any call. An affine map's output may have any strides. */
 gsh_status general_run(stream *queue, const resampling *call, int32_t part,
                        const spline_grid *grid);
 

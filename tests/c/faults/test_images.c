@@ -158,3 +158,16 @@ SWEEP_EACH(an_image_is_filtered_axis_by_axis, 4) {
     ck_assert_double_eq_tol(got[2][3][0], expected[_i], 1e-9);
     ck_assert_double_eq(got[2][3][1], _i == 2 ? middle : 0);
 }
+
+SWEEP(data_is_zoomed_shifted_and_turned_from_its_coefficients) {
+    const gsh_resample_desc filtered = {sizeof filtered, GSH_EXTEND_MIRROR,
+                                        .flags = GSH_RESAMPLE_NO_PREFILTER};
+    float got[TEXELS] = {0};
+    const gsh_view between = make_buffer(stream, GSH_MEMORY_POOLED, ramp());
+    DO(gsh_view_shift(stream, AT(ramp()), (const double[]){0.5, 0.5}, 3, NULL, &between));
+    DO(gsh_view_rotate(stream, AT(ramp()), 180, 0, 1, 3, NULL, &between));
+    DO(gsh_view_spline_filter(stream, AT(ramp()), 3, 2, GSH_EXTEND_MIRROR, &between));
+    DO(gsh_view_zoom(stream, &between, 2, &filtered, AT(image_at(got))));
+    expect_ramp(got, TEXELS);
+    release(between);
+}

@@ -7,7 +7,7 @@ static const gsh_resample_desc *resample_desc(int32_t flags) {
 }
 
 static int32_t spline_order(void) {
-    return constant(ANY_OF(int32_t, 0, 1, 3), 5);
+    return choice(5);
 }
 
 static gsh_view volume(void) {
@@ -21,8 +21,9 @@ MOVE(transform, 0) {
     const gsh_view input = volume(), out = volume();
     /* The map is long enough for a spoilt view with more axes. */
     judge(gsh_view_affine_transform(
-        A(stream), view_of(input, INPUT), pointer(reals(3 * 3)), chance(2) ? NULL : reals(3),
-        spline_order(), resample_desc(GSH_RESAMPLE_NO_PREFILTER), view_of(out, OUTPUT)));
+        A(stream), view_of(input, INPUT), pointer(reals(GSH_MAX_NDIM * GSH_MAX_NDIM)),
+        chance(2) ? NULL : reals(GSH_MAX_NDIM), spline_order(),
+        resample_desc(GSH_RESAMPLE_NO_PREFILTER), view_of(out, OUTPUT)));
 }
 
 MOVE(transform_by_views, 0) {
@@ -34,6 +35,41 @@ MOVE(transform_by_views, 0) {
         constant(GSH_AXES_C, GSH_AXES_FORTRAN), spline_order(),
         resample_desc(GSH_RESAMPLE_NO_PREFILTER), view_of(out, OUTPUT)));
 }
+
+MOVE(zoom, 0) {
+    const gsh_view input = volume(), out = any_shape(real_dtype(), input.ndim);
+    judge(gsh_view_zoom(A(stream), view_of(input, INPUT), spline_order(),
+                        resample_desc(GSH_RESAMPLE_NO_PREFILTER), view_of(out, OUTPUT)));
+}
+
+MOVE(shift, 0) {
+    const gsh_view shape = volume();
+    judge(gsh_view_shift(A(stream), view_of(shape, INPUT), pointer(reals(GSH_MAX_NDIM)),
+                         spline_order(), resample_desc(GSH_RESAMPLE_NO_PREFILTER),
+                         view_of(shape, OUTPUT)));
+}
+
+MOVE(rotate, 0) {
+    const gsh_view shape = volume();
+    if (shape.ndim < 2)
+        may_fail();
+    judge(gsh_view_rotate(A(stream), view_of(shape, INPUT), real(30), constant(0, 2), 1,
+                          spline_order(), resample_desc(GSH_RESAMPLE_NO_PREFILTER),
+                          view_of(shape, OUTPUT)));
+}
+
+MOVE(spline_filter, 0) {
+    const gsh_view shape = volume();
+    judge(gsh_view_spline_filter(A(stream), view_of(shape, INPUT), spoils(WRONG) ? UINT32_MAX : 1,
+                                 spline_order(), choice(GSH_EXTEND_GRID_WRAP),
+                                 view_of(shape, OUTPUT)));
+}
+
+PLAIN_MOVE(0, gsh_resample_zoomed_shape, 1, pointer(INDICES(5)), pointer((const double[]){1.5}),
+           pointer(room(sizeof(int64_t))))
+
+PLAIN_MOVE(0, gsh_resample_rotated_shape, 2, pointer(INDICES(5, 7)), real(30), 0, 1,
+           pointer(room(2 * sizeof(int64_t))))
 
 static const gsh_number *some_numbers(int64_t count) {
     gsh_number *numbers = room(count * (int64_t)sizeof *numbers);

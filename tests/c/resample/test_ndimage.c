@@ -4,7 +4,7 @@
 
 enum { MODES = GSH_EXTEND_GRID_WRAP + 1 };
 
-static const int32_t orders[] = {0, 1, 3};
+static const int32_t orders[] = {0, 1, 2, 3, 4, 5};
 static const double identity[] = {1, 0, 0, 1};
 static const float rows[] = {11, 12, 13, 21, 22, 23};
 
@@ -119,14 +119,41 @@ TEST(a_last_row_may_hold_rounding_but_no_perspective) {
     REFUSED(GSH_SHAPE_MISMATCH, gsh_affine_check_last_row(-1, slight, INDICES(1)));
 }
 
+TEST(a_quarter_turn_takes_the_lower_axis_towards_the_higher) {
+    int64_t shape[2];
+    int16_t result[6] = {0};
+    OK(gsh_resample_rotated_shape(2, INDICES(2, 3), 90, 1, 0, shape));
+    OK(gsh_view_rotate(stream, AT(HOST(rows, GSH_FLOAT32, 2, 3)), 90, 1, 0, 3, NULL,
+                       AT(HOST(result, GSH_INT16, shape[0], shape[1]))));
+    SAME_BYTES(result, ((int16_t[]){13, 23, 12, 22, 11, 21}), sizeof result);
+}
+
+TEST(a_zoom_takes_its_factors_from_the_output) {
+    const gsh_resample_desc edges = {sizeof edges, GSH_EXTEND_NEAREST,
+                                     .flags = GSH_RESAMPLE_GRID_MODE};
+    int64_t shape[2];
+    float result[6] = {0};
+    OK(gsh_resample_zoomed_shape(2, INDICES(1, 3), (const double[]){1, 1.5}, shape));
+    SAME_BYTES(shape, INDICES(1, 4), sizeof shape);
+    const gsh_view input = HOST(rows, GSH_FLOAT32, 3);
+    OK(gsh_view_zoom(stream, &input, 1, NULL, AT(HOST(result, GSH_FLOAT32, 5))));
+    SAME_BYTES(result, ((float[]){11, 11.5F, 12, 12.5F, 13, 0}), sizeof result);
+    OK(gsh_view_zoom(stream, &input, 1, &edges, AT(HOST(result, GSH_FLOAT32, 6))));
+    SAME_BYTES(result, ((float[]){11, 11.25F, 11.75F, 12.25F, 12.75F, 13}), sizeof result);
+    REFUSED(GSH_SHAPE_MISMATCH,
+            gsh_view_zoom(stream, &input, 1, NULL, AT(HOST(result, GSH_FLOAT32, 2, 3))));
+    REFUSED(GSH_INVALID_ARGUMENT,
+            gsh_view_shift(stream, &input, identity, 1, &edges, AT(HOST(result, GSH_FLOAT32, 3))));
+}
+
 TEST(a_refused_resampling_names_its_cause_and_writes_nothing) {
     const float zeros[6] = {0};
     float result[6] = {0};
     const gsh_view input = HOST(rows, GSH_FLOAT32, 2, 3), out = HOST(result, GSH_FLOAT32, 2, 3);
     const gsh_resample_desc mode = in_mode(MODES, 0), flags = {sizeof flags, .flags = 2};
-    REFUSED(GSH_NOT_SUPPORTED,
-            gsh_view_affine_transform(stream, &input, identity, NULL, 2, NULL, &out));
-    MESSAGE_HAS("order 2");
+    REFUSED(GSH_INVALID_ARGUMENT,
+            gsh_view_affine_transform(stream, &input, identity, NULL, 6, NULL, &out));
+    MESSAGE_HAS("order 6");
     REFUSED(GSH_INVALID_ARGUMENT,
             gsh_view_affine_transform(stream, &input, identity, NULL, 1, &mode, &out));
     MESSAGE_HAS("GSH_EXTEND_");

@@ -24,7 +24,8 @@ def test_scipys_own_tests_pass(dev, topic, tmp_path):
     command = [sys.executable, "-m", "pytest", "-c", os.devnull, "--rootdir", home]
     command += ["--confcutdir", home, "-p", "scipy_plugin", "-p", "no:cacheprovider"]
     command += ["-q", "--tb=short", "--assert=plain", "--disable-warnings"]
-    command.append(home / f"ndimage/tests/test_{topic}.py")
+    files = [topic, "splines"] if topic == "interpolation" else [topic]
+    command += [home / f"ndimage/tests/test_{name}.py" for name in files]
     done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-20000:] + done.stderr
 

@@ -157,7 +157,7 @@ def test_the_output_may_overlap_the_coordinates(dev):
 
 def test_a_real_output_type_for_complex_data_is_promoted_with_a_warning():
     with pytest.warns(UserWarning, match="complex64, not float32"):
-        got = gs.affine_transform(A + 2j, MATRIX, OFFSET, output="float32", cval=3)
+        got = gs.affine_transform(A + 2j, MATRIX, OFFSET, output=np.float32, cval=3)
     assert_close(got, ndimage.affine_transform(A + 2j, MATRIX, OFFSET, cval=3))
 
 
@@ -174,8 +174,7 @@ def test_empty_shapes_give_empty_results_or_cval(order):
 @pytest.mark.parametrize(
     ("changes", "kind", "message"),
     [
-        ({"order": 2}, NotImplementedError, "order 2 is not supported"),
-        ({"order": 5}, NotImplementedError, "order 5"),
+        ({"order": 6}, ValueError, "order 6 is not supported"),
         ({"order": -1}, ValueError, "order -1"),
         ({"order": 2**32 + 1}, ValueError, "order 4294967297"),
         ({"order": 1.0}, TypeError, "order must be an integer"),
@@ -183,7 +182,6 @@ def test_empty_shapes_give_empty_results_or_cval(order):
         ({"cval": 1j}, TypeError, "cval is complex"),
         ({"cval": "0"}, TypeError, "cval must be one number"),
         ({"cval": [1, [2]]}, TypeError, "cval must be one number"),
-        ({"input": np.ones((2,) * 4), "matrix": np.eye(4)}, NotImplementedError, "4 dimensions"),
         ({"input": 1.0}, ValueError, "input has 0 dimensions"),
         ({"input": A[:0], "mode": "nearest"}, ValueError, "no elements to extend"),
         ({"input": A + 1j}, TypeError, "must be complex, not float32"),

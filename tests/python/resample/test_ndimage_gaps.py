@@ -26,6 +26,11 @@ each_real = pytest.mark.parametrize("dtype", ["float32", "float64"])
 each_gap = pytest.mark.parametrize("gap", [np.nan, np.inf])
 
 
+def at_its_samples(a, **options):
+    """The identity as a matrix would only copy them."""
+    return gs.map_coordinates(a, np.indices(a.shape), **options)
+
+
 @pytest.mark.parametrize("order", [1, 3])
 @pytest.mark.parametrize(
     ("dtype", "marker"),
@@ -53,7 +58,7 @@ MARKERS = [
 @pytest.mark.parametrize("shape", [(300,), (100, 100), (9, 40, 12)], ids=str)
 def test_a_spline_passes_through_the_samples_within_a_border_of_markers(shape, dtype, marker):
     a = np.pad(200 + 100 * random(np.subtract(shape, 4), dtype), 2, constant_values=marker)
-    got, marks = gs.affine_transform(a, np.eye(a.ndim)), a == a.flat[0]
+    got, marks = at_its_samples(a), a == a.flat[0]
     assert_close(got[~marks], a[~marks], 100)
     assert_same(got[marks], a[marks])
 
@@ -76,13 +81,13 @@ def test_a_lone_marker_is_found_at_any_place_in_a_line(dtype):
     for place in range(100):
         a = random(100, dtype)
         a[place] = -3.4e38
-        assert_close(gs.affine_transform(a, [1]), a)
+        assert_close(at_its_samples(a), a)
 
 
 def test_a_marker_as_cval_leaves_integer_data_right():
     a = random((30, 30), "uint8")
     assert_close(
-        gs.affine_transform(a, [1, 1], 0, None, "f", 3, "grid-constant", LOWEST), a.astype("f"), 255
+        at_its_samples(a, output="f", mode="grid-constant", cval=LOWEST), a.astype("f"), 255
     )
 
 
@@ -151,7 +156,7 @@ def test_a_spline_passes_through_the_samples_and_has_the_linear_results_gaps(
 ):
     a, rng = random(shape, dtype, seed), np.random.default_rng(seed)
     a[rng.random(shape) < share] = gap
-    same = gs.affine_transform(a, np.eye(a.ndim), mode=mode)
+    same = at_its_samples(a, mode=mode)
     assert_close(same.view(a.real.dtype), a.view(a.real.dtype))
     points = np.array([rng.uniform(-3, n + 2, 500) for n in shape])
     points = points[:, is_clear(points)]
@@ -203,7 +208,7 @@ def test_without_the_prefilter_a_gap_reaches_the_outputs_that_give_it_weight():
 
 def test_a_gap_gives_zero_in_an_integer_result_and_leaves_the_rest():
     a = np.array([5, 6, np.nan, 8, 9], "float16")
-    assert gs.affine_transform(a, [1], output="int16").tolist() == [5, 6, 0, 8, 9]
+    assert at_its_samples(a, output="int16").tolist() == [5, 6, 0, 8, 9]
 
 
 @each_gap

@@ -1,7 +1,8 @@
-"""Exact rotation of a volume, beside CuPy on a GPU and beside SciPy on the CPU device."""
+"""Exact resampling of a volume, beside CuPy on a GPU and beside SciPy on the CPU device."""
 
 import sys
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,30 @@ def rotate_on_the_gpu(order: int) -> Comparison:
         )
 
 
+def is_moved(step: float, start: float, tolerance: float, result: Volume) -> bool:
+    """Checks a corner of a volume whose voxel i comes from step * i + start along each axis."""
+    block = make_volume()[:96, :96, :96]
+    expected = ndimage.affine_transform(block, step * np.eye(3), start, (32, 32, 32))
+    return bool(np.abs(result[:32, :32, :32] - expected).max() <= tolerance)
+
+
+def move_on_the_gpu(name: str, amount: float, side: int, step: float, start: float) -> Comparison:
+    gpu, cupy = find_gpu(), import_cupy()
+    theirs = getattr(import_module("cupyx.scipy.ndimage"), name)
+    shape = (side,) * 3
+    with_cupy = partial(theirs, cupy.asarray(make_volume()), amount, cupy.zeros(shape, np.float32))
+    with gpu.upload(make_volume()) as volume, gpu.zeros(shape, np.float32) as out:
+        move = partial(getattr(gs.ndimage, name), volume, amount, out)
+        if not is_moved(step, start, TOLERANCE, move().download()):
+            raise WrongResult("gpushim gave a wrong result")
+        return compare(
+            ours(move, fetch=gs.Buffer.download),
+            peer("CuPy", with_cupy, fetch=cupy.asnumpy),
+            is_right=partial(is_moved, step, start, PEER_TOLERANCE),
+            batch=3,
+        )
+
+
 def rotate_on_two_cores(order: int) -> list[Comparison]:
     script = Path(__file__).parents[1] / "cpu_rotation.py"
     return read_cases("env", "GPUSHIM_THREADS=2", sys.executable, script, str(order))
@@ -64,6 +89,16 @@ def rotate_on_two_cores(order: int) -> list[Comparison]:
 ROWS = [
     Row(f"rotate {SIDE}³ float32, exact linear", Target(2), partial(rotate_on_the_gpu, 1)),
     Row("the same, exact cubic with its prefilter", Target(3), partial(rotate_on_the_gpu, 3)),
+    Row(
+        f"zoom {SIDE}³ float32 by 0.5, cubic",
+        Target(6),
+        partial(move_on_the_gpu, "zoom", 0.5, SIDE // 2, (SIDE - 1) / (SIDE // 2 - 1), 0),
+    ),
+    Row(
+        f"shift {SIDE}³ float32, cubic",
+        Target(6),
+        partial(move_on_the_gpu, "shift", 2.3, SIDE, 1, -2.3),
+    ),
     Row(
         f"rotate {CPU_SIDE}³ on two CPU threads, linear", Target(4), partial(rotate_on_two_cores, 1)
     ),

@@ -1,6 +1,5 @@
 """Filters and interpolation with the arguments and results of scipy.ndimage, on any device."""
 
-from .._ndimage import affine_transform, map_coordinates
 from ._filters import (
     convolve1d,
     correlate1d,
@@ -25,6 +24,15 @@ from ._footprints import (
     percentile_filter,
     rank_filter,
 )
+from ._interpolation import (
+    affine_transform,
+    map_coordinates,
+    rotate,
+    shift,
+    spline_filter,
+    spline_filter1d,
+    zoom,
+)
 
 __all__ = [
     "affine_transform",
@@ -46,7 +54,12 @@ __all__ = [
     "percentile_filter",
     "prewitt",
     "rank_filter",
+    "rotate",
+    "shift",
     "sobel",
+    "spline_filter",
+    "spline_filter1d",
     "uniform_filter",
     "uniform_filter1d",
+    "zoom",
 ]

@@ -129,12 +129,13 @@ static void destroy(void *context) {
     free(self);
 }
 
-gsh_status ainv_create(stream *queue, const csr *matrix, int32_t sign, preconditioner **out) {
+gsh_status ainv_create(stream *queue, const csr *matrix, const preconditioner_options *options,
+                       preconditioner **out) {
     HELD ainv *self = NULL;
     TRY(host_allocate(sizeof *self, &self));
     object_init(&self->base.base, destroy);
     self->base.apply = apply;
-    TRY(set_up(queue, matrix, sign != 0, self));
+    TRY(set_up(queue, matrix, options->sign != 0, self));
     *out = object_hold(self);
     return GSH_OK;
 }

@@ -49,8 +49,9 @@ static gsh_status wrap_diagonal(const span *inverse, preconditioner **out) {
     return GSH_OK;
 }
 
-gsh_status jacobi_create(stream *queue, const csr *matrix, int32_t sign, preconditioner **out) {
-    (void)sign;
+gsh_status jacobi_create(stream *queue, const csr *matrix, const preconditioner_options *options,
+                         preconditioner **out) {
+    (void)options;
     HELD span inverse = {0};
     TRY(csr_invert_diagonal(queue, matrix, &inverse));
     return wrap_diagonal(&inverse, out);

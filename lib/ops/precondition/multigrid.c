@@ -99,13 +99,14 @@ static void destroy(void *context) {
     free(self);
 }
 
-gsh_status multigrid_create(stream *queue, const csr *matrix, int32_t sign, preconditioner **out) {
+gsh_status multigrid_create(stream *queue, const csr *matrix, const preconditioner_options *options,
+                            preconditioner **out) {
     HELD multigrid *self = NULL;
     TRY(host_allocate(sizeof *self, &self));
     object_init(&self->base.base, destroy);
     self->base.apply = apply;
     self->levels[0].matrix = matrix;
-    TRY(set_up(queue, sign, self->levels));
+    TRY(set_up(queue, options->sign, self->levels));
     *out = object_hold(self);
     return GSH_OK;
 }

@@ -4,6 +4,21 @@
 
 #include <ops/sparse/csr.h>
 
+enum { MOST_BLOCK_SIZE = 8, MOST_NEAR_NULL_VECTORS = 8 };
+
+/* What a set-up knows besides the matrix. Only the multigrid reads more than `sign`. */
+typedef struct preconditioner_options {
+    /* If 1 or -1, the method takes the matrix for symmetric and definite in that sign, and needs M
+     * to be symmetric and definite in either. Rows with nothing off the diagonal need not fit: r is
+     * zero in those that do not, and z must be too. */
+    int32_t sign;
+    /* At least 1, and it divides the rows. So many rows in a row are the unknowns of one node. */
+    int32_t block_size;
+    /* With a null buffer, none. Else dense float64 on the device, of shape (vectors, rows). They
+     * are finite and independent, and each has entries of the order of 1. */
+    span near_null;
+} preconditioner_options;
+
 /* The first member of each kind. It is freed with object_drop.
  *
  * The solver waits for its stream after creating one and after every use, so a preconditioner need
@@ -15,6 +30,11 @@ typedef struct preconditioner {
      * meaning. While the device's flag `done` is set, the kernels return at once. */
     gsh_status (*apply)(const struct preconditioner *self, stream *queue, const void *r, void *z,
                         const int32_t *done);
+    /* If not null, it is as the kind's `create`, but keeps what depends on the pattern alone. The
+     * pattern and the options are those that `self` was made with. `self` stays usable whatever
+     * happens, and the new one may share its memory but outlives it and its matrix. */
+    gsh_status (*refresh)(const struct preconditioner *self, stream *queue, const csr *matrix,
+                          const preconditioner_options *options, struct preconditioner **out);
     /* If not null, M is this diagonal, which a solver may apply within its own kernels. */
     const void *diagonal;
 } preconditioner;
@@ -22,13 +42,10 @@ typedef struct preconditioner {
 /* `matrix` is square, prepared and finite, has at least one row, and outlives the preconditioner.
  * Each row's diagonal entry has an inverse, unless both the row and its column are empty.
  *
- * If `sign` is 1 or -1, the method takes the matrix for symmetric and definite in that sign, and
- * needs M to be symmetric and definite in either. Rows with nothing off the diagonal need not fit:
- * r is zero in those that do not, and z must be too.
- *
  * Fails with GSH_NOT_POSITIVE_DEFINITE if the matrix proves not to be definite when it should be.
  * A failure sets no *out, or one that the caller drops. */
-typedef gsh_status preconditioner_create(stream *queue, const csr *matrix, int32_t sign,
+typedef gsh_status preconditioner_create(stream *queue, const csr *matrix,
+                                         const preconditioner_options *options,
                                          preconditioner **out);
 
 preconditioner_create jacobi_create, ainv_create, multigrid_create;

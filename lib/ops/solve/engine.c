@@ -139,8 +139,9 @@ static gsh_status make_preconditioner(engine *self, stream *queue, int32_t kind)
                     "definite, as cg needs; use gmres or bicgstab",
                     csr_name_row(&self->matrix, traits->first[ROW_NEGATIVE]).chars,
                     csr_name_row(&self->matrix, traits->first[ROW_POSITIVE]).chars);
+    const preconditioner_options options = {.sign = self->job.sign, .block_size = 1};
     // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): `kind` has been checked, and is not NONE
-    return kinds[kind].create(queue, &self->matrix, self->job.sign, &self->preconditioner);
+    return kinds[kind].create(queue, &self->matrix, &options, &self->preconditioner);
 }
 
 static gsh_status set_up_preconditioner(engine *self, stream *queue, int32_t kind) {

@@ -1180,13 +1180,13 @@ module gpushim_raw
             integer(c_int64_t), intent(inout), optional :: rotated
             integer(c_int32_t) :: gsh_resample_rotated_shape
         end function
-        function gsh_view_spline_filter(stream, input, axes, order, mode, out) bind(c)
+        function gsh_view_spline_filter(stream, input, axes, order, desc, out) bind(c)
             import
             type(gsh_stream), value :: stream
             type(gsh_view), intent(in), optional :: input
             integer(c_int32_t), value :: axes
             integer(c_int32_t), value :: order
-            integer(c_int32_t), value :: mode
+            type(gsh_resample_desc), intent(in), optional :: desc
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_view_spline_filter
         end function

@@ -118,13 +118,14 @@ GSH_API gsh_status gsh_resample_rotated_shape(int32_t ndim, const int64_t *shape
                                               int32_t axis, int32_t other_axis, int64_t *rotated);
 
 /* Gives the coefficients of the B-spline through `input`, for use with GSH_RESAMPLE_NO_PREFILTER.
- * It filters each axis k for which `axes` has the bit 1 << k. Below order 2 it only copies. `mode`
- * is a GSH_EXTEND_ constant, of which NEAREST acts as REFLECT, and WRAP and the constant ones as
+ * It filters each axis k for which `axes` has the bit 1 << k. Below order 2 it only copies. `desc`
+ * takes no flags. Of its modes, NEAREST acts as REFLECT, and WRAP and the constant ones as
  * MIRROR. `out` has the shape of `input`. A NaN, an infinity or a no-data marker stays in its
  * place, and the other coefficients take the nearest finite sample for it. Types, memory and
  * failures are as for gsh_view_affine_transform. */
 GSH_API gsh_status gsh_view_spline_filter(gsh_stream stream, const gsh_view *input, uint32_t axes,
-                                          int32_t order, int32_t mode, const gsh_view *out);
+                                          int32_t order, const gsh_resample_desc *desc,
+                                          const gsh_view *out);
 
 /* For a caller whose matrix is homogeneous: checks that its last row, of ndim + 1 values, is zeros
  * and then 1, but for rounding. `shape` has the output's extent for each of the first ndim values.

@@ -552,7 +552,7 @@ end
 @declare gsh_view_shift(stream::gsh_stream, input::Ptr{gsh_view}, shift::Ptr{Float64}, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_view_rotate(stream::gsh_stream, input::Ptr{gsh_view}, degrees::Float64, axis::Int32, other_axis::Int32, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_resample_rotated_shape(ndim::Int32, shape::Ptr{Int64}, degrees::Float64, axis::Int32, other_axis::Int32, rotated::Ptr{Int64})::Int32
-@declare gsh_view_spline_filter(stream::gsh_stream, input::Ptr{gsh_view}, axes::UInt32, order::Int32, mode::Int32, out::Ptr{gsh_view})::Int32
+@declare gsh_view_spline_filter(stream::gsh_stream, input::Ptr{gsh_view}, axes::UInt32, order::Int32, desc::Ptr{gsh_resample_desc}, out::Ptr{gsh_view})::Int32
 @declare gsh_affine_check_last_row(ndim::Int32, row::Ptr{Float64}, shape::Ptr{Int64})::Int32
 @declare gsh_filter_set_cval(desc::Ptr{gsh_filter_desc}, value::Ptr{gsh_number})::Int32
 @declare gsh_view_filter(stream::gsh_stream, input::Ptr{gsh_view}, weights::Ptr{gsh_view}, desc::Ptr{gsh_filter_desc}, out::Ptr{gsh_view})::Int32

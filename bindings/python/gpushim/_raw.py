@@ -459,7 +459,7 @@ gsh_view_rotate = declare("gsh_view_rotate", c.c_int32, gsh_stream, P(gsh_view),
 gsh_resample_rotated_shape = declare("gsh_resample_rotated_shape", c.c_int32, c.c_int32,
     P(c.c_int64), c.c_double, c.c_int32, c.c_int32, P(c.c_int64))
 gsh_view_spline_filter = declare("gsh_view_spline_filter", c.c_int32, gsh_stream, P(gsh_view),
-    c.c_uint32, c.c_int32, c.c_int32, P(gsh_view))
+    c.c_uint32, c.c_int32, P(gsh_resample_desc), P(gsh_view))
 gsh_affine_check_last_row = declare("gsh_affine_check_last_row", c.c_int32, c.c_int32,
     P(c.c_double), P(c.c_int64))
 gsh_filter_set_cval = declare("gsh_filter_set_cval", c.c_int32, P(gsh_filter_desc), P(gsh_number))

@@ -3,7 +3,8 @@
 #ifndef FILTER_REQUEST_H
 #define FILTER_REQUEST_H
 
-#include <ops/tile/work.h>
+#include <core/memory/span.h>
+#include <ops/tile/progress.h>
 
 /* Windows are refused beyond these, along an axis and in all. */
 #define FILTER_MAX_SIZE ((int64_t)1 << 28)

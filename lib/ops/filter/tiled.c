@@ -1,6 +1,7 @@
 #include "tiled.h"
 
 #include "run.h"
+#include <kernels/filter/pass.h>
 #include <ops/tile/tiles.h>
 
 static int64_t measure(const void *call, const stream *queue, const tile *part) {
@@ -13,7 +14,7 @@ static gsh_status run(const void *call, stream *queue, const tile *part) {
 
 gsh_status filter_run_tiled(stream *queue, const filter_request *call, const span *input,
                             const span *out) {
-    tiled_work work = {.whole = {.input = *input, .out = *out},
+    tiled_work work = {.whole = {.input = *input, .out = *out, .is_whole = true},
                        .place = AT_INDEX,
                        .watch = call->watch,
                        .context = call,
@@ -29,6 +30,13 @@ gsh_status filter_run_tiled(stream *queue, const filter_request *call, const spa
         const filter_axis *along = &call->along[axis];
         work.reach[axis] = along->before > along->after ? along->before : along->after;
         work.mode[axis] = all_wrap ? GSH_EXTEND_GRID_WRAP : along->mode;
+    }
+    /* A very short line is summed in another precision, and the means of a run share a sum. */
+    for (int32_t i = 0; i < call->count; i++) {
+        const int64_t size = filter_size(&call->along[call->axes[i]]);
+        work.shortest[call->axes[i]] = PASS_MAX_SHORT + 1;
+        if (call->kind == GSH_APPLY_UNIFORM && size >= PASS_WIDE_RUN)
+            work.grain[call->axes[i]] = size > PASS_MAX_TILED ? size : PASS_WIDE_RUN;
     }
     return tiles_run(queue, &work);
 }

@@ -25,6 +25,8 @@ static double position_error(const resampling *call) {
 /* A cosine that should be 0 is multiplied by indices along other axes, so all extents count. An
  * empty input has no edge to be near. */
 double slack_of(const resampling *call) {
+    if (call->slack != 0)
+        return call->slack;
     double size = 0;
     for (int32_t axis = 0; axis < call->input.ndim; axis++)
         size += (double)call->input.shape[axis];

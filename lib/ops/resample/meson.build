@@ -8,4 +8,5 @@ core_sources += files(
   'resample.c',
   'run.c',
   'texture.c',
+  'tiled.c',
 )

@@ -98,7 +98,7 @@ static void describe_terms(int32_t order, int32_t dtype, prefilter_arguments *jo
 int32_t prefilter_reach(const resampling *call) {
     prefilter_arguments job;
     describe_terms(call->order, working_dtype(call), &job);
-    return job.halo;
+    return job.terms[0].horizon;
 }
 
 static gsh_status survey_data(stream *queue, const resampling *call, int32_t part,
@@ -122,6 +122,9 @@ static gsh_status survey_data(stream *queue, const resampling *call, int32_t par
 /* Only the first pass can share a line among blocks, so it takes the axis with the fewest lines,
  * if they are few. */
 static int32_t choose_first_axis(const resampling *call) {
+    for (int32_t axis = 0, passes = 0; call->first_pass && axis < call->input.ndim; axis++)
+        if (!is_spared(call, axis) && ++passes == call->first_pass)
+            return axis;
     int32_t first = -1, longest = -1;
     for (int32_t axis = call->input.ndim - 1; axis >= 0; axis--)
         if (!is_spared(call, axis)) {
@@ -131,6 +134,10 @@ static int32_t choose_first_axis(const resampling *call) {
         }
     const int64_t lines = span_count(&call->input) / call->input.shape[longest];
     return lines < (int64_t)ENOUGH_BLOCKS * 8 ? longest : first;
+}
+
+int32_t prefilter_first_pass(const resampling *call) {
+    return __builtin_popcount(~call->spared & ((2U << choose_first_axis(call)) - 1));
 }
 
 /* `from` is what has been filtered so far, and becomes that with `axis`. It ends as `whole`. */

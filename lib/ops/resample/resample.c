@@ -84,7 +84,8 @@ static gsh_status resample(stream *queue, resampling *call, int32_t order,
             call->offset[axis] = -1;
     if (flags & GSH_RESAMPLE_GRID_MODE)
         move_zoom(call, settings.flags & GSH_RESAMPLE_GRID_MODE);
-    return resampling_run(queue, call);
+    call->watch = PROGRESS_OF(settings);
+    return resampling_run_tiled(queue, call);
 }
 
 /* Declares `queue`, and `call` with the spans of the enclosing function's `input` and `out`. */
@@ -166,8 +167,12 @@ gsh_status gsh_view_rotate(gsh_stream stream, const gsh_view *input, double degr
 }
 
 gsh_status gsh_view_spline_filter(gsh_stream stream, const gsh_view *input, uint32_t axes,
-                                  int32_t order, int32_t mode, const gsh_view *out) {
+                                  int32_t order, const gsh_resample_desc *desc,
+                                  const gsh_view *out) {
     OPEN_CALL;
+    gsh_resample_desc settings;
+    TRY(READ_DESCRIPTOR(gsh_resample_desc, desc, &settings));
+    TRY(check_flags("gsh_resample_desc", settings.flags, 0));
     TRY(span_expect_shape(&target, "output", source.ndim, source.shape));
     if (axes >> source.ndim)
         return fail(GSH_OUT_OF_RANGE, "axes has the bit of axis %d, but input has %d dimensions",
@@ -184,11 +189,12 @@ gsh_status gsh_view_spline_filter(gsh_stream stream, const gsh_view *input, uint
                         .gives_coefficients = true};
     move_zoom(&call, false);
     /* With no margins, these two are what SciPy takes in their place. */
-    const gsh_resample_desc desc = {.struct_size = sizeof desc,
-                                    .mode = mode == GSH_EXTEND_NEAREST         ? GSH_EXTEND_REFLECT
-                                            : mode == GSH_EXTEND_GRID_CONSTANT ? GSH_EXTEND_MIRROR
-                                                                               : mode};
-    return resample(queue, &call, order, &desc, 0);
+    settings.struct_size = sizeof settings;
+    if (settings.mode == GSH_EXTEND_NEAREST)
+        settings.mode = GSH_EXTEND_REFLECT;
+    else if (settings.mode == GSH_EXTEND_GRID_CONSTANT)
+        settings.mode = GSH_EXTEND_MIRROR;
+    return resample(queue, &call, order, &settings, 0);
 }
 
 gsh_status gsh_resample_set_cval(gsh_resample_desc *desc, const gsh_number *value) {

@@ -291,6 +291,15 @@ int64_t resampling_scratch(const resampling *given) {
            (span_is_plain(&call.out) ? 0 : span_bytes(&call.out));
 }
 
+resampling resampling_for_tiles(const resampling *whole) {
+    resampling call = *whole, group = *whole;
+    choose_method(&group);
+    take_group(&group, 0);
+    call.slack = slack_of(whole);
+    call.first_pass = group.prefilters ? prefilter_first_pass(&group) : 0;
+    return call;
+}
+
 int32_t resampling_reach(const resampling *call, int32_t axis) {
     if (find_spared(call) >> axis & 1)
         return 0;

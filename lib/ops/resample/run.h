@@ -3,6 +3,7 @@
 #define RESAMPLE_RUN_H
 
 #include <core/memory/span.h>
+#include <ops/tile/progress.h>
 
 /* A call that has passed its checks. */
 typedef struct resampling {
@@ -19,6 +20,10 @@ typedef struct resampling {
     bool gives_coefficients; /* the map is the identity, and the spline is not evaluated */
     double cval[2];
     uint64_t cval_magnitude;
+    /* What a tile takes over from the whole call, since shapes decide it. Both are 0 otherwise. */
+    double slack;
+    int32_t first_pass;
+    progress_settings watch;
 } resampling;
 
 /* Leaves `count` of the outputs along an axis of an affine map's `out`, from `first` on. */
@@ -28,8 +33,11 @@ static inline void resampling_narrow(resampling *call, int32_t axis, int64_t fir
     call->lead[axis] += (double)first;
 }
 
+/* The call with `slack` and `first_pass` set, so that it can be given a tile's spans. */
+resampling resampling_for_tiles(const resampling *whole);
+
 /* How many elements from a position, along an axis of the input, a sample can still change the
- * value there. It is 0 for an axis that the map leaves alone. */
+ * value there by more than a rounding error. It is 0 for an axis that the map leaves alone. */
 int32_t resampling_reach(const resampling *call, int32_t axis);
 
 /* The most bytes that resampling_run takes from the pool, if the spans are plain, on the device and
@@ -38,5 +46,8 @@ int64_t resampling_scratch(const resampling *call);
 
 /* The spans may lie anywhere, in any layout, and may overlap. */
 gsh_status resampling_run(stream *queue, const resampling *call);
+
+/* Likewise, in tiles if it does not fit. */
+gsh_status resampling_run_tiled(stream *queue, const resampling *call);
 
 #endif

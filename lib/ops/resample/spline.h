@@ -57,8 +57,11 @@ spline_grid prefilter_layout(const resampling *call, bool is_dense);
 /* Of the scratch that prefilter_run needs. */
 int64_t prefilter_bytes(const spline_grid *layout);
 
-/* The samples on each side of a coefficient that can change it. */
+/* The samples on each side of a coefficient that have more weight than a rounding error. */
 int32_t prefilter_reach(const resampling *call);
+
+/* Which of the filtered axes comes first, counted from 1. It decides what stands in for a gap. */
+int32_t prefilter_first_pass(const resampling *call);
 
 /* Gives `grid`, a layout, the coefficients of one part of the input, in `scratch`. */
 gsh_status prefilter_run(stream *queue, const resampling *call, int32_t part, const span *scratch,

@@ -65,7 +65,9 @@ static void bound_windows(const tiled_work *work, const int64_t *shape, int64_t 
     for (int32_t row = 0; row < whole->input.ndim; row++) {
         const int64_t extent = whole->input.shape[row];
         if (work->place == AT_INDEX) {
-            const int64_t size = shape[row] + 2 * work->reach[row];
+            const int64_t reached = shape[row] + 2 * work->reach[row],
+                          shortest = work->shortest[row];
+            const int64_t size = (reached > shortest ? reached : shortest) + work->grain[row];
             out[row] = size + 1 < extent ? size : extent;
             continue;
         }
@@ -74,7 +76,9 @@ static void bound_windows(const tiled_work *work, const int64_t *shape, int64_t 
             spread += fabs(work->matrix[row][column]) * (double)(shape[column] - 1);
             farthest += fabs(work->matrix[row][column]) * (double)whole->out.shape[column];
         }
-        out[row] = window_bound(work->mode[row], extent, spread, farthest, work->reach[row]);
+        out[row] = work->reach[row] == 0
+                       ? (int64_t)spread + 1
+                       : window_bound(work->mode[row], extent, spread, farthest, work->reach[row]);
     }
 }
 

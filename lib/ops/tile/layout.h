@@ -23,7 +23,7 @@ int64_t tile_measure(const tiled_work *work, const stream *queue, const int64_t 
 /* The host's bytes for each point of a tile, which count as the lane's too. */
 int64_t point_bytes(const tiled_work *work);
 
-/* Fails with GSH_OUT_OF_MEMORY if not even one output fits in `room`. */
+/* Fails with GSH_OUT_OF_MEMORY if not even one output fits in `room`, and leaves `out` alone. */
 gsh_status layout_choose(const tiled_work *work, const stream *queue, int64_t room,
                          tile_layout *out);
 

@@ -2,9 +2,19 @@
 #ifndef TILE_PROGRESS_H
 #define TILE_PROGRESS_H
 
-#include "work.h"
-
+#include <gpushim.h>
 #include <pthread.h>
+#include <stdbool.h>
+
+/* A descriptor's fields of those names. */
+typedef struct progress_settings {
+    gsh_progress progress;
+    void *progress_context;
+    int64_t progress_bar;
+} progress_settings;
+
+#define PROGRESS_OF(desc)                                                                          \
+    ((progress_settings){(desc).progress, (desc).progress_context, (desc).progress_bar})
 
 typedef struct progress {
     progress_settings settings;

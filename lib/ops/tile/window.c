@@ -72,6 +72,17 @@ window window_make(int32_t mode, int64_t extent, double low, double high, int64_
     return ends;
 }
 
+void window_widen(window *self, int64_t grain, int64_t shortest) {
+    while (window_size(self) < shortest && self->start + self->count < self->extent)
+        self->count++;
+    int64_t skipped = self->start - self->head;
+    if (window_size(self) < shortest)
+        skipped -= shortest - window_size(self);
+    skipped = skipped < 0 ? 0 : grain ? skipped / grain * grain : skipped;
+    self->count += self->start - self->head - skipped;
+    self->start = self->head + skipped;
+}
+
 int64_t window_bound(int32_t mode, int64_t extent, double spread, double farthest, int64_t reach) {
     /* Each end is rounded outwards, and WRAP adds three. A window that lacks only a sample or two
      * of a repeating axis is all of it. */

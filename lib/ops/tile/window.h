@@ -16,6 +16,9 @@ typedef struct window {
 /* For the positions from `low` to `high`, which may lie anywhere, and `reach` samples around. */
 window window_make(int32_t mode, int64_t extent, double low, double high, int64_t reach);
 
+/* Keeps more, until it has `shortest` samples and a shift that is a multiple of `grain`. */
+void window_widen(window *self, int64_t grain, int64_t shortest);
+
 static inline int64_t window_size(const window *self) {
     return self->head + self->count;
 }

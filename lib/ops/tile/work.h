@@ -2,13 +2,15 @@
 #ifndef TILE_WORK_H
 #define TILE_WORK_H
 
+#include "progress.h"
+
 #include <core/memory/span.h>
 
 /* The operands of a whole call, or of a part of one. */
 typedef struct tile {
     span input, out;
     span points; /* with no axes unless the work is AT_POINTS */
-    /* The index in the whole output of the first element of `out`. */
+    /* The index in the whole output of the first element of `out` that is kept. */
     int64_t first[GSH_MAX_NDIM];
     /* What to take from a position in the whole input to have it in `input`: whole numbers. */
     double shift[GSH_MAX_NDIM];
@@ -23,24 +25,19 @@ typedef struct tile {
  */
 typedef enum tile_place { AT_INDEX, AT_MAP, AT_POINTS } tile_place;
 
-/* A descriptor's fields of those names. */
-typedef struct progress_settings {
-    gsh_progress progress;
-    void *progress_context;
-    int64_t progress_bar;
-} progress_settings;
-
-#define PROGRESS_OF(desc)                                                                          \
-    ((progress_settings){(desc).progress, (desc).progress_context, (desc).progress_bar})
-
 typedef struct tiled_work {
     tile whole; /* the caller's own spans */
     tile_place place;
     double matrix[GSH_MAX_NDIM][GSH_MAX_NDIM], offset[GSH_MAX_NDIM];
     /* For each axis of the input: how far from the indices around an output's position samples
-     * still count, and the GSH_EXTEND_ constant that `run` applies at the ends. */
+     * still count, and the GSH_EXTEND_ constant that `run` applies at the ends. A map has no
+     * reach along an axis that it leaves alone. */
     int64_t reach[GSH_MAX_NDIM];
     int32_t mode[GSH_MAX_NDIM];
+    /* Where the rounding of work AT_INDEX depends on more: an element's index in a tile differs
+     * from its own by a multiple of `grain`, and no axis is cut to under `shortest`. 0 asks
+     * nothing. */
+    int64_t grain[GSH_MAX_NDIM], shortest[GSH_MAX_NDIM];
     progress_settings watch;
 
     const void *context;

@@ -166,8 +166,39 @@ SWEEP(data_is_zoomed_shifted_and_turned_from_its_coefficients) {
     const gsh_view between = make_buffer(stream, GSH_MEMORY_POOLED, ramp());
     DO(gsh_view_shift(stream, AT(ramp()), (const double[]){0.5, 0.5}, 3, NULL, &between));
     DO(gsh_view_rotate(stream, AT(ramp()), 180, 0, 1, 3, NULL, &between));
-    DO(gsh_view_spline_filter(stream, AT(ramp()), 3, 2, GSH_EXTEND_MIRROR, &between));
+    DO(gsh_view_spline_filter(stream, AT(ramp()), 3, 2, NULL, &between));
     DO(gsh_view_zoom(stream, &between, 2, &filtered, AT(image_at(got))));
     expect_ramp(got, TEXELS);
     release(between);
+}
+
+static gsh_status count_reports(void *count, double done) {
+    *(int *)count += done >= 0 && done < 1;
+    return GSH_OK;
+}
+
+/* On the CPU device, since the lanes of a GPU would reach a fault in no fixed order. */
+SWEEP_EACH(data_that_does_not_fit_is_replaced_in_tiles, 2) {
+    enum { LENGTH = 120 };
+    float line[LENGTH], places[LENGTH];
+    for (int i = 0; i < LENGTH; i++)
+        line[i] = places[i] = (float)(LENGTH - 1 - i);
+    int reports = 0;
+    const gsh_resample_desc desc = {sizeof desc, .progress = count_reports,
+                                    .progress_context = &reports};
+    const gsh_view data = HOST(line, GSH_FLOAT32, LENGTH);
+    gsh_device cpu;
+    gsh_stream on;
+    OK(gsh_device_find("cpu", &cpu));
+    OK(gsh_device_get_stream(cpu, &on));
+    OK(gsh_device_set_memory_limit(cpu, sizeof line - 1));
+    if (_i)
+        DO(gsh_view_map_coordinates(on, &data, AT(HOST(places, GSH_FLOAT32, 1, LENGTH)), 0, &desc,
+                                    &data));
+    else
+        DO(gsh_view_affine_transform(on, &data, (const double[]){-1}, (const double[]){LENGTH - 1},
+                                     0, &desc, &data));
+    OK(gsh_device_set_memory_limit(cpu, INT64_MAX));
+    ck_assert_int_gt(reports, 1);
+    expect_ramp(line, LENGTH);
 }

@@ -61,8 +61,7 @@ MOVE(rotate, 0) {
 MOVE(spline_filter, 0) {
     const gsh_view shape = volume();
     judge(gsh_view_spline_filter(A(stream), view_of(shape, INPUT), spoils(WRONG) ? UINT32_MAX : 1,
-                                 spline_order(), choice(GSH_EXTEND_GRID_WRAP),
-                                 view_of(shape, OUTPUT)));
+                                 spline_order(), resample_desc(0), view_of(shape, OUTPUT)));
 }
 
 PLAIN_MOVE(0, gsh_resample_zoomed_shape, 1, pointer(INDICES(5)), pointer((const double[]){1.5}),
@@ -121,7 +120,7 @@ MOVE(filter, 0) {
     const gsh_filter_desc *desc = DESC(
         gsh_filter_desc, constant(kind, GSH_APPLY_PERCENTILE), choice(GSH_AXES_FORTRAN), choice(1),
         1, {spoils(WRONG) ? GSH_MAX_NDIM + 1 : -1}, .mode = {choice(GSH_EXTEND_GRID_WRAP)},
-        .size = {size(has_size ? 3 : 0)}, .origin = {spoils(WRONG) ? impossible() : 0},
+        .size = {size(has_size ? 3 : 0)}, .origin = {spoils(WRONG) ? INT64_MIN : 0},
         .sigma = {spoils(WRONG) ? -1 : is_gaussian}, .cval = {real(2)});
     judge(gsh_view_filter(A(stream), view_of(shape, INPUT),
                           has_weights ? zeros(DENSE(real_dtype(), 3)) : NULL, desc,

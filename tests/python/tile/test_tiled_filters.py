@@ -55,14 +55,16 @@ def test_a_window_that_lies_to_one_side_reaches_across_the_ends(dev, mode, origi
 @pytest.mark.parametrize("dtype", ["uint8", "int64", "float16", "float64", "complex64"])
 def test_each_kind_of_element_with_four_axes(dev, dtype):
     data = random((7, 20, 30, 3), dtype)
-    run = lambda: ndimage.uniform_filter(data, (1, 3, 4, 7), mode="wrap")  # noqa: E731
-    assert_same_in_tiles(dev, run, data.nbytes)
+    run = lambda: ndimage.uniform_filter(data, (1, 3, 2, 7), mode="wrap")  # noqa: E731
+    assert_same_in_tiles(dev, run, data.nbytes * 3 // 4)
 
 
-def test_sums_over_a_long_window_do_not_depend_on_where_a_tile_begins(dev):
-    data = random((9, 2000), "float64") * 10.0 ** (random((9, 2000), seed=1) * 9)
-    data[4, 1000] = np.nan
-    assert_same_in_tiles(dev, lambda: ndimage.uniform_filter1d(data, 101), data.nbytes // 16)
+@pytest.mark.parametrize("mode", ["reflect", "wrap"])
+@pytest.mark.parametrize("size", [21, 2101])
+def test_sums_over_a_long_window_do_not_depend_on_where_a_tile_begins(dev, size, mode):
+    data = random(40_001, "float64") * 10.0 ** (random(40_001, seed=1) * 9)
+    data[20_000] = np.nan
+    assert_same_in_tiles(dev, lambda: ndimage.uniform_filter1d(data, size, mode=mode), 250_000)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -25,6 +25,7 @@ from ._arguments import (
     for_each_axis,
     is_many,
     result_dtype,
+    watch,
 )
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ def affine_transform(
     cval: complex = 0.0,
     prefilter: bool = True,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -59,7 +61,7 @@ def affine_transform(
     type. A host array gives a host array, and a Buffer or another library's GPU array gives a
     Buffer.
     """
-    settings = _as_order(order), _describe(mode, cval, prefilter)
+    settings = _as_order(order), _describe(mode, cval, prefilter, progress)
     with Operation(input, out=array_in(output), device=device, stream=stream) as op:
         (source,), (given,) = op.inputs, op.outs
         like = source if given is None else given
@@ -83,6 +85,7 @@ def map_coordinates(
     cval: complex = 0.0,
     prefilter: bool = True,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -91,7 +94,7 @@ def map_coordinates(
     `coordinates` has a row for each axis of `input`, and its other axes are the result's shape.
     It may be a list of rows, on the host or the device. The rest is as in `affine_transform`.
     """
-    settings = _as_order(order), _describe(mode, cval, prefilter)
+    settings = _as_order(order), _describe(mode, cval, prefilter, progress)
     is_list = lists_device_arrays(coordinates)
     given = coordinates if is_list else [coordinates]
     with (
@@ -116,6 +119,7 @@ def zoom(
     prefilter: bool = True,
     *,
     grid_mode: bool = False,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -124,7 +128,7 @@ def zoom(
     The centres of the first and last elements stay in place, or with `grid_mode` their outer edges.
     The rest is as in `affine_transform`.
     """
-    settings = _as_order(order), _describe(mode, cval, prefilter)
+    settings = _as_order(order), _describe(mode, cval, prefilter, progress)
     if grid_mode:
         settings[1].flags |= raw.GSH_RESAMPLE_GRID_MODE
         if mode in ("constant", "wrap"):
@@ -152,6 +156,7 @@ def shift(
     cval: complex = 0.0,
     prefilter: bool = True,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -159,7 +164,7 @@ def shift(
 
     `shift` is one number, or one for each axis. The rest is as in `affine_transform`.
     """
-    settings = _as_order(order), _describe(mode, cval, prefilter)
+    settings = _as_order(order), _describe(mode, cval, prefilter, progress)
     with Operation(input, out=array_in(output), device=device, stream=stream) as op:
         (source,) = op.inputs
         moves = _as_doubles(shift, len(source.shape), "shift")
@@ -179,6 +184,7 @@ def rotate(
     cval: complex = 0.0,
     prefilter: bool = True,
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -187,7 +193,7 @@ def rotate(
     With `reshape` the result is large enough to hold all of it. The rest is as in
     `affine_transform`.
     """
-    settings = _as_order(order), _describe(mode, cval, prefilter)
+    settings = _as_order(order), _describe(mode, cval, prefilter, progress)
     with Operation(input, out=array_in(output), device=device, stream=stream) as op:
         (source,) = op.inputs
         shape = source.shape
@@ -208,6 +214,7 @@ def spline_filter(
     output: object = np.float64,
     mode: str = "mirror",
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
@@ -217,7 +224,7 @@ def spline_filter(
     """
     if _as_order(order) in (0, 1):
         raise BadValueError(f"order {order} needs no filter; spline_filter takes 2 to 5")
-    return _filter(input, order, None, output, mode, device, stream)
+    return _filter(input, order, None, output, mode, progress, device, stream)
 
 
 def spline_filter1d(
@@ -227,11 +234,12 @@ def spline_filter1d(
     output: object = np.float64,
     mode: str = "mirror",
     *,
+    progress: bool = False,
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> Any:
     """As `spline_filter`, along one axis. Orders 0 and 1 give a copy."""
-    return _filter(input, order, as_integer(axis, "axis"), output, mode, device, stream)
+    return _filter(input, order, as_integer(axis, "axis"), output, mode, progress, device, stream)
 
 
 def _filter(
@@ -240,10 +248,11 @@ def _filter(
     axis: int | None,
     output: object,
     mode: str,
+    progress: bool,
     device: DeviceLike,
     stream: StreamLike,
 ) -> Any:
-    settings = _as_order(order), as_mode(mode)
+    settings = _as_order(order), _describe(mode, 0.0, True, progress)
     with Operation(input, out=array_in(output), device=device, stream=stream) as op:
         (source,) = op.inputs
         ndim = len(source.shape)
@@ -326,9 +335,12 @@ def _expect_shape(given: Operand | None, shape: Shape) -> None:
         )
 
 
-def _describe(mode: object, cval: object, prefilter: object) -> raw.gsh_resample_desc:
+def _describe(
+    mode: object, cval: object, prefilter: object, progress: object
+) -> raw.gsh_resample_desc:
     flags = 0 if prefilter else raw.GSH_RESAMPLE_NO_PREFILTER
     desc = raw.gsh_resample_desc(ctypes.sizeof(raw.gsh_resample_desc), as_mode(mode), flags)
+    watch(desc, progress)
     if isinstance(cval, float):
         desc.cval[0] = cval
     else:

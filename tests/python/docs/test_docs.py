@@ -50,7 +50,9 @@ def test_a_pages_python_blocks_run_in_order(page, dev, tmp_path):
         pytest.skip("every block needs a GPU or a module that is not here")
     script = tmp_path / f"{page.stem}_md.py"
     script.write_text(join_blocks(blocks), encoding="utf-8")
-    env = {"PYTHONPATH": os.pathsep.join(sys.path), "GPUSHIM_LIBRARY": LIBRARY}
+    # Dask would take the tests' folder `sparse` for the package of that name.
+    paths = [path for path in sys.path if path != str(ROOT / "tests" / "python")]
+    env = {"PYTHONPATH": os.pathsep.join(paths), "GPUSHIM_LIBRARY": LIBRARY}
     assert_runs_cleanly(sys.executable, script, cwd=tmp_path, env=env)
 
 

@@ -5,6 +5,7 @@ module gpushim
     use gpushim_buffers
     use gpushim_devices
     use gpushim_exchange
+    use gpushim_filters
     use gpushim_formulas, only: gs_evaluate, gs_add_formula
     use gpushim_handles
     use gpushim_inquiry
@@ -25,5 +26,5 @@ module gpushim
     use gpushim_textures
     use gpushim_tracking
     implicit none
-    private :: describe_array
+    private :: describe_array, extend_modes
 end module

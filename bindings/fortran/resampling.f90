@@ -1,6 +1,6 @@
 ! Resampling, with subscripts that count from 1 on both sides of a map.
 module gpushim_resampling
-    use, intrinsic :: iso_fortran_env, only: int32, int64
+    use, intrinsic :: iso_fortran_env, only: int32, int64, real64
     use gpushim_errors
     use gpushim_handles
     use gpushim_operands
@@ -10,9 +10,10 @@ module gpushim_resampling
     use gpushim_text
     implicit none
     private
-    public :: gs_resample, gs_affine_transform, gs_map_coordinates
+    public :: gs_resample, gs_affine_transform, gs_map_coordinates, extend_modes
+    public :: gs_zoom, gs_shift, gs_rotate, gs_spline_filter
 
-    type(choice), parameter :: modes(*) = [choice('constant', GSH_EXTEND_CONSTANT), &
+    type(choice), parameter :: extend_modes(*) = [choice('constant', GSH_EXTEND_CONSTANT), &
         choice('grid-constant', GSH_EXTEND_GRID_CONSTANT), choice('nearest', GSH_EXTEND_NEAREST), &
         choice('mirror', GSH_EXTEND_MIRROR), choice('reflect', GSH_EXTEND_REFLECT), &
         choice('grid-mirror', GSH_EXTEND_REFLECT), choice('wrap', GSH_EXTEND_WRAP), &
@@ -44,18 +45,19 @@ contains
         call report(o, stat, errmsg)
     end subroutine
 
-    subroutine read_settings(o, order, mode, cval, prefilter, degree, desc)
+    subroutine read_settings(o, order, mode, cval, prefilter, progress, degree, desc)
         type(outcome), intent(inout) :: o
         integer, intent(in), optional :: order
         character(*), intent(in), optional :: mode
         type(*), intent(in), target, optional :: cval(..)
-        logical, intent(in), optional :: prefilter
+        logical, intent(in), optional :: prefilter, progress
         integer(int32), intent(out) :: degree
         type(gsh_resample_desc), intent(out) :: desc
         type(gsh_number) :: number
         degree = cubic
         if (present(order)) degree = order
-        desc%mode = choose(o, 'mode', mode, modes)
+        desc%mode = choose(o, 'mode', mode, extend_modes)
+        desc%progress_bar = merge(1, 0, is_set(progress))
         if (present(prefilter)) then
             if (.not. prefilter) desc%flags = GSH_RESAMPLE_NO_PREFILTER
         end if
@@ -66,13 +68,13 @@ contains
 
     ! out(i) = input(matmul(matrix, i) + offset), exactly. The settings are scipy.ndimage's.
     subroutine gs_affine_transform(input, matrix, out, offset, order, mode, cval, prefilter, &
-            device, stream, stat, errmsg)
+            device, stream, stat, errmsg, progress)
         type(*), intent(in), target :: input(..), matrix(..)
         type(*), intent(inout), target :: out(..)
         type(*), intent(in), target, optional :: offset(..), cval(..)
         integer, intent(in), optional :: order
         character(*), intent(in), optional :: mode
-        logical, intent(in), optional :: prefilter
+        logical, intent(in), optional :: prefilter, progress
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
         integer, intent(out), optional :: stat
@@ -87,7 +89,7 @@ contains
         target = view_of(o, 'out', out)
         linear = view_of(o, 'matrix', matrix)
         if (present(offset)) shift = view_of(o, 'offset', offset)
-        call read_settings(o, order, mode, cval, prefilter, degree, desc)
+        call read_settings(o, order, mode, cval, prefilter, progress, degree, desc)
         queue = queue_for(o, [source, target], device, stream)
         if (ok(o)) call check(o, gsh_view_transform(queue, source, linear, shift, &
                                                     GSH_AXES_FORTRAN, degree, desc, target))
@@ -96,13 +98,13 @@ contains
 
     ! out(i) = input(coordinates(i, 1), coordinates(i, 2), ...), where i may be several subscripts.
     subroutine gs_map_coordinates(input, coordinates, out, order, mode, cval, prefilter, device, &
-            stream, stat, errmsg)
+            stream, stat, errmsg, progress)
         type(*), intent(in), target :: input(..), coordinates(..)
         type(*), intent(inout), target :: out(..)
         integer, intent(in), optional :: order
         character(*), intent(in), optional :: mode
         type(*), intent(in), target, optional :: cval(..)
-        logical, intent(in), optional :: prefilter
+        logical, intent(in), optional :: prefilter, progress
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
         integer, intent(out), optional :: stat
@@ -118,11 +120,133 @@ contains
         ! C takes the input's axes in the other order.
         points%offset = points%offset + max(points%shape(1) - 1, 0_int64)*points%strides(1)
         points%strides(1) = -points%strides(1)
-        call read_settings(o, order, mode, cval, prefilter, degree, desc)
+        call read_settings(o, order, mode, cval, prefilter, progress, degree, desc)
         desc%flags = ior(desc%flags, GSH_RESAMPLE_ONE_BASED)
         queue = queue_for(o, [source, points, target], device, stream)
         if (ok(o)) call check(o, &
             gsh_view_map_coordinates(queue, source, points, degree, desc, target))
+        call report(o, stat, errmsg)
+    end subroutine
+
+    ! Stretches each dimension of `input` to the extent that it has in `out`.
+    subroutine gs_zoom(input, out, order, mode, cval, prefilter, grid_mode, progress, device, &
+            stream, stat, errmsg)
+        type(*), intent(in), target :: input(..)
+        type(*), intent(inout), target :: out(..)
+        type(*), intent(in), target, optional :: cval(..)
+        integer, intent(in), optional :: order
+        character(*), intent(in), optional :: mode
+        logical, intent(in), optional :: prefilter, grid_mode, progress
+        type(gs_device), intent(in), optional :: device
+        type(gs_stream), intent(in), optional :: stream
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(outcome) :: o
+        type(gsh_resample_desc) :: desc
+        type(gsh_view) :: source, target
+        type(gsh_stream) :: queue
+        integer(int32) :: degree
+        source = view_of(o, 'input', input)
+        target = view_of(o, 'out', out)
+        call read_settings(o, order, mode, cval, prefilter, progress, degree, desc)
+        if (is_set(grid_mode)) desc%flags = ior(desc%flags, GSH_RESAMPLE_GRID_MODE)
+        queue = queue_for(o, [source, target], device, stream)
+        if (ok(o)) call check(o, gsh_view_zoom(queue, source, degree, desc, target))
+        call report(o, stat, errmsg)
+    end subroutine
+
+    ! out(i) = input(i - shift), where `shift` is one number, or one for each dimension.
+    subroutine gs_shift(input, shift, out, order, mode, cval, prefilter, progress, device, stream, &
+            stat, errmsg)
+        type(*), intent(in), target :: input(..), shift(..)
+        type(*), intent(inout), target :: out(..)
+        type(*), intent(in), target, optional :: cval(..)
+        integer, intent(in), optional :: order
+        character(*), intent(in), optional :: mode
+        logical, intent(in), optional :: prefilter, progress
+        type(gs_device), intent(in), optional :: device
+        type(gs_stream), intent(in), optional :: stream
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(outcome) :: o
+        type(gsh_resample_desc) :: desc
+        type(gsh_view) :: source, target
+        type(gsh_stream) :: queue
+        integer(int32) :: degree
+        real(real64) :: moves(GSH_MAX_NDIM)
+        source = view_of(o, 'input', input)
+        target = view_of(o, 'out', out)
+        moves = reals_for(o, 'shift', shift, source%ndim)
+        moves(:source%ndim) = moves(source%ndim:1:-1)
+        call read_settings(o, order, mode, cval, prefilter, progress, degree, desc)
+        queue = queue_for(o, [source, target], device, stream)
+        if (ok(o)) call check(o, gsh_view_shift(queue, source, moves, degree, desc, target))
+        call report(o, stat, errmsg)
+    end subroutine
+
+    ! Turns `input` about its centre, in the plane of the two dimensions `dim`, by default 1 and 2.
+    ! A positive angle takes the lower towards the higher. `out` may have any extents in that plane.
+    subroutine gs_rotate(input, degrees, out, dim, order, mode, cval, prefilter, progress, device, &
+            stream, stat, errmsg)
+        type(*), intent(in), target :: input(..), degrees(..)
+        type(*), intent(inout), target :: out(..)
+        integer, intent(in), optional :: dim(2)
+        type(*), intent(in), target, optional :: cval(..)
+        integer, intent(in), optional :: order
+        character(*), intent(in), optional :: mode
+        logical, intent(in), optional :: prefilter, progress
+        type(gs_device), intent(in), optional :: device
+        type(gs_stream), intent(in), optional :: stream
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(outcome) :: o
+        type(gsh_resample_desc) :: desc
+        type(gsh_view) :: source, target
+        type(gsh_stream) :: queue
+        integer(int32) :: degree
+        integer :: plane(2)
+        real(real64) :: angle
+        source = view_of(o, 'input', input)
+        target = view_of(o, 'out', out)
+        plane = [1, 2]
+        if (present(dim)) plane = dim
+        ! C's axes are in the other order, so its turns go the other way.
+        plane(1) = axis_of(o, source, plane(1))
+        plane(2) = axis_of(o, source, plane(2))
+        angle = -real_of(o, 'degrees', degrees)
+        call read_settings(o, order, mode, cval, prefilter, progress, degree, desc)
+        queue = queue_for(o, [source, target], device, stream)
+        if (ok(o)) call check(o, &
+            gsh_view_rotate(queue, source, angle, plane(1), plane(2), degree, desc, target))
+        call report(o, stat, errmsg)
+    end subroutine
+
+    ! The coefficients of the spline through `input`, along `dim` or else all dimensions.
+    subroutine gs_spline_filter(input, out, dim, order, mode, progress, device, stream, stat, errmsg)
+        type(*), intent(in), target :: input(..)
+        type(*), intent(inout), target :: out(..)
+        integer, intent(in), optional :: dim
+        integer, intent(in), optional :: order
+        character(*), intent(in), optional :: mode
+        logical, intent(in), optional :: progress
+        type(gs_device), intent(in), optional :: device
+        type(gs_stream), intent(in), optional :: stream
+        integer, intent(out), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(outcome) :: o
+        type(gsh_resample_desc) :: desc
+        type(gsh_view) :: source, target
+        type(gsh_stream) :: queue
+        integer(int32) :: degree
+        integer(int32) :: axes
+        source = view_of(o, 'input', input)
+        target = view_of(o, 'out', out)
+        axes = 2**source%ndim - 1
+        if (present(dim)) axes = 2**max(axis_of(o, source, dim), 0)
+        call read_settings(o, order, mode, progress=progress, degree=degree, desc=desc)
+        if (.not. present(mode)) desc%mode = GSH_EXTEND_MIRROR
+        queue = queue_for(o, [source, target], device, stream)
+        if (ok(o)) call check(o, gsh_view_spline_filter(queue, source, axes, degree, desc, target))
         call report(o, stat, errmsg)
     end subroutine
 end module

@@ -5,9 +5,11 @@ module gpushim_settings
     use gpushim_errors
     use gpushim_operands
     use gpushim_raw
+    use gpushim_text
     implicit none
     private
     public :: read_numbers, read_integers, number_of, integer_of, real_of, element_for
+    public :: spread_over, reals_for
 
 contains
 
@@ -42,6 +44,21 @@ contains
         end do
     end subroutine
 
+    subroutine read_reals(o, what, given, values)
+        type(outcome), intent(inout) :: o
+        character(*), intent(in) :: what
+        type(*), intent(in), target :: given(..)
+        real(real64), allocatable, target, intent(out) :: values(:)
+        type(gsh_number), allocatable :: numbers(:)
+        integer :: i
+        call read_numbers(o, what, given, numbers)
+        allocate (values(size(numbers)), source=0.0_real64)
+        do i = 1, size(values)
+            if (gsh_number_convert(numbers(i), GSH_FLOAT64, c_loc(values(i))) /= GSH_OK) &
+                call refuse(o, GSH_TYPE_MISMATCH, what//' must be of type real or integer')
+        end do
+    end subroutine
+
     type(gsh_number) function number_of(o, what, given) result(value)
         type(outcome), intent(inout) :: o
         character(*), intent(in) :: what
@@ -68,13 +85,41 @@ contains
         type(outcome), intent(inout) :: o
         character(*), intent(in) :: what
         type(*), intent(in), target :: given(..)
-        real(real64), target :: converted
-        type(gsh_number) :: number
-        number = number_of(o, what, given)
-        converted = 0
-        if (gsh_number_convert(number, GSH_FLOAT64, c_loc(converted)) /= GSH_OK) &
-            call refuse(o, GSH_TYPE_MISMATCH, what//' must be of type real or integer')
-        value = converted
+        real(real64), allocatable :: values(:)
+        call read_reals(o, what, given, values)
+        if (size(values) /= 1) call refuse(o, GSH_SHAPE_MISMATCH, what//' must be one number')
+        value = 0
+        if (ok(o)) value = values(1)
+    end function
+
+    ! Reads one value for all of `count` dimensions, or one for each.
+    function spread_over(o, what, given, count) result(values)
+        type(outcome), intent(inout) :: o
+        character(*), intent(in) :: what
+        real(real64), intent(in) :: given(:)
+        integer, intent(in) :: count
+        real(real64) :: values(GSH_MAX_NDIM)
+        values = 0
+        if (.not. ok(o)) return
+        if (size(given) == 1) then
+            values(:count) = given(1)
+        else if (size(given) == count) then
+            values(:count) = given
+        else
+            call refuse(o, GSH_SHAPE_MISMATCH, what//' must be one value, or one for each of '// &
+                        spelled([int(count, int64)])//' dimensions')
+        end if
+    end function
+
+    function reals_for(o, what, given, count) result(values)
+        type(outcome), intent(inout) :: o
+        character(*), intent(in) :: what
+        type(*), intent(in), target :: given(..)
+        integer, intent(in) :: count
+        real(real64) :: values(GSH_MAX_NDIM)
+        real(real64), allocatable :: found(:)
+        call read_reals(o, what, given, found)
+        values = spread_over(o, what, found, count)
     end function
 
     ! The bits of the one number with which `target` is to be filled. A value of that very type

@@ -12,7 +12,7 @@ module gpushim_text
     public :: to_c, is_whole, spelled, choice, choose, choose_dtype, dtype_name
 
     type :: choice
-        character(16) :: name
+        character(32) :: name
         integer(int32) :: value
     end type
 

@@ -3,7 +3,7 @@ program main
     use checks
     implicit none
     external :: test_devices, test_buffers, test_textures, test_algorithms, test_kernels
-    external :: test_formulas, test_selection, test_solvers, test_exchange, test_rules
+    external :: test_formulas, test_selection, test_solvers, test_exchange, test_rules, test_images
     type(gs_device) :: device
     if (command_argument_count() > 0) then
         device = gs_device('abacus', errmsg=errmsg)
@@ -12,6 +12,7 @@ program main
     call test_devices()
     call test_buffers()
     call test_textures()
+    call test_images()
     call test_algorithms()
     call test_formulas()
     call test_kernels()

@@ -15,6 +15,7 @@ export compile_log, compiler, bind_texture!, bind_surface!, unbind!
 export Graph, add_copy!, add_fill!, add_formula!
 export evaluate, evaluate!
 export affine_transform, affine_transform!, map_coordinates, map_coordinates!
+export zoom, zoom!, shift, shift!, rotate, spline_filter, spline_filter!
 export sort_by_key, sort_by_key!, adjacent_difference, adjacent_difference!
 export argsort, take, compress, histogram, arange!, linspace!
 export CSRMatrix, Solver, SolveResult, solve, solve!, update!, with_values
@@ -45,7 +46,10 @@ include("mapping.jl")
 include("borrowing.jl")
 include("array.jl")
 include("texture.jl")
+include("progress.jl")
 include("resampling.jl")
+include("filters.jl")
+include("moving.jl")
 include("module.jl")
 include("arguments.jl")
 include("kernel.jl")
@@ -62,7 +66,7 @@ for make in (:Stream, :record, :upload, :register, :Mapping, :TextureArray, :Tex
 end
 
 for name in (:sample, :resample, :affine_transform, :map_coordinates, :sort_by_key,
-             :adjacent_difference, :evaluate, :solve)
+             :adjacent_difference, :evaluate, :solve, :zoom, :shift, :rotate, :spline_filter)
     @eval @doc $("See [`$name`](@ref).") $(Symbol(name, :!))
 end
 

@@ -16,35 +16,36 @@ Computes `out[i] = data[matrix * i + offset]` with the texture's filter and addr
 is square, a diagonal, or homogeneous. Channels have no part in it, nor in `output_shape`, which is
 by default the texture's. A new result is a Buffer.
 """
-function resample(texture::Texture, matrix, shift=0;
-                  offset=shift, output_shape=nothing, label=nothing, stream=nothing)
+function resample(texture::Texture, matrix, by=0;
+                  offset=by, output_shape=nothing, label=nothing, stream=nothing)
     texels = as_dims(something(output_shape, size(texture)[1+(texture.channels>1):end]))
     out = Buffer{texture.sample_type}(undef, with_channels(texture, texels);
                                       texture.device, label, stream)
     return filling(target -> resample!(target, texture, matrix, offset; stream), out)
 end
 
-function resample!(out::Data, texture::Texture, matrix, shift=0; offset=shift, stream=nothing)
+function resample!(out::Data, texture::Texture, matrix, by=0; offset=by, stream=nothing)
     return run_into(out, gsh_texture_transform, queue_for(stream, nothing, texture, out), texture,
                     c_affine(matrix, offset, texture.coordinates)...)
 end
 
-function describe_spline(flags; order::Integer=3, mode=:constant, cval::Number=0, prefilter=true)
+function describe_spline(flags; order::Integer=3, mode=:constant, cval::Number=0, prefilter=true,
+                         progress::Bool=false)
     flags |= prefilter ? 0 : GSH_RESAMPLE_NO_PREFILTER
-    desc = Ref(gsh_resample_desc(; mode=code_of(EXTEND, mode), flags))
+    desc = Ref(gsh_resample_desc(; mode=code_of(EXTEND, mode), flags, watching(progress)...))
     call(gsh_resample_set_cval, desc, Ref(c_number(cval)))
     return order, desc
 end
 
 """
     affine_transform(data, matrix, offset=0; output_shape, order=3, mode=:constant, cval=0,
-                     prefilter=true, device, stream)
+                     prefilter=true, progress=false, device, stream)
     affine_transform!(out, data, matrix, offset=0; ...)
 
 Computes `out[i] = data[matrix * i + offset]` exactly, as `scipy.ndimage` does but for counting from
 1. `order` is 0 to 5. A new result has the data's type, and is a Buffer if `data` is one.
 """
-function affine_transform(data::Data, matrix, shift=0; offset=shift,
+function affine_transform(data::Data, matrix, by=0; offset=by,
                           output_shape=size(data), device=nothing, stream=nothing, spline...)
     queue = queue_for(stream, device, data)
     return new_result(element_type(data), as_dims(output_shape), queue, data) do out
@@ -52,12 +53,12 @@ function affine_transform(data::Data, matrix, shift=0; offset=shift,
     end
 end
 
-function affine_transform!(out::Data, data::Data, matrix, shift=0;
-                           offset=shift, device=nothing, stream=nothing, spline...)
+function affine_transform!(out::Data, data::Data, matrix, by=0;
+                           offset=by, device=nothing, stream=nothing, spline...)
     queue = queue_for(stream, device, data, out)
     affine = c_affine(matrix, offset, ndims(data), ndims(out))
     settings = describe_spline(0; spline...)
-    return run_into(out, gsh_view_transform, queue, input(data), affine..., settings...)
+    return run_watched(out, gsh_view_transform, queue, input(data), affine..., settings...)
 end
 
 """
@@ -86,7 +87,7 @@ function map_coordinates!(out::Data, data::Data, coordinates::Data;
     # C takes the last axis's coordinate first.
     points = view(coordinates, ntuple(Returns(:), last - 1)..., ndims(data):-1:1)
     try
-        run_into(out, gsh_view_map_coordinates, queue, input(data), input(points), settings...)
+        run_watched(out, gsh_view_map_coordinates, queue, input(data), input(points), settings...)
     finally
         points isa Buffer && close(points)
     end

@@ -14,23 +14,36 @@ constexpr int BATCH = DIAGONAL_GPU_BATCH;
 template <class Real>
 constexpr int DTYPE = sizeof(Real) == 4 ? GSH_FLOAT32 : GSH_FLOAT64;
 
-/* The first case is one that a CPU's compiler turns into vector instructions. */
-template <class Visit>
-__device__ __forceinline__ void each_output(int count, int64_t step, Visit visit) {
+/* Visits `count` elements that lie `step` apart. A whole batch needs no test for each. */
+template <class T, class Visit>
+__device__ __forceinline__ void each_element(T *first, int64_t step, int count, Visit visit) {
 #ifdef GSH_CPU
-    if (count == BATCH && step == 1) {
+    if (count == BATCH && step == 1)
         for (int k = 0; k < BATCH; k++)
-            visit(k, k);
+            visit(k, first[k]);
+    else
+        for (int k = 0; k < count; k++)
+            visit(k, first[k * step]);
+#else
+    if (count == BATCH) {
+        UNROLLED
+        for (int k = 0; k < BATCH; k++, first += step)
+            visit(k, *first);
         return;
     }
-    for (int k = 0; k < count; k++)
-        visit(k, k * step);
-#else
     UNROLLED
-    for (int k = 0; k < BATCH; k++)
-        if (k < count)
-            visit(k, k * step);
+    for (int k = 0; k < BATCH && k < count; k++, first += step)
+        visit(k, *first);
 #endif
+}
+
+template <class Visit>
+__device__ __forceinline__ void each_sum(Visit visit) {
+#ifndef GSH_CPU
+    UNROLLED
+#endif
+    for (int k = 0; k < BATCH; k++)
+        visit(k);
 }
 
 template <class Real>
@@ -38,24 +51,23 @@ __device__ __forceinline__ void blend(const diagonal_arguments &job, const taps<
                                       int64_t offset, int count, Real *sums) {
     const grid_units<Real> units(job.survey);
     const Real start = from.outside == 0 ? Real(-0.0) : from.outside * units.from_data(job.cval);
-    each_output(BATCH, 1, [&](int k, int64_t) { sums[k] = start; });
-    const auto add = [&](auto *source) {
-        ROLLED
-        for (int tap = 0; tap < from.count; tap++) {
-            const auto *first = source + offset + from.offsets[tap];
-            const Real weight = from.weights[tap];
-            Real values[BATCH];
-            each_output(count, job.source_steps.run,
-                        [&](int k, int64_t at) { values[k] = widen<Real>(first[at]); });
-            each_output(count, 1, [&](int k, int64_t) { sums[k] += weight * values[k]; });
-        }
-    };
-    if constexpr (sizeof(Real) == 4)
-        add(static_cast<const float *>(job.source));
-    else
-        with_type(job.source_dtype, job.source, add);
+    each_sum([&](int k) { sums[k] = start; });
+    Real values[BATCH] = {};
+    ROLLED
+    for (int tap = 0; tap < from.count; tap++) {
+        const auto load = [&](auto *source) {
+            each_element(source + offset + from.offsets[tap], job.source_steps.run, count,
+                         [&](int k, auto value) { values[k] = widen<Real>(value); });
+        };
+        if constexpr (sizeof(Real) == 4)
+            load(static_cast<const float *>(job.source));
+        else
+            with_type(job.source_dtype, job.source, load);
+        const Real weight = from.weights[tap];
+        each_sum([&](int k) { sums[k] += weight * values[k]; });
+    }
     if (job.is_last)
-        each_output(BATCH, 1, [&](int k, int64_t) { sums[k] = units.to_data(sums[k]); });
+        each_sum([&](int k) { sums[k] = units.to_data(sums[k]); });
 }
 
 /* Stores the outputs whose bits are set, and gives the bits of those that are not finite. */
@@ -100,13 +112,13 @@ __device__ __forceinline__ void make_run(const diagonal_arguments &job, int64_t 
             blend(job, from, source + done * job.source_steps.run, size, sums);
             if (job.out_dtype == DTYPE<Real> && !may_snap) {
                 Real *first = static_cast<Real *>(job.out) + offset;
-                each_output(size, job.out_steps.run,
-                            [&](int k, int64_t to) { first[to] = sums[k]; });
+                each_element(first, job.out_steps.run, size,
+                             [&](int k, Real &to) { to = sums[k]; });
                 break;
             }
             /* A copy, so that a GPU can keep the sums in registers. */
             Real values[BATCH];
-            each_output(BATCH, 1, [&](int k, int64_t) { values[k] = sums[k]; });
+            each_sum([&](int k) { values[k] = sums[k]; });
             wanted = store_some(job, offset, size, values, wanted);
         }
     }

@@ -101,10 +101,10 @@ __device__ __noinline__ int64_t source_index(int mode, int margin, int64_t lengt
 template <class Real>
 struct rescaler {
     Real factor = 1, shift = 0;
-    bool is_raw, is_huge;
+    bool is_huge; /* then 3.4e38 marks nothing, nor does it in an earlier pass's result */
 
-    __device__ rescaler(const spline_survey &survey, bool raw)
-        : is_raw(raw), is_huge(survey.is_huge) {
+    __device__ rescaler(const spline_survey &survey, bool is_raw)
+        : is_huge(survey.is_huge || !is_raw) {
         if (is_raw) {
             factor = Real(1) / SPLINE_SCALE;
             shift = Real(survey.level) * factor;
@@ -112,7 +112,7 @@ struct rescaler {
     }
 
     __device__ Real operator()(Real value) const {
-        return is_raw && is_marker(value, is_huge) ? Real(NAN) : value * factor - shift;
+        return (is_marker(value, is_huge) ? Real(NAN) : value) * factor - shift;
     }
 };
 
@@ -144,9 +144,11 @@ __device__ __forceinline__ void load_inside(const prefilter_arguments &job, cons
                         values[k] = widen<Real>(*source);
             });
             UNROLLED
-            for (int k = 0; k < batch; k++)
+            for (int k = 0; k < batch; k++) {
+                const Real value = rescale(values[k]);
                 if (k * apart < count - place)
-                    mine.cell(own, row + place + k * apart) = rescale(values[k]);
+                    mine.cell(own, row + place + k * apart) = value;
+            }
         });
 }
 

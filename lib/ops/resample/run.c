@@ -283,8 +283,9 @@ int64_t resampling_scratch(const resampling *given) {
     if (span_count(&given->out) == 0)
         return 0;
     resampling call = *given;
-    call.input = span_dense(NULL, call.input.dtype, call.input.ndim, given->input.shape);
-    call.out = span_dense(NULL, call.out.dtype, call.out.ndim, given->out.shape);
+    max_align_t anywhere;
+    call.input = span_dense(&anywhere, call.input.dtype, call.input.ndim, given->input.shape);
+    call.out = span_dense(&anywhere, call.out.dtype, call.out.ndim, given->out.shape);
     const method how = choose_method(&call);
     take_group(&call, 0);
     return lay_out(&call, how).bytes + (span_is_plain(&call.input) ? 0 : span_bytes(&call.input)) +

@@ -18,7 +18,8 @@ module gpushim_solvers
     end interface
 
     type(choice), parameter :: methods(*) = [choice('cg', GSH_METHOD_CG), &
-        choice('bicgstab', GSH_METHOD_BICGSTAB), choice('gmres', GSH_METHOD_GMRES)]
+        choice('bicgstab', GSH_METHOD_BICGSTAB), choice('gmres', GSH_METHOD_GMRES), &
+        choice('minres', GSH_METHOD_MINRES), choice('fgmres', GSH_METHOD_FGMRES)]
     type(choice), parameter :: preconditioners(*) = [choice('none', GSH_PRECONDITIONER_NONE), &
         choice('jacobi', GSH_PRECONDITIONER_JACOBI), choice('ainv', GSH_PRECONDITIONER_AINV), &
         choice('amg', GSH_PRECONDITIONER_AMG)]

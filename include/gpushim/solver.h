@@ -15,7 +15,9 @@
 enum gsh_method_constant {
     GSH_METHOD_CG = 1,       /* conjugate gradients, for symmetric matrices that are definite */
     GSH_METHOD_BICGSTAB = 2, /* for any matrix; it starts again after a breakdown */
-    GSH_METHOD_GMRES = 3     /* for any matrix; restarted, and preconditioned on the right */
+    GSH_METHOD_GMRES = 3,    /* for any matrix; restarted, and preconditioned on the right */
+    GSH_METHOD_MINRES = 4,   /* for any symmetric matrix, with a definite preconditioner */
+    GSH_METHOD_FGMRES = 5    /* flexible GMRES, whose preconditioner may change as it goes */
 };
 
 enum gsh_preconditioner_constant {
@@ -50,7 +52,7 @@ typedef struct gsh_stopping_desc {
 /* `options` is text as on PETSc's command line, such as "-ksp_type cg -pc_type gamg -ksp_monitor".
  * The dashes may be left out, '=' and ',' count as blanks, and case does not matter.
  *
- *     ksp_type            cg; bicgstab or bcgs; gmres
+ *     ksp_type            cg; bicgstab or bcgs; gmres; minres; fgmres
  *     pc_type             none; jacobi or diagonal; ainv or ainvcusp; amg, gamg or hypre
  *     ksp_rtol, ksp_atol, ksp_max_it, ksp_gmres_restart    a number
  *     ksp_monitor         nothing, true or false

@@ -3,6 +3,7 @@
 #include "krylov_cg.cuh"
 #include "krylov_gmres.cuh"
 #include "krylov_measure.cuh"
+#include "krylov_minres.cuh"
 
 namespace {
 

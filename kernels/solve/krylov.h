@@ -11,8 +11,8 @@ enum {
     CYCLE_MET_LIMIT,
     CYCLE_BROKE_DOWN,
     CYCLE_INDEFINITE,
-    CYCLE_DIVERGED, /* CG's residual grew as no definite matrix lets it */
-    CYCLE_ASTRAY    /* CG's steps no longer lead anywhere, on an unsymmetric matrix */
+    CYCLE_DIVERGED, /* CG's residual or MINRES's direction grew as only a null vector lets it */
+    CYCLE_ASTRAY    /* CG's or MINRES's steps no longer lead anywhere, for want of symmetry */
 };
 
 /* The norms of a residual r: of r itself, with each row divided by its size, and with each divided
@@ -34,7 +34,7 @@ typedef struct krylov_cycle {
     double scale;
     double goal;   /* for the estimate */
     double enough; /* an estimate that ends the cycle, whatever the other norms */
-    /* Where CG follows every norm: a factor that starts each at 1, and then its goal. */
+    /* Where a method follows every norm: a factor that starts each at 1, and then its goal. */
     double units[NORMS], goals[NORMS];
 } krylov_cycle;
 
@@ -45,17 +45,34 @@ typedef struct rounding_signs {
     double work, missed_work, work_terms;
 } rounding_signs;
 
+enum { MINRES_VECTORS = 4 }; /* in its basis */
+
+/* MINRES's factors of its tridiagonal matrix. Each pair is of the last direction and the one before,
+ * and lengths are in the inner product that the preconditioner gives. */
+typedef struct minres_state {
+    double sign;             /* of the preconditioner */
+    double cosine, sine;     /* of the last rotation */
+    double topmost, carried; /* what the earlier ones make of the next column's first entry */
+    double pivots[2];
+    double remaining;           /* the residual's length */
+    double turns[2], step;      /* the directions' shares in the next, and how far x goes along it */
+    double squares[2], product; /* of the directions */
+    double largest;             /* entry so far */
+    double overlap;             /* of the next Lanczos vector with the last but one */
+} minres_state;
+
 typedef struct krylov_state {
     int32_t done;  /* a CYCLE_ constant; once it is set, the iterations' kernels do nothing */
     int32_t never; /* always 0: the flag for work that follows the cycle's end */
     uint32_t arrivals;
-    int32_t column; /* of GMRES: the finished columns */
+    int32_t column; /* the finished columns: GMRES's, or MINRES's modulo 2 */
     int64_t iterations;
-    int64_t strays; /* CG's iterations that have lost orthogonality, since the last that gained */
+    int64_t strays; /* iterations that have lost orthogonality, since the last that gained */
     krylov_cycle cycle;
     double estimate, least_estimate;
     double rho, least_rho, alpha, beta, omega;
-    double norm; /* of BiCGStab's shadow residual, or of GMRES's next vector */
+    double norm; /* of BiCGStab's shadow residual, or of GMRES's or MINRES's next vector */
+    minres_state minres;
     /* What the kernels that measure have found. They leave the rest as it is. */
     double norms[NORMS], unreachable;
     rounding_signs rounding;
@@ -78,6 +95,7 @@ typedef struct krylov_arguments {
     void *b, *x, *r;
     void *p, *q, *z; /* a direction, a product with the matrix, and a preconditioned vector */
     void *shadow, *t, *basis;
+    void *directions;          /* flexible GMRES's M times each vector of the basis, laid out alike */
     const void *diagonal;      /* if not null, the preconditioner, which CG applies in passing */
     const void *weights;       /* if not null, the inverse of each row's size, of either sign */
     int64_t packs, basis_step; /* the second: packs from one vector of the basis to the next */
@@ -88,9 +106,9 @@ typedef struct krylov_arguments {
     int32_t skips_empty_rows;
 
     int32_t scales_rows; /* BiCGStab's or GMRES's residual and products are times the weights */
-    int32_t fixes_rows;  /* CG's x is exact in the lone rows, where its residual is left out */
+    int32_t fixes_rows;  /* x is exact in the lone rows, where its residual is left out */
     int32_t unsymmetric;
-    int32_t sign; /* of CG's matrix */
+    int32_t sign; /* of the matrix, for a method that needs it symmetric */
     /* For GMRES's second round of orthogonalization. */
     int32_t again;
 } krylov_arguments;
@@ -110,10 +128,16 @@ DECLARE_SPARSE_KERNELS(cg_multiply, krylov_arguments)
 DECLARE_SPARSE_KERNELS(cg_update, krylov_arguments)
 DECLARE_SPARSE_KERNELS(cg_update_watching, krylov_arguments)
 DECLARE_SPARSE_KERNELS(gmres_extend, krylov_arguments)
+DECLARE_SPARSE_KERNELS(gmres_keep, krylov_arguments)
 DECLARE_SPARSE_KERNELS(gmres_project, krylov_arguments)
 DECLARE_SPARSE_KERNELS(gmres_subtract, krylov_arguments)
 DECLARE_KERNEL(gmres_solve_triangle, krylov_arguments)
 DECLARE_SPARSE_KERNELS(gmres_combine, krylov_arguments)
+DECLARE_SPARSE_KERNELS(minres_start, krylov_arguments)
+DECLARE_SPARSE_KERNELS(minres_project, krylov_arguments)
+DECLARE_SPARSE_KERNELS(minres_subtract, krylov_arguments)
+DECLARE_SPARSE_KERNELS(minres_weigh, krylov_arguments)
+DECLARE_SPARSE_KERNELS(minres_update, krylov_arguments)
 DECLARE_SPARSE_KERNELS(krylov_residual, krylov_arguments)
 DECLARE_SPARSE_KERNELS(krylov_assess, krylov_arguments)
 

@@ -111,19 +111,6 @@ __device__ __forceinline__ void cg_update(const krylov_arguments &job) {
     });
 }
 
-/* With a symmetric matrix each residual is orthogonal to the last z. Where `overlap`, their product
- * over rho, is often large and the residual hardly falls, CG creeps along one direction for ever.
- */
-__device__ __forceinline__ void watch_for_straying(krylov_state &state, double overlap) {
-    constexpr int64_t MOST_STRAYS = 40;
-    const bool gained = state.estimate < 0.8 * state.least_estimate;
-    state.strays = gained ? 0 : state.strays + (fabs(overlap) > 0.25);
-    if (gained)
-        state.least_estimate = state.estimate;
-    if (state.strays == MOST_STRAYS)
-        state.done = CYCLE_ASTRAY;
-}
-
 /* cg_update for a matrix that is unsymmetric, or whose rows have weights. It follows every norm,
  * since a new start for the sake of one would throw away what CG has learned. */
 template <class T>
@@ -160,7 +147,8 @@ __device__ __forceinline__ void cg_update_watching(const krylov_arguments &job) 
                          sqrt(sums[NORM_HALF_SCALED]) <= goals[NORM_HALF_SCALED];
         if (!count_iteration(state, sqrt(sums[NORM_PLAIN]) / plain_unit, met))
             return;
-        watch_for_straying(state, sums[OVERLAP] / state.rho);
+        /* With a symmetric matrix each residual is orthogonal to the last z. */
+        watch_for_straying(state, fabs(sums[OVERLAP] / state.rho) > 0.25);
         if (job.z == job.r)
             choose_turn<T>(state, sums[RHO]);
     });

@@ -1,17 +1,14 @@
 /* GMRES, preconditioned on the right. The column's number is in the state, so that one recorded
  * iteration serves for all. Each new vector q = A M p is made orthogonal to the basis by classical
- * Gram-Schmidt, twice: that is as accurate as the modified form, in four launches at any column. */
+ * Gram-Schmidt, twice: that is as accurate as the modified form, in four launches at any column.
+ *
+ * Flexible GMRES keeps each M p too, and makes its step of those, so M may change as it goes. */
 #ifndef KERNELS_SOLVE_KRYLOV_GMRES_CUH
 #define KERNELS_SOLVE_KRYLOV_GMRES_CUH
 
 #include "krylov_vectors.cuh"
 
 namespace {
-
-template <class T>
-__device__ __forceinline__ pack<T> *basis_vector(const krylov_arguments &job, int64_t index) {
-    return packs<T>(job.basis) + index * job.basis_step;
-}
 
 template <class T>
 __device__ __forceinline__ void gmres_extend(const krylov_arguments &job) {
@@ -22,6 +19,14 @@ __device__ __forceinline__ void gmres_extend(const krylov_arguments &job) {
     const double factor = 1 / job.state->norm;
     for_each_index(job.packs,
                    [&](int64_t i) { packs<T>(job.p)[i] = added[i] = times(source[i], factor); });
+}
+
+template <class T>
+__device__ __forceinline__ void gmres_keep(const krylov_arguments &job) {
+    if (job.state->done)
+        return;
+    pack<T> *kept = basis_vector<T>(job, job.state->column);
+    for_each_index(job.packs, [&](int64_t i) { kept[i] = packs<T>(job.z)[i]; });
 }
 
 template <class T>
@@ -133,6 +138,7 @@ __device__ __forceinline__ void gmres_combine(const krylov_arguments &job) {
 } // namespace
 
 SPARSE_KERNELS(gmres_extend)
+SPARSE_KERNELS(gmres_keep)
 SPARSE_KERNELS(gmres_project)
 SPARSE_KERNELS(gmres_subtract)
 SPARSE_KERNEL(gmres_solve_triangle, solve_triangle)

@@ -21,6 +21,11 @@ __device__ __forceinline__ pack<T> *packs(const void *vector) {
     return static_cast<pack<T> *>(const_cast<void *>(vector));
 }
 
+template <class T>
+__device__ __forceinline__ pack<T> *basis_vector(const krylov_arguments &job, int64_t index) {
+    return packs<T>(job.basis) + index * job.basis_step;
+}
+
 /* a + factor b */
 template <class T>
 __device__ __forceinline__ pack<T> plus(pack<T> a, T factor, pack<T> b) {
@@ -144,6 +149,18 @@ __device__ __forceinline__ bool count_iteration(krylov_state &state, double esti
     state.history[iterations % HISTORY_RING] = state.estimate = estimate;
     state.done = done;
     return done == CYCLE_RUNNING;
+}
+
+/* A method for symmetric matrices that often `strays` from orthogonality, while the residual hardly
+ * falls, would creep on for ever. */
+__device__ __forceinline__ void watch_for_straying(krylov_state &state, bool strays) {
+    constexpr int64_t MOST_STRAYS = 40;
+    const bool gained = state.estimate < 0.8 * state.least_estimate;
+    state.strays = gained ? 0 : state.strays + strays;
+    if (gained)
+        state.least_estimate = state.estimate;
+    if (state.strays == MOST_STRAYS)
+        state.done = CYCLE_ASTRAY;
 }
 
 /* Whether the vectors, and x, can take a step of this length. */

@@ -171,6 +171,27 @@ __device__ __forceinline__ void traits_invert_diagonal(const invert_diagonal_arg
     });
 }
 
+/* A row's pivot is the magnitude of its diagonal entry, unless that is too small for any definite
+ * matrix, as a constraint's is. Then it is what eliminating the larger neighbours would put there,
+ * the diagonal of the Schur complement, or else the row's largest entry. */
+template <class T>
+__device__ __forceinline__ void traits_invert_pivots(const invert_diagonal_arguments &job) {
+    constexpr double least_normal = sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022;
+    for_each_index(job.matrix.count, [&](int64_t row) {
+        const double own = fabs(double(find_value<T>(job.matrix, row, row)));
+        double eliminated = 0, largest = 0;
+        for_each_entry<T>(job.matrix, row, [&](int32_t column, double value) {
+            const double other = fabs(double(find_value<T>(job.matrix, column, column)));
+            const double added = other > own ? value * (value / other) : 0;
+            eliminated += added > own ? added : 0;
+            largest = fmax(largest, fabs(value));
+        });
+        const double pivot = own + eliminated > 0 ? own + eliminated : largest;
+        static_cast<T *>(job.inverse)[row] =
+            T(pivot > 0 ? 1 / fmin(fmax(pivot, least_normal), 1 / least_normal) : 0);
+    });
+}
+
 } // namespace
 
 SPARSE_KERNELS(traits_of_rows)
@@ -178,4 +199,5 @@ SPARSE_KERNELS(traits_of_long_rows)
 SPARSE_KERNELS(traits_count_stiff_rows)
 SPARSE_KERNELS(traits_quote_unlike)
 SPARSE_KERNELS(traits_invert_diagonal)
+SPARSE_KERNELS(traits_invert_pivots)
 SPARSE_KERNELS(traits_weigh_rows)

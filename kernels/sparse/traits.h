@@ -62,5 +62,6 @@ typedef struct invert_diagonal_arguments {
 } invert_diagonal_arguments;
 
 DECLARE_SPARSE_KERNELS(traits_invert_diagonal, invert_diagonal_arguments)
+DECLARE_SPARSE_KERNELS(traits_invert_pivots, invert_diagonal_arguments)
 
 #endif

@@ -9,7 +9,7 @@ void fuzz(char *input, int64_t nbytes) {
     const gsh_solver_desc desc = {sizeof desc, .options = input};
     if (!accepted(settings_read(&desc, &info), GSH_INVALID_ARGUMENT))
         return;
-    EXPECT(info.method >= GSH_METHOD_CG && info.method <= GSH_METHOD_GMRES);
+    EXPECT(info.method >= GSH_METHOD_CG && info.method <= GSH_METHOD_FGMRES);
     EXPECT(info.preconditioner >= GSH_PRECONDITIONER_NONE &&
            info.preconditioner <= GSH_PRECONDITIONER_AMG);
     EXPECT(isfinite(info.rtol) && info.rtol >= 0 && isfinite(info.atol) && info.atol >= 0);

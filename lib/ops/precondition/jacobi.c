@@ -57,6 +57,16 @@ gsh_status jacobi_create(stream *queue, const csr *matrix, const preconditioner_
     return wrap_diagonal(&inverse, out);
 }
 
+gsh_status definite_jacobi_create(stream *queue, const csr *matrix, preconditioner **out) {
+    HELD span inverse = {0};
+    TRY(vector_zeros(queue, matrix->dtype, pad_to_packs(matrix->row_count), "inverse diagonal",
+                     &inverse));
+    inverse.shape[0] = matrix->row_count;
+    const invert_diagonal_arguments job = {matrix->rows, inverse.data};
+    TRY(sparse_launch(queue, matrix->row_count, traits_invert_pivots_kernel(matrix->dtype, &job)));
+    return wrap_diagonal(&inverse, out);
+}
+
 gsh_status scaling_create(stream *queue, const csr *matrix, double largest, preconditioner **out) {
     if (!isnormal(largest) || abs(ilogb(largest)) <= MAX_PLAIN_EXPONENT)
         return GSH_OK;

@@ -32,6 +32,7 @@ gsh_status cycle_open(solve *self, stream *queue, double depth, int64_t limit) {
     const engine *runner = self->engine;
     const double *norms = self->now.reachable;
     const bool cg = runner->method == GSH_METHOD_CG;
+    const bool follows_every_norm = method_of(runner->method)->symmetric;
     /* The norm that the method estimates, and the one that its products are nearest to. */
     const int estimated = runner->job.scales_rows ? NORM_SCALED : NORM_PLAIN;
     const int typical = cg && runner->uneven ? NORM_HALF_SCALED : estimated;
@@ -45,7 +46,7 @@ gsh_status cycle_open(solve *self, stream *queue, double depth, int64_t limit) {
     const double start = norms[estimated] / cycle.scale;
     const double enough = self->settings.info.atol / self->now.whole[NORM_PLAIN];
     cycle.enough = start * fmin(enough / depth, 0.999);
-    cycle.goal = fmax(start * (cg ? cycle.goals[NORM_PLAIN] : least), cycle.enough);
+    cycle.goal = fmax(start * (follows_every_norm ? cycle.goals[NORM_PLAIN] : least), cycle.enough);
     self->cycle.unit = cycle.scale / self->b_norms[estimated];
     return engine_open(runner, queue, self->cycle.kind, &cycle);
 }

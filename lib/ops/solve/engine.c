@@ -121,7 +121,7 @@ gsh_status engine_seek_regions(engine *self, stream *queue) {
     return GSH_OK;
 }
 
-COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_GMRES)
+COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_FGMRES)
 COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_AMG)
 
 static gsh_status make_preconditioner(engine *self, stream *queue, int32_t kind) {
@@ -132,6 +132,8 @@ static gsh_status make_preconditioner(engine *self, stream *queue, int32_t kind)
                  [GSH_PRECONDITIONER_AINV] = {"ainv", ainv_create},
                  [GSH_PRECONDITIONER_AMG] = {"amg", multigrid_create}};
     const matrix_traits *traits = &self->traits;
+    if (self->method == GSH_METHOD_MINRES && kind == GSH_PRECONDITIONER_JACOBI)
+        return definite_jacobi_create(queue, &self->matrix, &self->preconditioner);
     TRY(traits_expect_diagonal(traits, &self->matrix, kinds[kind].name));
     if (self->job.sign && traits_has(traits, ROW_POSITIVE) && traits_has(traits, ROW_NEGATIVE))
         return fail(GSH_NOT_POSITIVE_DEFINITE,
@@ -156,15 +158,17 @@ static gsh_status set_up_preconditioner(engine *self, stream *queue, int32_t kin
     return GSH_OK;
 }
 
-/* CG squares no product with the matrix, and float32 is squared in double. */
-static gsh_status keep_products_in_range(engine *self, stream *queue) {
-    if (self->method == GSH_METHOD_CG || self->uneven || self->matrix.dtype != GSH_FLOAT64)
-        return GSH_OK;
-    TRY(scaling_create(queue, &self->matrix, self->traits.greatest_size[SIZE_BY_LARGEST],
-                       &self->preconditioner));
+/* MINRES can even the rows out only by a preconditioner. Any other stand-in keeps the products in
+ * range: CG squares none with the matrix, and float32 is squared in double. */
+static gsh_status stand_in_for_preconditioner(engine *self, stream *queue) {
+    if (self->method == GSH_METHOD_MINRES && self->uneven)
+        TRY(definite_jacobi_create(queue, &self->matrix, &self->preconditioner));
+    else if (self->method != GSH_METHOD_CG && !self->uneven && self->matrix.dtype == GSH_FLOAT64)
+        TRY(scaling_create(queue, &self->matrix, self->traits.greatest_size[SIZE_BY_LARGEST],
+                           &self->preconditioner));
     if (!self->preconditioner)
         return GSH_OK;
-    TRY(vector_zeros(queue, GSH_FLOAT64, pad_to_packs(self->matrix.row_count), "solver's vectors",
+    TRY(vector_zeros(queue, self->matrix.dtype, pad_to_packs(self->matrix.row_count), "solver's vectors",
                      &self->scaled));
     self->job.z = self->scaled.data;
     return GSH_OK;
@@ -196,7 +200,7 @@ static gsh_status weigh_rows(engine *self, stream *queue) {
     if (!job->diagonal)
         TRY(csr_weigh_rows(queue, &self->matrix, kind, &self->weights));
     job->weights = job->diagonal ? job->diagonal : self->weights.data;
-    job->scales_rows = self->uneven && !cg;
+    job->scales_rows = self->uneven && !method_of(self->method)->symmetric;
     if (self->uneven && cg && !self->preconditioner)
         job->diagonal = job->weights;
     return GSH_OK;
@@ -209,7 +213,7 @@ static void describe_job(engine *self) {
     job->matrix = self->matrix.rows;
     job->skips_empty_rows = traits_has(traits, ROW_EMPTY);
     job->unsymmetric = !traits_symmetric(traits);
-    if (self->method != GSH_METHOD_CG)
+    if (!method_of(self->method)->symmetric)
         return;
     job->sign = traits_sign(traits);
     job->fixes_rows = traits_has(traits, ROW_LONE_READ) ||
@@ -222,7 +226,7 @@ static gsh_status set_up(engine *self, stream *queue, int32_t preconditioner_kin
         TRY(set_up_preconditioner(self, queue, preconditioner_kind));
     TRY(weigh_rows(self, queue));
     if (none)
-        TRY(keep_products_in_range(self, queue));
+        TRY(stand_in_for_preconditioner(self, queue));
     return self->unfit ? GSH_OK : record_batch(self, CYCLE_WHOLE);
 }
 

@@ -67,11 +67,16 @@ gsh_status solve_explain(const solve *self) {
     snprintf(story, sizeof story, "%s %s after %" PRId64 " iteration%s, with %s", used->name,
              failures[self->outcome].verb, self->iterations, self->iterations == 1 ? "" : "s",
              name_shortfall(self).chars);
-    if (runner->method == GSH_METHOD_CG && runner->job.unsymmetric && !self->met_floor)
+    if (used->symmetric && runner->job.unsymmetric && !self->met_floor)
         return fail(status,
                     "%s. It needs a symmetric matrix, but %s; use bicgstab or gmres, or name no "
                     "method",
                     story, traits_name_unlike(&runner->traits, &runner->matrix).chars);
+    if (runner->method == GSH_METHOD_MINRES && status == GSH_NOT_POSITIVE_DEFINITE)
+        return fail(status,
+                    "%s, since its preconditioner is not positive definite, nor negative definite; "
+                    "use jacobi, one made from a definite matrix, or gmres",
+                    story);
     if (runner->unfit)
         return fail(status, "%s", runner->unfit);
     if (!runner->job.unsymmetric && self->unreachable > self->goals[NORM_PLAIN])

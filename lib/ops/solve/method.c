@@ -113,6 +113,11 @@ static gsh_status iterate_gmres(const krylov_system *system, stream *queue) {
     krylov_arguments job = system->job;
     TRY(run_on_vectors(system, queue, gmres_extend_kernel, &job));
     TRY(precondition(system, queue, job.p, job.q, &job.state->done, &job));
+    if (job.directions) {
+        krylov_arguments keeping = job;
+        keeping.basis = job.directions;
+        TRY(run_on_vectors(system, queue, gmres_keep_kernel, &keeping));
+    }
     TRY(multiply(system, queue, job, job.q));
     for (job.again = 0; job.again <= 1; job.again++) {
         TRY(run_on_vectors(system, queue, gmres_project_kernel, &job));
@@ -129,12 +134,51 @@ static gsh_status close_gmres(const krylov_system *system, stream *queue) {
     return run_on_vectors(system, queue, krylov_correct_kernel, &job);
 }
 
-COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_GMRES)
+static gsh_status close_fgmres(const krylov_system *system, stream *queue) {
+    krylov_arguments job = system->job;
+    job.basis = job.directions;
+    job.z = job.p;
+    TRY(sparse_launch(queue, 1, gmres_solve_triangle_kernel(&job)));
+    TRY(run_on_vectors(system, queue, gmres_combine_kernel, &job));
+    return run_on_vectors(system, queue, krylov_correct_kernel, &job);
+}
+
+/* Finds the length of `vector`, and has `next` make it a Lanczos vector. */
+static gsh_status extend_minres(const krylov_system *system, stream *queue, void *vector,
+                                krylov_kernel *next) {
+    krylov_arguments job;
+    TRY(precondition(system, queue, vector, NULL, &system->job.state->done, &job));
+    job.q = vector;
+    TRY(run_on_vectors(system, queue, minres_weigh_kernel, &job));
+    return run_on_vectors(system, queue, next, &job);
+}
+
+static gsh_status open_minres(const krylov_system *system, stream *queue) {
+    return extend_minres(system, queue, system->job.r, minres_start_kernel);
+}
+
+static gsh_status iterate_minres(const krylov_system *system, stream *queue) {
+    krylov_arguments job = system->job;
+    job.z = job.p;
+    TRY(multiply(system, queue, job, job.q));
+    TRY(run_on_vectors(system, queue, minres_project_kernel, &job));
+    TRY(run_on_vectors(system, queue, minres_subtract_kernel, &job));
+    /* Rounding gives q a mean again, which the recurrence would magnify. */
+    TRY(adjust(system, queue, job, job.q));
+    return extend_minres(system, queue, job.q, minres_update_kernel);
+}
+
+COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_FGMRES)
 
 const method *method_of(int32_t constant) {
     static const method methods[] = {
-        [GSH_METHOD_CG] = {"cg", "try gmres", open_cg, iterate_cg, close_cg},
+        [GSH_METHOD_CG] = {"cg", "try gmres", open_cg, iterate_cg, close_cg, .symmetric = true},
         [GSH_METHOD_BICGSTAB] = {"bicgstab", "try gmres", NULL, iterate_bicgstab, NULL},
-        [GSH_METHOD_GMRES] = {"gmres", "restart less often", NULL, iterate_gmres, close_gmres}};
+        [GSH_METHOD_GMRES] = {"gmres", "restart less often", NULL, iterate_gmres, close_gmres,
+                              .restarts = true},
+        [GSH_METHOD_MINRES] = {"minres", "try fgmres, which needs no symmetry", open_minres,
+                               iterate_minres, NULL, .symmetric = true},
+        [GSH_METHOD_FGMRES] = {"fgmres", "restart less often", NULL, iterate_gmres, close_fgmres,
+                               .restarts = true}};
     return &methods[constant];
 }

@@ -22,6 +22,8 @@ typedef struct method {
     gsh_status (*open)(const krylov_system *system, stream *queue);
     gsh_status (*iterate)(const krylov_system *system, stream *queue);
     gsh_status (*close)(const krylov_system *system, stream *queue); /* brings x up to date */
+    bool symmetric; /* it needs that of the matrix and of M, so it cannot scale the rows alone */
+    bool restarts;  /* its basis grows, so a cycle has at most `restart` iterations */
 } method;
 
 const method *method_of(int32_t constant);

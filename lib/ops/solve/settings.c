@@ -18,13 +18,15 @@ typedef struct word {
     int32_t value;
 } word;
 
-COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_GMRES)
+COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_FGMRES)
 COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_AMG)
 
 static const word methods[] = {{"cg", GSH_METHOD_CG},
                                {"bicgstab", GSH_METHOD_BICGSTAB},
                                {"bcgs", GSH_METHOD_BICGSTAB},
                                {"gmres", GSH_METHOD_GMRES},
+{"minres", GSH_METHOD_MINRES},
+{"fgmres", GSH_METHOD_FGMRES},
                                {0}};
 static const word preconditioners[] = {{"none", GSH_PRECONDITIONER_NONE},
                                        {"jacobi", GSH_PRECONDITIONER_JACOBI},
@@ -166,7 +168,7 @@ gsh_status settings_read(const gsh_solver_desc *given, solver_settings *self) {
     DEFAULT_FLOAT_MODES;
     gsh_solver_info *info = &self->info;
     choices chosen = {0};
-    TRY(check_choice("GSH_METHOD_", given->method, GSH_METHOD_GMRES));
+    TRY(check_choice("GSH_METHOD_", given->method, GSH_METHOD_FGMRES));
     TRY(check_choice("GSH_PRECONDITIONER_", given->preconditioner, GSH_PRECONDITIONER_AMG));
     if (given->monitor != 0 && given->monitor != 1)
         return fail(GSH_INVALID_ARGUMENT, "monitor is %d; it must be 0 or 1", given->monitor);

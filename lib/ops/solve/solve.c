@@ -71,7 +71,7 @@ static gsh_status open_cycle(solve *self, stream *queue, double depth, int64_t l
 static gsh_status open_next_cycle(solve *self, stream *queue, bool misled, bool from_saved) {
     const gsh_solver_info *settings = &self->settings.info;
     int64_t limit = settings->max_iterations;
-    if (self->engine->method == GSH_METHOD_GMRES && self->iterations + settings->restart < limit)
+    if (method_of(self->engine->method)->restarts && self->iterations + settings->restart < limit)
         limit = self->iterations + settings->restart;
     self->cycle.start = self->cycle.best = self->iterations;
     self->cycle.from_saved = from_saved;
@@ -236,9 +236,11 @@ static bool is_hopeless(const solve *self, int64_t iteration) {
 /* Reads the estimates from iteration `first` on, and may break the cycle off at one of them. The
  * iterations after that one then count for nothing, so it does not matter how far it had run. */
 static gsh_status watch(solve *self, stream *queue, int64_t first, bool *broken_off) {
+    /* MINRES's estimate creeps down for ever, even while x only grows along a null vector. */
+    const double gain = self->engine->method == GSH_METHOD_MINRES ? 0.99 : 1;
     for (int64_t at = first; at <= self->iterations; at++) {
         const int64_t best = self->cycle.best, waited = at - best;
-        if (self->history[at] < self->history[best]) {
+        if (self->history[at] < gain * self->history[best]) {
             self->cycle.best = at;
             continue;
         }

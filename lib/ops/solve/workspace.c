@@ -1,5 +1,7 @@
 #include "workspace.h"
 
+#include "method.h"
+
 #include <base/error.h>
 #include <base/integers.h>
 #include <core/copy/copy.h>
@@ -17,8 +19,25 @@ static void destroy(void *context) {
     free(self);
 }
 
-COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_GMRES)
+COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_FGMRES)
 COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_AMG)
+
+static gsh_status allocate_basis(stream *queue, const gsh_solver_info *settings, int64_t length,
+                                 workspace *self) {
+    const int64_t restart = settings->restart;
+    const int64_t counts[] = {[GSH_METHOD_GMRES] = restart,
+                              [GSH_METHOD_MINRES] = MINRES_VECTORS,
+                              [GSH_METHOD_FGMRES] = 2 * restart};
+    if (counts[settings->method] == 0)
+        return GSH_OK;
+    TRY(span_allocate(queue, settings->dtype, 2, (int64_t[]){counts[settings->method], length},
+                      "solver's basis", &self->basis));
+    self->job.basis = self->basis.data;
+    self->job.basis_step = self->basis.strides[0] / PACK_BYTES;
+    if (settings->method == GSH_METHOD_FGMRES)
+        self->job.directions = self->basis.data + restart * self->basis.strides[0];
+    return GSH_OK;
+}
 
 static gsh_status allocate_vectors(stream *queue, const gsh_solver_info *settings,
                                    workspace *self) {
@@ -40,18 +59,12 @@ static gsh_status allocate_vectors(stream *queue, const gsh_solver_info *setting
     for (int64_t i = 0; i < count; i++)
         *places[i] = self->vectors.data + i * self->vectors.strides[0];
     job->packs = divide_up(settings->rows * dtype_of(settings->dtype)->size, PACK_BYTES);
-    if (settings->method != GSH_METHOD_GMRES)
-        return GSH_OK;
-    TRY(span_allocate(queue, settings->dtype, 2, (int64_t[]){settings->restart, shape[1]},
-                      "solver's basis", &self->basis));
-    job->basis = self->basis.data;
-    job->basis_step = self->basis.strides[0] / PACK_BYTES;
-    return GSH_OK;
+    return allocate_basis(queue, settings, shape[1], self);
 }
 
 static gsh_status allocate_numbers(stream *queue, const gsh_solver_info *settings,
                                    workspace *self) {
-    const int64_t columns = settings->method == GSH_METHOD_GMRES ? settings->restart : 1;
+    const int64_t columns = method_of(settings->method)->restarts ? settings->restart : 1;
     const int64_t height = columns < MOST_SUMS ? MOST_SUMS : columns + 1;
     const int64_t blocks = sparse_count_blocks(queue->device, INT64_MAX);
     const int64_t shape[] = {1 + SMALL_VECTORS + columns + blocks, height};

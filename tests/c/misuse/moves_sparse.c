@@ -87,7 +87,7 @@ MOVE(create_solver, NEEDS(csr)) {
     may_fail(); /* A spoilt value may be on the diagonal. */
     judge(gsh_solver_create(A(stream), LOCAL(csr),
                             DESC(gsh_solver_desc, stopping(), words("-ksp_monitor false"),
-                                 choice(GSH_METHOD_GMRES), choice(GSH_PRECONDITIONER_AMG),
+                                 choice(GSH_METHOD_FGMRES), choice(GSH_PRECONDITIONER_AMG),
                                  (int32_t)number(4), constant(0, 1), label(), label()),
                             NEW(solver)));
 }

@@ -121,7 +121,7 @@ TEST(a_zero_counts_only_with_its_bit_and_options_join_the_fields) {
 TEST(bad_settings_are_refused) {
     const gsh_csr matrix = new_tridiagonal(stream, ROWS, 2);
     const gsh_solver_desc *const bad[] = {
-        SETTINGS(.method = 4),
+        SETTINGS(.method = GSH_METHOD_FGMRES + 1),
         SETTINGS(.preconditioner = -1),
         SETTINGS(.restart = -1),
         SETTINGS(.monitor = 2),

@@ -12,7 +12,7 @@ from arrays import assert_same
 from gpushim.sparse import solve
 from matrices import line, load, noise, poisson, true_residual, whirl
 
-METHODS = ["cg", "bicgstab", "gmres"]
+METHODS = ["cg", "bicgstab", "gmres", "minres", "fgmres"]
 EACH_METHOD = pytest.mark.parametrize("method", METHODS)
 EACH_SIMPLE = pytest.mark.parametrize("preconditioner", ["none", "jacobi"])
 EACH_PRECONDITIONER = pytest.mark.parametrize("preconditioner", ["none", "jacobi", "ainv", "amg"])
@@ -25,7 +25,7 @@ TABLE_MATRICES = [
 
 def problem(method):
     """With an odd number of rows and an uneven diagonal; nonsymmetric where the method allows."""
-    A = poisson(15, 2) if method == "cg" else whirl(15, 3)
+    A = poisson(15, 2) if method in ("cg", "minres") else whirl(15, 3)
     scales = sp.diags(1 + np.arange(225) % 3.0)
     return (scales @ A @ scales).tocsr(), noise(225)
 

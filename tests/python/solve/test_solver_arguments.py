@@ -92,7 +92,7 @@ def test_a_host_matrix_goes_to_the_vectors_and_no_other_does(dev):
         ({"out": np.zeros(49, "f4")}, TypeError, "out is float32"),
         ({"out": np.zeros(48)}, ValueError, r"out has shape \(48,\)"),
         ({"out": in_layout("read-only", B)}, ValueError, "read-only"),
-        ({"method": "minres"}, ValueError, "cg.*bicgstab.*gmres"),
+        ({"method": "tfqmr"}, ValueError, "cg.*bicgstab.*gmres"),
         ({"preconditioner": "ilu"}, ValueError, "none.*jacobi.*ainv.*amg"),
         ({"rtol": -1}, ValueError, "rtol is -1"),
         ({"rtol": "1e-3"}, TypeError, "rtol must be a real number"),
@@ -105,7 +105,7 @@ def test_a_host_matrix_goes_to_the_vectors_and_no_other_does(dev):
         ({"restart": 0}, ValueError, "restart is 0"),
         ({"restart": -3}, ValueError, "restart is -3"),
         ({"options": {"ksp_typ": "cg"}}, ValueError, '"ksp_typ".*ksp_type, pc_type, .*ksp_monitor'),
-        ({"options": {"ksp_type": "minres"}}, ValueError, "cg, bicgstab, bcgs, gmres"),
+        ({"options": {"ksp_type": "tfqmr"}}, ValueError, "bcgs, gmres, minres, fgmres"),
         ({"options": {"pc_type": "ilu"}}, ValueError, "none, jacobi, .*gamg, hypre"),
         ({"options": {"ksp_rtol": "tight"}}, ValueError, "ksp_rtol .*a number"),
         ({"options": {"ksp_max_it": 2.5}}, ValueError, "ksp_max_it is 2.5"),
@@ -175,7 +175,7 @@ def test_a_setting_given_twice_is_refused(keywords, options):
         solve(A, B, options=options, **keywords)
 
 
-@pytest.mark.parametrize("method", ["cg", "bicgstab", "gmres"])
+@pytest.mark.parametrize("method", ["cg", "bicgstab", "gmres", "minres", "fgmres"])
 def test_a_solve_leaves_no_trace_on_the_next(method):
     with Solver(A, method, "jacobi") as solver:
         expected = solver.solve(B)

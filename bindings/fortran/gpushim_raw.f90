@@ -144,6 +144,8 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_METHOD_CG = 1
     integer(c_int32_t), parameter, public :: GSH_METHOD_BICGSTAB = 2
     integer(c_int32_t), parameter, public :: GSH_METHOD_GMRES = 3
+    integer(c_int32_t), parameter, public :: GSH_METHOD_MINRES = 4
+    integer(c_int32_t), parameter, public :: GSH_METHOD_FGMRES = 5
     integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_NONE = 1
     integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_JACOBI = 2
     integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_AINV = 3

@@ -88,12 +88,11 @@ enum {
      * Its componentwise backward error is at most 32 times the type's epsilon, and the relative
      * residuals are at most 0.05. */
     GSH_OUTCOME_ROUNDING_FLOOR = 2,
-    GSH_OUTCOME_OUT_OF_ITERATIONS = 3, /* it reached max_iterations */
-    GSH_OUTCOME_BREAKDOWN = 4,         /* a zero or an overflow that no new start mended */
-    GSH_OUTCOME_NOT_POSITIVE_DEFINITE =
-        5,                       /* CG found that the matrix is definite in neither sign */
-    GSH_OUTCOME_STAGNATED = 6,   /* the residual stopped falling */
-    GSH_OUTCOME_INCOMPATIBLE = 7 /* the matrix is singular, and b is not in its range */
+    GSH_OUTCOME_OUT_OF_ITERATIONS = 3,     /* it reached max_iterations */
+    GSH_OUTCOME_BREAKDOWN = 4,             /* a zero or an overflow that no new start mended */
+    GSH_OUTCOME_NOT_POSITIVE_DEFINITE = 5, /* CG's matrix, or its or MINRES's preconditioner */
+    GSH_OUTCOME_STAGNATED = 6,             /* the residual stopped falling */
+    GSH_OUTCOME_INCOMPATIBLE = 7           /* the matrix is singular, and b is not in its range */
 };
 
 typedef struct gsh_solve_report {

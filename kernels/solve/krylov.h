@@ -47,15 +47,15 @@ typedef struct rounding_signs {
 
 enum { MINRES_VECTORS = 4 }; /* in its basis */
 
-/* MINRES's factors of its tridiagonal matrix. Each pair is of the last direction and the one before,
- * and lengths are in the inner product that the preconditioner gives. */
+/* MINRES's factors of its tridiagonal matrix. Each pair is of the last direction and the one
+ * before, and lengths are in the inner product that the preconditioner gives. */
 typedef struct minres_state {
     double sign;             /* of the preconditioner */
     double cosine, sine;     /* of the last rotation */
     double topmost, carried; /* what the earlier ones make of the next column's first entry */
     double pivots[2];
-    double remaining;           /* the residual's length */
-    double turns[2], step;      /* the directions' shares in the next, and how far x goes along it */
+    double remaining;      /* the residual's length */
+    double turns[2], step; /* the directions' shares in the next, and how far x goes along it */
     double squares[2], product; /* of the directions */
     double largest;             /* entry so far */
     double overlap;             /* of the next Lanczos vector with the last but one */
@@ -95,9 +95,9 @@ typedef struct krylov_arguments {
     void *b, *x, *r;
     void *p, *q, *z; /* a direction, a product with the matrix, and a preconditioned vector */
     void *shadow, *t, *basis;
-    void *directions;          /* flexible GMRES's M times each vector of the basis, laid out alike */
-    const void *diagonal;      /* if not null, the preconditioner, which CG applies in passing */
-    const void *weights;       /* if not null, the inverse of each row's size, of either sign */
+    void *directions;     /* flexible GMRES's M times each vector of the basis, laid out alike */
+    const void *diagonal; /* if not null, the preconditioner, which CG applies in passing */
+    const void *weights;  /* if not null, the inverse of each row's size, of either sign */
     int64_t packs, basis_step; /* the second: packs from one vector of the basis to the next */
     least_squares small;
 

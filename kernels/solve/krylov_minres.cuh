@@ -141,7 +141,23 @@ __device__ __forceinline__ void minres_start(const krylov_arguments &job) {
     });
 }
 
-/* Steps, and makes q and z the next u and p. */
+/* Makes the new direction from p and moves x along it. The next p is z times `factor`. */
+template <class T>
+__device__ __forceinline__ void step_along_direction(const krylov_arguments &job, double factor) {
+    const minres_state &own = job.state->minres;
+    const T newer_turn = T(own.turns[NEWER]), older_turn = T(own.turns[OLDER]);
+    const T step = T(own.step * job.state->cycle.scale);
+    const pack<T> *newer = direction<T>(job, NEWER);
+    pack<T> *older = direction<T>(job, OLDER);
+    for_each_index(job.packs, [&](int64_t i) {
+        const pack<T> p = packs<T>(job.p)[i], z = packs<T>(job.z)[i], x = packs<T>(job.x)[i];
+        const pack<T> way = older[i] = plus(plus(p, newer_turn, newer[i]), older_turn, older[i]);
+        packs<T>(job.p)[i] = times(z, factor);
+        packs<T>(job.x)[i] = plus(x, step, way);
+    });
+}
+
+/* Steps, and makes q the next u. */
 template <class T>
 __device__ __forceinline__ void minres_update(const krylov_arguments &job) {
     /* Between vectors that a symmetric matrix and M leave orthogonal but for rounding. */
@@ -149,25 +165,17 @@ __device__ __forceinline__ void minres_update(const krylov_arguments &job) {
     if (job.state->done)
         return;
     const minres_state &own = job.state->minres;
-    const T newer_turn = T(own.turns[NEWER]), older_turn = T(own.turns[OLDER]);
-    const T step = T(own.step), x_step = T(own.step * job.state->cycle.scale);
-    const double kept = own.sine * own.sine, sign = own.sign;
     const double inverse = job.state->norm > 0 ? 1 / job.state->norm : 0;
-    const double scaled_unit = job.state->cycle.units[NORM_SCALED];
-    const pack<T> *newer = direction<T>(job, NEWER);
-    pack<T> *older = direction<T>(job, OLDER), *next = lanczos_vector<T>(job, OLDER);
+    step_along_direction<T>(job, own.sign * inverse);
+    const T step = T(own.step);
+    const double kept = own.sine * own.sine, scaled_unit = job.state->cycle.units[NORM_SCALED];
+    pack<T> *next = lanczos_vector<T>(job, OLDER);
     double plain = 0, scaled = 0;
     for_each_index(job.packs, [&](int64_t i) {
-        const pack<T> q = packs<T>(job.q)[i], z = packs<T>(job.z)[i], x = packs<T>(job.x)[i];
+        const pack<T> q = packs<T>(job.q)[i];
         const pack<T> weights = job.weights ? packs<T>(job.weights)[i] : pack<T>{};
-        const pack<T> r = plus(times(packs<T>(job.r)[i], kept), -step, q);
-        const pack<T> way =
-            plus(plus(packs<T>(job.p)[i], newer_turn, newer[i]), older_turn, older[i]);
-        older[i] = way;
+        const pack<T> r = packs<T>(job.r)[i] = plus(times(packs<T>(job.r)[i], kept), -step, q);
         next[i] = times(q, inverse);
-        packs<T>(job.p)[i] = times(z, sign * inverse);
-        packs<T>(job.x)[i] = plus(x, x_step, way);
-        packs<T>(job.r)[i] = r;
         plain += dot(r, r);
         for (int k = 0; k < r.size; k++) {
             const double value = double(r.at[k]) * weights.at[k] * scaled_unit;

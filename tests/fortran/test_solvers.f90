@@ -35,13 +35,15 @@ subroutine test_solvers()
 
     call test('each method and preconditioner solves a system that counts from 1')
     block
-        character(8), parameter :: methods(*) = ['cg      ', 'bicgstab', 'GMRES   ', 'cg      ']
-        character(6), parameter :: preconditioners(*) = ['none  ', 'jacobi', 'ainv  ', 'amg   ']
+        character(8), parameter :: methods(*) = ['cg      ', 'bicgstab', 'GMRES   ', 'minres  ', &
+                                                 'fgmres  ']
+        character(6), parameter :: preconditioners(*) = ['none  ', 'jacobi', 'ainv  ', 'amg   ', &
+                                                         'none  ']
         type(gsh_solver_info) :: info
         do i = 1, size(methods)
             solver = gs_solver(matrix, methods(i), preconditioners(i), rtol=1e-10)
             call expect(gsh_solver_get_info(solver%handle, info) == GSH_OK)
-            call expect(info%method == mod(i - 1, 3) + 1 .and. info%preconditioner == i)
+            call expect(info%method == i .and. info%preconditioner == mod(i - 1, 4) + 1)
             x = 0
             call gs_solve(solver, b, x(n:1:-1), report=report)
             call expect(report%converged == 1 .and. report%residual <= 1e-10, methods(i))
@@ -64,7 +66,7 @@ subroutine test_solvers()
     call expect(report%iterations == 0 .and. all(x == exact))
     call gs_release(solver)
     solver = gs_solver(matrix, 'lu', stat=stat, errmsg=errmsg)
-    call refused(GSH_INVALID_ARGUMENT, 'cg, bicgstab, gmres')
+    call refused(GSH_INVALID_ARGUMENT, 'cg, bicgstab, gmres, minres, fgmres')
 
     call test('a solver takes new values, and vectors on the device')
     block

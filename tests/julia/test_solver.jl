@@ -39,8 +39,13 @@ test("conjugate gradients converge with every preconditioner") do
     end
 end
 
+test("MINRES solves a saddle point") do
+    r = solve(sparse([2.0 1; 1 0]), [4.0, 1]; method=:minres, preconditioner=:jacobi)
+    @test r.method == :minres && r.x ≈ [1, 2]
+end
+
 test("a nonsymmetric system is solved, and not its transpose") do
-    for method in (:gmres, :bicgstab)
+    for method in (:gmres, :fgmres, :bicgstab)
         r = solve(FLOW, upload(WAVE); method)
         @test r.x isa Buffer && residual(FLOW, Array(r.x)) <= 1e-8
         @test r.residual ≈ residual(FLOW, Array(r.x)) rtol = 1e-3

@@ -72,6 +72,6 @@ gsh_status scaling_create(stream *queue, const csr *matrix, double largest, prec
         return GSH_OK;
     HELD span inverse = {0};
     TRY(vector_allocate(queue, GSH_FLOAT64, matrix->row_count, "inverse diagonal", &inverse));
-    TRY(span_fill(queue, &inverse, &(double){ldexp(1, -ilogb(largest))}));
+    TRY(span_fill(queue, &inverse, &(double){ldexp(1, -ilogb(largest) / 2 * 2)}));
     return wrap_diagonal(&inverse, out);
 }

@@ -50,11 +50,12 @@ typedef gsh_status preconditioner_create(stream *queue, const csr *matrix,
 
 preconditioner_create jacobi_create, ainv_create, multigrid_create;
 
-/* Jacobi's for a symmetric matrix that need not be definite, nor have a diagonal. It is positive. */
+/* Jacobi's for a symmetric matrix that need not be definite, nor have a diagonal. It is positive.
+ */
 gsh_status definite_jacobi_create(stream *queue, const csr *matrix, preconditioner **out);
 
 /* Stands in for no preconditioner where the square of a float64 matrix's `largest` entry would
- * leave the range: a power of two, which changes no iterate. It sets no *out for any other. */
+ * leave the range: a power of four, which changes no iterate. It sets no *out for any other. */
 gsh_status scaling_create(stream *queue, const csr *matrix, double largest, preconditioner **out);
 
 /* Queues the inverse of each diagonal entry, or 0 for a zero. */

@@ -168,8 +168,8 @@ static gsh_status stand_in_for_preconditioner(engine *self, stream *queue) {
                            &self->preconditioner));
     if (!self->preconditioner)
         return GSH_OK;
-    TRY(vector_zeros(queue, self->matrix.dtype, pad_to_packs(self->matrix.row_count), "solver's vectors",
-                     &self->scaled));
+    TRY(vector_zeros(queue, self->matrix.dtype, pad_to_packs(self->matrix.row_count),
+                     "solver's vectors", &self->scaled));
     self->job.z = self->scaled.data;
     return GSH_OK;
 }

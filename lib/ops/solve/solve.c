@@ -151,8 +151,16 @@ static gsh_status follow_cycle(solve *self, stream *queue, int32_t failure, bool
     return open_next_cycle(self, queue, misled, best);
 }
 
-/* A cycle keeps none of its iterates. But it repeats to the bit, so one that went far below where
- * it ended can be run again, up to that point. */
+/* A cycle keeps none of its iterates. But it repeats to the bit, so it can be run again. */
+static gsh_status repeat_to_best(solve *self, stream *queue, int32_t failure) {
+    self->cycle.repeats = true;
+    self->cycle.failure = failure;
+    TRY(copy_vector(self, queue, self->engine->job.x, self->engine->memory->saved));
+    TRY(engine_measure(self->engine, queue, self->cycle.kind, &self->now));
+    return open_cycle(self, queue, INFINITY, self->cycle.best);
+}
+
+/* Goes back into a cycle that went far below where it ended. */
 static gsh_status rescue_best(solve *self, stream *queue, int32_t failure) {
     const double least = self->history[self->cycle.best];
     const double last = self->blown_up ? INFINITY : self->history[self->iterations];
@@ -163,11 +171,17 @@ static gsh_status rescue_best(solve *self, stream *queue, int32_t failure) {
     for (int64_t at = self->cycle.best; self->blown_up && at > self->cycle.start; at--)
         if (self->history[at] < 2 * least)
             self->cycle.best = at;
-    self->cycle.repeats = true;
-    self->cycle.failure = failure;
-    TRY(copy_vector(self, queue, self->engine->job.x, self->engine->memory->saved));
-    TRY(engine_measure(self->engine, queue, self->cycle.kind, &self->now));
-    return open_cycle(self, queue, INFINITY, self->cycle.best);
+    return repeat_to_best(self, queue, failure);
+}
+
+/* MINRES has met a null vector, and x has been growing along it since the estimate last fell. */
+static gsh_status retreat(solve *self, stream *queue) {
+    const bool gained = self->history[self->cycle.best] < 0.9 * self->history[self->cycle.start] &&
+                        self->iterations < self->settings.info.max_iterations;
+    self->blown_up = true;
+    if (!self->cycle.from_saved || self->cycle.best == self->cycle.start)
+        return settle(self, queue, GSH_OUTCOME_STAGNATED);
+    return repeat_to_best(self, queue, gained ? 0 : GSH_OUTCOME_STAGNATED);
 }
 
 /* Gives the least share of its earlier least that a norm has fallen to. */
@@ -214,6 +228,8 @@ static gsh_status judge(solve *self, stream *queue, int32_t ending) {
     const int32_t outcome = verdict_find_floor_outcome(self);
     if (outcome && self->now.whole[NORM_PLAIN] <= self->first_residual)
         return finish(self, outcome);
+    if (ending == CYCLE_DIVERGED && self->engine->method == GSH_METHOD_MINRES)
+        return retreat(self, queue);
     if (spent && verdict_still_progresses(self))
         return finish(self, failure);
     /* What is left is rounding, and that has a mean even where b has none. */

@@ -63,9 +63,9 @@ SWEEP(a_matrix_is_assembled_and_multiplied) {
     release(stored);
 }
 
-static const char *const settings[] = {"-ksp_type cg -pc_type none", "-ksp_type cg -pc_type amg",
-                                       "-ksp_type bicgstab -pc_type ainv",
-                                       "-ksp_type gmres -pc_type jacobi -ksp_gmres_restart 4"};
+static const char *const settings[] = {
+    "-ksp_type cg -pc_type none", "-ksp_type cg -pc_type amg", "-ksp_type bicgstab -pc_type ainv",
+    "-ksp_type minres -pc_type jacobi", "-ksp_type gmres -pc_type jacobi -ksp_gmres_restart 4"};
 
 SWEEP_EACH(a_system_is_solved, COUNT(settings)) {
     const gsh_stopping_desc stopping = {sizeof stopping, .rtol = 1e-3};

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { ROWS = 41, METHODS = 3, PRECONDITIONERS = 4 };
+enum { ROWS = 41, METHODS = GSH_METHOD_FGMRES, PRECONDITIONERS = 4 };
 
 /* With a diagonal of 2, x[i] is (ROWS - i) / (ROWS + 1), and CG takes ROWS iterations. */
 static const double b[ROWS] = {1};

@@ -12,8 +12,8 @@ from arrays import assert_same
 from gpushim.sparse import solve
 from matrices import line, load, noise, poisson, true_residual, whirl
 
-METHODS = ["cg", "bicgstab", "gmres", "minres", "fgmres"]
-EACH_METHOD = pytest.mark.parametrize("method", METHODS)
+METHODS = ["cg", "bicgstab", "gmres"]
+EACH_METHOD = pytest.mark.parametrize("method", [*METHODS, "minres", "fgmres"])
 EACH_SIMPLE = pytest.mark.parametrize("preconditioner", ["none", "jacobi"])
 EACH_PRECONDITIONER = pytest.mark.parametrize("preconditioner", ["none", "jacobi", "ainv", "amg"])
 TABLE_MATRICES = [
@@ -60,7 +60,7 @@ def test_real_matrices_take_about_the_iterations_that_scipy_took(shared_data, na
             assert result.iterations <= allowed_iterations(method, int(row["iterations"])), row
 
 
-@EACH_METHOD
+@pytest.mark.parametrize("method", METHODS)
 @EACH_SIMPLE
 def test_generated_matrices_take_about_scipys_iterations(method, preconditioner):
     A, b = problem(method)

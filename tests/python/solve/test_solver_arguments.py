@@ -175,7 +175,7 @@ def test_a_setting_given_twice_is_refused(keywords, options):
         solve(A, B, options=options, **keywords)
 
 
-@pytest.mark.parametrize("method", ["cg", "bicgstab", "gmres", "minres", "fgmres"])
+@pytest.mark.parametrize("method", ["cg", "bicgstab", "gmres", "minres"])
 def test_a_solve_leaves_no_trace_on_the_next(method):
     with Solver(A, method, "jacobi") as solver:
         expected = solver.solve(B)

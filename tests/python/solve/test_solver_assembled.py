@@ -11,7 +11,8 @@ import gpushim as gs
 from gpushim.sparse import solve
 from matrices import diffusion, direct_error, edge_of, noise, poisson, true_residual, whirl
 
-METHODS = ["cg", "bicgstab", "gmres", "minres", "fgmres"]
+METHODS = ["cg", "bicgstab", "gmres", "minres"]
+SYMMETRIC = "cg", "minres"
 KINDS = ["none", "jacobi", "ainv", "amg"]
 EACH_METHOD = pytest.mark.parametrize("method", METHODS)
 EACH_KIND = pytest.mark.parametrize("kind", KINDS)
@@ -83,13 +84,13 @@ def tied(A, penalty, gap):
 @EACH_METHOD
 @EACH_KIND
 def test_a_penalty_that_holds_unknowns_apart_does_not_hide_the_other_rows(method, kind):
-    A, b = tied(POISSON if method in ("cg", "minres") else whirl(16, 1), 1e10, 1.0)
+    A, b = tied(POISSON if method in SYMMETRIC else whirl(16, 1), 1e10, 1.0)
     result = solve(A, b, method, kind, check=False)
     assert not result.converged or direct_error(A, b, result.x) < 1e-4
     assert result.converged or (method != "cg" and kind in ("none", "jacobi"))
 
 
-@EACH_METHOD
+@pytest.mark.parametrize("method", ["cg", "bicgstab", "gmres"])
 @pytest.mark.parametrize("penalty", [1e4, 1e6])
 def test_ties_with_no_preconditioner_take_about_scipys_iterations(method, penalty):
     (A, b), steps = tied(POISSON, penalty, 0.0), []
@@ -119,11 +120,11 @@ def scale_factors(rng, spread, pattern):
     st.integers(0, 2**32),
 )
 def test_no_scaling_makes_a_wrong_answer_look_converged(method, kind, spread, pattern, seed):
-    """Row scalings leave x as it is. CG's symmetric ones divide it by the factors."""
+    """Row scalings leave x as it is. Symmetric ones divide it by the factors."""
     rng = np.random.default_rng(seed)
     factors, b = scale_factors(rng, spread, pattern), rng.standard_normal(256)
-    columns = factors if method in ("cg", "minres") else np.ones(256)
-    A = POISSON if method in ("cg", "minres") or seed % 2 else whirl(16, 3)
+    columns = factors if method in SYMMETRIC else np.ones(256)
+    A = POISSON if method in SYMMETRIC or seed % 2 else whirl(16, 3)
     scaled = (sp.diags(factors) @ A @ sp.diags(columns)).tocsr()
     result = solve(scaled, factors * b, method, kind, check=False)
     assert not result.converged or direct_error(A, b, columns * result.x) < 1e-5

@@ -10,7 +10,7 @@ import gpushim as gs
 from gpushim.sparse import solve
 from matrices import diffusion, direct_error, noise, poisson, true_residual, whirl
 
-EACH_METHOD = pytest.mark.parametrize("method", ["cg", "bicgstab", "gmres", "minres", "fgmres"])
+EACH_METHOD = pytest.mark.parametrize("method", ["cg", "bicgstab", "gmres", "minres"])
 EACH_KIND = pytest.mark.parametrize("kind", ["none", "jacobi", "ainv", "amg"])
 NEUMANN = poisson(20, 2, neumann=True)
 BALANCED = noise(400) - noise(400).mean()

@@ -79,14 +79,16 @@ __device__ __forceinline__ double each_row(int ndim, const taps<double> *axes, V
         outside += inside * axes[axis].outside;
         inside *= axes[axis].inside;
     }
+    /* The axis before the last has a loop of its own, and the others share a counter. */
     constexpr int bits = 4;
-    unsigned choices = 0; /* a tap for each axis but the last */
+    const int rows = ndim > 1 ? axes[ndim - 2].count : 1;
+    unsigned choices = 0;
     for (bool is_done = inside == 0; !is_done;) {
         int64_t offset = 0;
         double weight = 1;
         is_done = true;
         ROLLED
-        for (int axis = ndim - 2; axis >= 0; axis--) {
+        for (int axis = ndim - 3; axis >= 0; axis--) {
             const unsigned tap = choices >> bits * axis & ((1U << bits) - 1);
             offset += axes[axis].offsets[tap];
             weight *= axes[axis].weights[tap];
@@ -95,7 +97,10 @@ __device__ __forceinline__ double each_row(int ndim, const taps<double> *axes, V
                 choices += (is_done ? -tap : 1) << bits * axis;
             }
         }
-        visit(offset, weight);
+        ROLLED
+        for (int i = 0; i < rows; i++)
+            visit(ndim > 1 ? offset + axes[ndim - 2].offsets[i] : 0,
+                  ndim > 1 ? weight * axes[ndim - 2].weights[i] : 1);
     }
     return outside;
 }
@@ -103,14 +108,14 @@ __device__ __forceinline__ double each_row(int ndim, const taps<double> *axes, V
 __device__ __forceinline__ double blend(const general_arguments &job, const walk &mine) {
     const taps<double> &last = mine.axes[job.ndim - 1];
     double sum = -0.0;
-    const double outside = each_row(job.ndim, mine.axes, [&](int64_t offset, double weight) {
-        sum += weight * with_type(job.grid.dtype, job.grid.data, [&](auto *data) {
-                   double row = -0.0;
-                   ROLLED
-                   for (int i = 0; i < last.count; i++)
-                       row += last.weights[i] * widen<double>(data[offset + last.offsets[i]]);
-                   return row;
-               });
+    const double outside = with_type(job.grid.dtype, job.grid.data, [&](auto *data) {
+        return each_row(job.ndim, mine.axes, [&](int64_t offset, double weight) {
+            double row = -0.0;
+            ROLLED
+            for (int i = 0; i < last.count; i++)
+                row += last.weights[i] * widen<double>(data[offset + last.offsets[i]]);
+            sum += weight * row;
+        });
     });
     const grid_units<double> units(job.grid.survey);
     return units.to_data(outside == 0 ? sum : sum + outside * units.from_data(job.cval));
@@ -160,6 +165,8 @@ __device__ __forceinline__ void store_value(const general_arguments &job, walk &
 __device__ __forceinline__ void store_gap(const general_arguments &job, walk &mine) {
     double gap = 0;
     const auto meet = [&](double value) {
+        if (fabs(value) < 1e38)
+            return;
         if (!isfinite(value))
             gap += value;
         else if (gap == 0 && is_marker(value, job.gaps_of->is_huge))

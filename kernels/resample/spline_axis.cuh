@@ -105,24 +105,34 @@ struct taps {
             }
             all[degree] = carried;
         }
-        Real within = 0, beyond = 0;
-        int listed = 0;
+        const int64_t first = whole - order / 2;
         UNROLLED
-        for (int i = 0; i <= SPLINE_MAX_ORDER; i++) {
-            if (all[i] == 0)
-                continue;
-            const int64_t index = extend_index(mode, whole - order / 2 + i, n);
+        for (int i = 0; i <= SPLINE_MAX_ORDER && i <= order; i++) {
+            offsets[i] = (first + i) * stride;
+            weights[i] = all[i];
+        }
+        /* At a knot, the last has no weight. */
+        count = order + (order == 0 || t != 0);
+        inside = 1;
+        outside = 0;
+        if (first < 0 || first + count > n)
+            extend(mode, first, n, stride);
+    }
+
+    __device__ __forceinline__ void extend(int mode, int64_t first, int64_t n, int64_t stride) {
+        const int all = count;
+        inside = count = 0;
+        ROLLED
+        for (int i = 0; i < all; i++) {
+            const int64_t index = extend_index(mode, first + i, n);
             if (index == OUTSIDE) {
-                beyond += all[i];
+                outside += weights[i];
                 continue;
             }
-            within += all[i];
-            offsets[listed] = index * stride;
-            weights[listed++] = all[i];
+            inside += weights[i];
+            offsets[count] = index * stride;
+            weights[count++] = weights[i];
         }
-        inside = within;
-        outside = beyond;
-        count = listed;
     }
 };
 

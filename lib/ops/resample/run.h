@@ -42,10 +42,10 @@ int32_t resampling_reach(const resampling *call, int32_t axis);
 
 /* The most bytes that resampling_run takes from the pool, if the spans are plain, on the device and
  * apart. Only their types and shapes are read. */
-int64_t resampling_scratch(const resampling *call);
+int64_t resampling_scratch(const resampling *given);
 
 /* The spans may lie anywhere, in any layout, and may overlap. */
-gsh_status resampling_run(stream *queue, const resampling *call);
+gsh_status resampling_run(stream *queue, const resampling *given);
 
 /* Likewise, in tiles if it does not fit. */
 gsh_status resampling_run_tiled(stream *queue, const resampling *call);

@@ -78,7 +78,7 @@ static void describe_terms(int32_t order, int32_t dtype, prefilter_arguments *jo
     const double b = order == 4 ? 76 : 26, c = order == 4 ? 228 : 64;
     const double far = -(b + sqrt(b * b - 4 * c)) / 2;
     const double roots[] = {order == 2 ? -6 : order == 3 ? -4 : c / far, far};
-    job->term_count = order / 2;
+    job->term_count = order < 4 ? 1 : 2;
     for (int32_t i = 0; i < job->term_count; i++) {
         const double root = roots[i], other = roots[1 - i];
         const double pole = 2 / (root - sqrt(root * root - 4));
@@ -125,11 +125,11 @@ static int32_t choose_first_axis(const resampling *call) {
     for (int32_t axis = 0, passes = 0; call->first_pass && axis < call->input.ndim; axis++)
         if (!is_spared(call, axis) && ++passes == call->first_pass)
             return axis;
-    int32_t first = -1, longest = -1;
+    int32_t first = 0, longest = 0;
     for (int32_t axis = call->input.ndim - 1; axis >= 0; axis--)
         if (!is_spared(call, axis)) {
             first = axis;
-            if (longest < 0 || call->input.shape[axis] >= call->input.shape[longest])
+            if (is_spared(call, longest) || call->input.shape[axis] >= call->input.shape[longest])
                 longest = axis;
         }
     const int64_t lines = span_count(&call->input) / call->input.shape[longest];

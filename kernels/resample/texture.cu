@@ -6,6 +6,12 @@
 #include <gpushim/texture.h>
 #include <kernels/covers.h>
 
+#ifdef GSH_CPU
+#include "texture_host.cuh"
+#else
+#define UNROLLED GSH_UNROLL
+#endif
+
 using namespace gsh::detail;
 
 /* For the typed texture's address_mode and filter.cuh, which cannot include texture.h. */
@@ -30,7 +36,7 @@ using four = parts<double, 4>;
 enum class method { hardware, floats, doubles };
 
 template <class Part, class Words>
-GSH_INLINE four widen(Words words) {
+GSH_INLINE four widen_words(Words words) {
     constexpr int count = sizeof words / sizeof(Part);
     return convert<double, 4>(unpack<Part, count>(words));
 }
@@ -40,13 +46,14 @@ COVERS(gsh_dtype_constant, GSH_BOOL, GSH_COMPLEX128)
 GSH_INLINE four read_texel(const gsh_image_argument &image, int ndim, const site &at) {
     const int dtype = image.dtype;
     if (dtype == GSH_COMPLEX64 || dtype == GSH_FLOAT32 || dtype == GSH_FLOAT16)
-        return widen<float>(read_words<float4>(image, ndim, image.kind, at));
+        return widen_words<float>(read_words<float4>(image, ndim, image.kind, at));
     const int4 words = read_words<int4>(image, ndim, image.kind, at);
     if (dtype == GSH_FLOAT64 || dtype == GSH_COMPLEX128)
-        return widen<double>(words);
+        return widen_words<double>(words);
     if (dtype == GSH_INT64 || dtype == GSH_UINT64)
-        return dtype == GSH_INT64 ? widen<long long>(words) : widen<unsigned long long>(words);
-    return dtype == GSH_UINT32 ? widen<unsigned>(words) : widen<int>(words);
+        return dtype == GSH_INT64 ? widen_words<long long>(words)
+                                  : widen_words<unsigned long long>(words);
+    return dtype == GSH_UINT32 ? widen_words<unsigned>(words) : widen_words<int>(words);
 }
 
 template <int Ndim>
@@ -124,6 +131,7 @@ struct place {
     int64_t plane, row, column;
 };
 
+#ifndef GSH_CPU
 /* A texture unit serves four lanes at a time, and a square of them shares the most texels. */
 GSH_INLINE place find_place(const resample_arguments &job, int ndim) {
     unsigned column = blockIdx.x * blockDim.x + threadIdx.x;
@@ -135,6 +143,24 @@ GSH_INLINE place find_place(const resample_arguments &job, int ndim) {
     }
     const unsigned plane = (blockIdx.z * blockDim.z + threadIdx.z) * RESAMPLE_DEPTH;
     return {job.first_plane + plane, job.first_row + row, job.first_column + column};
+}
+#endif
+
+/* Calls `make` with the first output of each of the thread's runs of planes. */
+template <class Make>
+GSH_INLINE void each_place(const resample_arguments &job, [[maybe_unused]] int ndim, Make make) {
+#ifdef GSH_CPU
+    place at = {job.first_plane + (blockIdx.z * blockDim.z + threadIdx.z) * RESAMPLE_DEPTH,
+                job.first_row + blockIdx.y * blockDim.y + threadIdx.y,
+                job.first_column + (blockIdx.x * blockDim.x + threadIdx.x) * RESAMPLE_HOST_COLUMNS};
+    const int64_t end = min(at.column + RESAMPLE_HOST_COLUMNS, job.columns);
+    for (; at.column < end && at.row < job.rows && at.plane < job.planes; at.column++)
+        make(at);
+#else
+    const place at = find_place(job, ndim);
+    if (at.column < job.columns && at.row < job.rows)
+        make(at);
+#endif
 }
 
 /* In double, since the terms may be far larger than their sum. */
@@ -148,10 +174,7 @@ GSH_INLINE int64_t index_of(const resample_arguments &job, const place &at) {
 }
 
 template <method Method>
-GSH_INLINE void resample(const resample_arguments &job) {
-    place at = find_place(job, job.reader.image.ndim);
-    if (at.column >= job.columns || at.row >= job.rows)
-        return;
+GSH_INLINE void resample(const resample_arguments &job, place at) {
     const int64_t end = at.plane + RESAMPLE_DEPTH;
 #ifndef GSH_CPU
 #pragma unroll 1
@@ -169,9 +192,17 @@ GSH_INLINE void fetch_run(const resample_arguments &job, const float *start, flo
     GSH_UNROLL
     for (int i = 0; i < Depth; i++) {
         parts<float, 4> point = {};
-        GSH_UNROLL
+        UNROLLED
         for (int axis = 0; axis < Ndim; axis++)
             point.at[axis] = i == 0 ? start[axis] : start[axis] + float(i) * job.step[axis];
+#ifdef GSH_CPU
+        values[i] = Method == method::floats
+                        ? filter_inside<Ndim>(image, is_same<Word, int>, point.at)
+                    : image.filter == GSH_FILTER_LINEAR ? blend_inside<Ndim>(image, point.at)
+                                                        : nearest_inside<Ndim>(image, point.at);
+        if (!isnan(values[i]))
+            continue;
+#endif
         if constexpr (Method == method::hardware)
             values[i] = float(fetch_words<Word>(image.object, Ndim, gsh::plain, point.at, 0));
         else
@@ -181,14 +212,11 @@ GSH_INLINE void fetch_run(const resample_arguments &job, const float *start, flo
 
 /* The texture units bound this kernel, so a thread that would see only the border spares them. */
 template <method Method, int Ndim>
-GSH_INLINE void resample_scalars(const resample_arguments &job) {
+GSH_INLINE void resample_scalars(const resample_arguments &job, const place &at) {
     constexpr int depth = Ndim == 1 ? 1 : RESAMPLE_DEPTH;
-    const place at = find_place(job, Ndim);
-    if (at.column >= job.columns || at.row >= job.rows)
-        return;
     float start[Ndim], values[depth];
     bool outside = false;
-    GSH_UNROLL
+    UNROLLED
     for (int axis = 0; axis < Ndim; axis++) {
         const float first = start[axis] = float(coordinate(job.map[axis], at));
         const float last = first + float(depth - 1) * job.step[axis];
@@ -208,7 +236,7 @@ GSH_INLINE void resample_scalars(const resample_arguments &job) {
     float *out = static_cast<float *>(job.reader.out);
     const int64_t index = index_of(job, at), stride = job.rows * job.columns;
     /* Streaming stores leave the cache to the texels, which the next planes read again. */
-    GSH_UNROLL
+    UNROLLED
     for (int i = 0; i < depth; i++)
         if (at.plane + i < job.planes)
             __stcs(out + index + i * stride, values[i]);
@@ -216,19 +244,21 @@ GSH_INLINE void resample_scalars(const resample_arguments &job) {
 
 } // namespace
 
-#define DEFINE_CALLER(name, ...)                                                                   \
+#define DEFINE_RESAMPLE(name, ndim, ...)                                                           \
     DEFINE_KERNEL(name) {                                                                          \
-        __VA_ARGS__(job);                                                                          \
+        each_place(job, ndim, [&](const place &at) { __VA_ARGS__(job, at); });                     \
     }
 
 #define DEFINE_GENERAL(how)                                                                        \
-    DEFINE_CALLER(sample_in_##how, sample<method::how>)                                            \
-    DEFINE_CALLER(resample_in_##how, resample<method::how>)
+    DEFINE_KERNEL(sample_in_##how) {                                                               \
+        sample<method::how>(job);                                                                  \
+    }                                                                                              \
+    DEFINE_RESAMPLE(resample_in_##how, job.reader.image.ndim, resample<method::how>)
 
 #define DEFINE_SCALARS(how)                                                                        \
-    DEFINE_CALLER(resample_1d_in_##how, resample_scalars<method::how, 1>)                          \
-    DEFINE_CALLER(resample_2d_in_##how, resample_scalars<method::how, 2>)                          \
-    DEFINE_CALLER(resample_3d_in_##how, resample_scalars<method::how, 3>)
+    DEFINE_RESAMPLE(resample_1d_in_##how, 1, resample_scalars<method::how, 1>)                     \
+    DEFINE_RESAMPLE(resample_2d_in_##how, 2, resample_scalars<method::how, 2>)                     \
+    DEFINE_RESAMPLE(resample_3d_in_##how, 3, resample_scalars<method::how, 3>)
 
 DEFINE_GENERAL(hardware)
 DEFINE_GENERAL(floats)

@@ -28,9 +28,11 @@ DECLARE_KERNEL(sample_in_doubles, sample_arguments)
 
 /* The output is seen as planes of rows of columns: an image is planes of one row each.
  * A thread makes RESAMPLE_DEPTH outputs, in consecutive planes. In a volume, a warp covers
- * RESAMPLE_WARP_ROWS rows: 1 for a run of 32 columns, or 2 or 4 for a tile of 2 by 2 quads. */
+ * RESAMPLE_WARP_ROWS rows: 1 for a run of 32 columns, or 2 or 4 for a tile of 2 by 2 quads. On the
+ * CPU, a thread does that for RESAMPLE_HOST_COLUMNS columns. */
 enum {
     RESAMPLE_DEPTH = 4,
+    RESAMPLE_HOST_COLUMNS = 32,
     RESAMPLE_WARP_ROWS = 2,
     RESAMPLE_WARP_COLUMNS = 32 / RESAMPLE_WARP_ROWS
 };

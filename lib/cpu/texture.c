@@ -4,25 +4,21 @@
 #include <backend/live.h>
 #include <base/error.h>
 #include <base/number.h>
-#include <gpushim/cpu/abi.h>
 #include <kernels/covers.h>
+#include <kernels/resample/texture_host.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The hardware keeps 8 bits of a linear filter's fraction. */
-enum { WEIGHT_STEPS = 256 };
 enum { CUBE_FACES = 6 };
 
 /* For a body that is compiled again for the commonest format. */
 #define SPECIALIZED static inline __attribute__((always_inline))
 
 typedef struct sampler {
-    gsh_cpu_texture base;
-    const char *data;
+    host_texture open;
     array_format format;
     texture_format sampling;
-    int64_t strides[3];
     int64_t word_bytes;
     live_range live;
 } sampler;
@@ -90,7 +86,7 @@ static inline int64_t address(const sampler *self, int axis, int64_t index) {
             index = index < extent ? index : period - 1 - index;
         }
     }
-    return index * self->strides[axis];
+    return index * self->open.strides[axis];
 }
 
 static inline void read_texel(const sampler *self, const char *stored, uint32_t texel[4]) {
@@ -130,7 +126,8 @@ SPECIALIZED void filter_linear(const sampler *self, int32_t dtype, int words, co
     for (int axis = 0; axis < self->format.ndim; axis++) {
         const double at = to_texels(self, axis, position[axis]) - 0.5;
         const int64_t index = floor_to_index(at);
-        weights[axis][1] = (float)(int)((at - (double)index) * WEIGHT_STEPS + 0.5) / WEIGHT_STEPS;
+        weights[axis][1] =
+            (float)(int)((at - (double)index) * TEXTURE_WEIGHT_STEPS + 0.5) / TEXTURE_WEIGHT_STEPS;
         weights[axis][0] = 1 - weights[axis][1];
         offsets[axis][0] = address(self, axis, index);
         offsets[axis][1] = address(self, axis, index + 1);
@@ -154,7 +151,7 @@ SPECIALIZED void filter_linear(const sampler *self, int32_t dtype, int words, co
 
 static void fetch_image(const sampler *self, int64_t image, const float position[3],
                         uint32_t texel[4]) {
-    const char *data = self->data + image * self->strides[2];
+    const char *data = self->open.data + image * self->open.strides[2];
     if (self->sampling.linear)
         filter_linear(self, self->format.word_dtype, self->format.words, data, position, texel);
     else
@@ -169,13 +166,14 @@ static void fetch_float_point(const gsh_cpu_texture *base, const float position[
                               uint32_t texel[4]) {
     const sampler *self = (const sampler *)base;
     const int64_t offset = address_point(self, position);
-    texel[0] = offset < 0 ? self->sampling.border[0] : *(const uint32_t *)(self->data + offset);
+    texel[0] =
+        offset < 0 ? self->sampling.border[0] : *(const uint32_t *)(self->open.data + offset);
 }
 
 static void fetch_float_linear(const gsh_cpu_texture *base, const float position[3],
                                uint32_t texel[4]) {
     const sampler *self = (const sampler *)base;
-    filter_linear(self, GSH_FLOAT32, 1, self->data, position, texel);
+    filter_linear(self, GSH_FLOAT32, 1, self->open.data, position, texel);
 }
 
 /* Gives the face that `direction` points at, and the normalized position on it. A GPU divides the
@@ -216,7 +214,7 @@ static void fetch_layer(const gsh_cpu_texture *base, const float position[3], ui
 static void fetch_index(const gsh_cpu_texture *base, int32_t index, uint32_t texel[4]) {
     const sampler *self = (const sampler *)base;
     if (index >= 0 && index < self->format.extent[0])
-        read_texel(self, self->data + index * self->strides[0], texel);
+        read_texel(self, self->open.data + index * self->open.strides[0], texel);
 }
 
 /* A fraction that rounds to 1 moves the texels on by one. */
@@ -224,14 +222,14 @@ static void gather(const gsh_cpu_texture *base, float x, float y, int32_t channe
                    uint32_t texels[4]) {
     static const int corners[4][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
     const sampler *self = (const sampler *)base;
-    const int64_t column = floor_to_index(to_texels(self, 0, x) - 0.5 + 0.5 / WEIGHT_STEPS);
-    const int64_t row = floor_to_index(to_texels(self, 1, y) - 0.5 + 0.5 / WEIGHT_STEPS);
+    const int64_t column = floor_to_index(to_texels(self, 0, x) - 0.5 + 0.5 / TEXTURE_WEIGHT_STEPS);
+    const int64_t row = floor_to_index(to_texels(self, 1, y) - 0.5 + 0.5 / TEXTURE_WEIGHT_STEPS);
     for (int i = 0; i < 4; i++) {
         const int64_t offset =
             address(self, 0, column + corners[i][0]) + address(self, 1, row + corners[i][1]);
         uint32_t texel[4] = {0};
         if (offset >= 0)
-            read_texel(self, self->data + offset, texel);
+            read_texel(self, self->open.data + offset, texel);
         texels[i] = offset < 0 ? self->sampling.border[channel & 3] : texel[channel & 3];
     }
 }
@@ -245,14 +243,15 @@ gsh_status cpu_texture_create(backend_device *device, const texture_source *sour
     const int64_t row_bytes = !source->array && format->ndim == 2
                                   ? source->pitch
                                   : format->texel_bytes * format->extent[0];
-    *self = (sampler){.base = {GSH_CPU_TEXTURE_TAG, fetch_any, fetch_layer, fetch_index, gather},
-                      .data = source->array ? (const char *)source->array : source->memory,
-                      .format = *format,
-                      .sampling = *sampling,
-                      .strides = {format->texel_bytes, row_bytes, row_bytes * format->extent[1]},
-                      .word_bytes = format->texel_bytes / format->words};
+    *self = (sampler){
+        .open = {.base = {GSH_CPU_TEXTURE_TAG, fetch_any, fetch_layer, fetch_index, gather},
+                 .data = source->array ? (const char *)source->array : source->memory,
+                 .strides = {format->texel_bytes, row_bytes, row_bytes * format->extent[1]}},
+        .format = *format,
+        .sampling = *sampling,
+        .word_bytes = format->texel_bytes / format->words};
     if (format->word_dtype == GSH_FLOAT32 && format->words == 1)
-        self->base.fetch = sampling->linear ? fetch_float_linear : fetch_float_point;
+        self->open.base.fetch = sampling->linear ? fetch_float_linear : fetch_float_point;
     /* A signed type's lowest value reads as -1, in the border too. */
     for (int word = 0; sampling->normalized_values && word < format->words; word++) {
         float colour;
@@ -265,7 +264,7 @@ gsh_status cpu_texture_create(backend_device *device, const texture_source *sour
         self->sampling.address[0] = self->sampling.address[1] = GSH_ADDRESS_CLAMP;
     }
     self->live =
-        (live_range){.data = (char *)self, .nbytes = sizeof self->base, .kind = LIVE_INTERNAL};
+        (live_range){.data = (char *)self, .nbytes = sizeof self->open.base, .kind = LIVE_INTERNAL};
     live_add(&self->live);
     *texture = (uintptr_t)self;
     return GSH_OK;

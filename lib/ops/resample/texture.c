@@ -5,6 +5,7 @@
 #include <base/float_modes.h>
 #include <base/integers.h>
 #include <core/device/builtin.h>
+#include <core/device/device.h>
 #include <core/texture/texture.h>
 #include <float.h>
 #include <kernels/resample/texture.h>
@@ -180,14 +181,18 @@ static uint32_t blocks_for(int64_t remaining, int64_t per_block) {
 
 static gsh_status launch_resample(stream *queue, const texture *self, resample_arguments *job) {
     /* A block is deep enough to share the cache at any angle. */
-    static const uint32_t blocks[3][3] = {{THREADS, 1, 1}, {32, 1, 8}, {32, 4, 2}};
+    static const uint32_t blocks[2][3][3] = {{{THREADS, 1, 1}, {32, 1, 8}, {32, 4, 2}},
+                                             {{16, 1, 1}, {1, 1, 16}, {1, 16, 4}}};
+    const bool on_host = queue->device->backend->runs_host_code;
     const int32_t ndim = self->info.ndim;
     const method *how = method_of(self);
     resample_kernel *kernel =
         self->info.channels > 1 ? how->resample : how->resample_scalars[ndim - 1];
-    const uint32_t *block = blocks[ndim - 1];
-    const int64_t warp_rows = ndim == 3 ? RESAMPLE_WARP_ROWS : 1;
-    const int64_t width = block[0] / warp_rows, height = block[1] * warp_rows;
+    const uint32_t *block = blocks[on_host][ndim - 1];
+    const int64_t warp_rows = ndim == 3 && !on_host ? RESAMPLE_WARP_ROWS : 1;
+    const int64_t width =
+        on_host ? (int64_t)block[0] * RESAMPLE_HOST_COLUMNS : block[0] / warp_rows;
+    const int64_t height = block[1] * warp_rows;
     const int64_t depth = (int64_t)block[2] * RESAMPLE_DEPTH;
     for (job->first_plane = 0; job->first_plane < job->planes;
          job->first_plane += MAX_GRID_SIDE * depth)

@@ -86,6 +86,11 @@ def rotate_on_two_cores(order: int) -> list[Comparison]:
     return read_cases("env", "GPUSHIM_THREADS=2", sys.executable, script, str(order))
 
 
+def rotate_a_texture_on_two_cores() -> list[Comparison]:
+    script = Path(__file__).parents[1] / "cpu_texture.py"
+    return read_cases("env", "GPUSHIM_THREADS=2", sys.executable, script)
+
+
 ROWS = [
     Row(f"rotate {SIDE}³ float32, exact linear", Target(2), partial(rotate_on_the_gpu, 1)),
     Row("the same, exact cubic with its prefilter", Target(3), partial(rotate_on_the_gpu, 3)),
@@ -103,4 +108,10 @@ ROWS = [
         f"rotate {CPU_SIDE}³ on two CPU threads, linear", Target(4), partial(rotate_on_two_cores, 1)
     ),
     Row("the same, cubic with its prefilter", Target(4), partial(rotate_on_two_cores, 3)),
+    Row(
+        "the same through a linear texture",
+        Target(1.5, of="time"),
+        rotate_a_texture_on_two_cores,
+        has_peer=False,
+    ),
 ]

@@ -28,30 +28,38 @@ typedef struct interpolate_arguments {
     const void *points; /* a row of `count` for each axis of the grid; null for an affine map */
     void *out;
     int64_t count;
-    /* Along a block's x, y and z. A thread's outputs lie blockDim.z apart along the last. */
+    /* A block's threads fill the first of these first. A thread's outputs lie along the last, as
+     * far apart as the block has threads along it. */
     output_axis axes[3];
-    int64_t fixed_step[3]; /* the move through the grid between those outputs */
-    uint32_t tiles[2];     /* the blocks along x and y */
+    int32_t threads[3], shifts[3]; /* of a block along each axis, and their logarithms */
+    double spacing;                /* threads[2] */
+    int64_t fixed_step[3];         /* the move through the grid between a thread's outputs */
+    int64_t out_step;              /* and through the output, in bytes */
+    double last[3];                /* the grid's last index along each axis */
+    int32_t last_index[3];
+    uint32_t tiles[2]; /* the blocks along the first two axes */
     int32_t run;
+    int32_t lookahead; /* from a sample to one that the CPU will soon need, in elements */
+    int32_t is_quick;  /* the grid and its type suit spline_interior.cuh */
     int32_t mode;
-    int32_t points_dtype, out_dtype;
+    int32_t points_dtype, out_dtype, out_bytes;
+    int32_t lowest, highest; /* of an output of 8- or 16-bit integers, or else 0 */
     int32_t is_signed; /* the input can be negative, so a value below 0 is no mere overshoot */
     int32_t out_parts; /* 2 where `out` is the real or the imaginary part of complex numbers */
 } interpolate_arguments;
 
-enum {
-    INTERPOLATE_general,
-    INTERPOLATE_dense_float32,
-    INTERPOLATE_dense_float64,
-    INTERPOLATE_fixed
-};
+/* The type of the grid. `any` works in double. */
+enum { INTERPOLATE_any, INTERPOLATE_float32, INTERPOLATE_float64 };
 
 /* Each kernel's kind, order and number of axes. general.h has those for any other job. */
-#define INTERPOLATE_QUICK(X, kind) X(kind, 1, 2) X(kind, 1, 3) X(kind, 3, 2) X(kind, 3, 3)
+#define INTERPOLATE_ORDER(X, kind, order) X(kind, order, 2) X(kind, order, 3)
 #define INTERPOLATE_KERNELS(X)                                                                     \
-    INTERPOLATE_QUICK(X, dense_float32)                                                            \
-    INTERPOLATE_QUICK(X, dense_float64)                                                            \
-    INTERPOLATE_QUICK(X, fixed)
+    INTERPOLATE_ORDER(X, any, 0)                                                                   \
+    INTERPOLATE_ORDER(X, any, 1)                                                                   \
+    INTERPOLATE_ORDER(X, float32, 1)                                                               \
+    INTERPOLATE_ORDER(X, float32, 3)                                                               \
+    INTERPOLATE_ORDER(X, float64, 1)                                                               \
+    INTERPOLATE_ORDER(X, float64, 3)
 
 #define DECLARE_INTERPOLATION(kind, order, ndim)                                                   \
     DECLARE_KERNEL(interpolate_##kind##_##order##_##ndim##d, interpolate_arguments)

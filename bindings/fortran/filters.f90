@@ -72,8 +72,9 @@ contains
             dims = every
             if (is_line .or. finds_edges) dims = [1]
         end if
-        if (size(dims) > ndim .or. any(dims < 1 .or. dims > ndim)) call refuse(o, GSH_OUT_OF_RANGE, &
-            'dim is '//spelled(dims)//', but the rank is '//spelled([int(ndim, int64)]))
+        if (size(dims) > ndim .or. any(dims < 1 .or. dims > ndim)) &
+            call refuse(o, GSH_OUT_OF_RANGE, 'dim is '//spelled(dims)// &
+                        ', but the rank is '//spelled([int(ndim, int64)]))
         if (finds_edges .and. size(dims) /= 1) &
             call refuse(o, GSH_SHAPE_MISMATCH, 'dim must be the one dimension of the derivative')
         if (.not. ok(o)) return

@@ -222,7 +222,8 @@ contains
     end subroutine
 
     ! The coefficients of the spline through `input`, along `dim` or else all dimensions.
-    subroutine gs_spline_filter(input, out, dim, order, mode, progress, device, stream, stat, errmsg)
+    subroutine gs_spline_filter(input, out, dim, order, mode, progress, device, stream, stat, &
+            errmsg)
         type(*), intent(in), target :: input(..)
         type(*), intent(inout), target :: out(..)
         integer, intent(in), optional :: dim

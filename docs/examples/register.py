@@ -7,6 +7,7 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from demo import BadVolume, Vector, Volume, load_volume, make_phantom
@@ -55,6 +56,10 @@ def make_motion(shift: Vector, radians: Vector) -> Vector:
     return motion
 
 
+def undo(motion: Vector) -> Vector:
+    return np.asarray(np.linalg.inv(motion), np.float64)
+
+
 def shrink(volume: gs.Buffer, steps: list[int]) -> gs.Buffer:
     smooth = ndimage.gaussian_filter(volume, [max(step / 2, 0.7) for step in steps], mode="nearest")
     coarse: gs.Buffer = smooth[:: steps[0], :: steps[1], :: steps[2]].copy()
@@ -67,7 +72,7 @@ def refine(fixed: gs.Buffer, moving: gs.Buffer, grid: Grid, motion: Vector) -> t
     Each step is found as a motion of `fixed` and then undone, so the slopes are computed only once.
     """
     warped = fixed.device.empty(fixed.shape, np.float32)
-    names = {"fixed": fixed, "warped": warped}
+    names: dict[str, Any] = {"fixed": fixed, "warped": warped}
     for axis, name in enumerate("zyx"):
         weights = np.array([-0.5, 0, 0.5]) / grid.spacing[axis]
         names[f"g{name}"] = ndimage.correlate1d(fixed, weights, axis, mode="nearest")
@@ -89,8 +94,8 @@ def refine(fixed: gs.Buffer, moving: gs.Buffer, grid: Grid, motion: Vector) -> t
             hessian[np.triu_indices(6)] = add_up([f"{a} * {b}" for a, b in pairs])
             hessian += np.triu(hessian, 1).T
         gradient = add_up([f"(warped - fixed) * {slope}" for slope in SLOPES])
-        step = np.linalg.lstsq(hessian, gradient, rcond=None)[0]
-        motion = motion @ np.linalg.inv(make_motion(step[:3], step[3:]))
+        step = np.asarray(np.linalg.lstsq(hessian, gradient, rcond=None)[0], np.float64)
+        motion = motion @ undo(make_motion(step[:3], step[3:]))
         farthest = np.linalg.norm(step[:3]) + np.linalg.norm(step[3:]) * np.linalg.norm(grid.corner)
         if farthest < SETTLED * grid.spacing.min():
             break
@@ -116,7 +121,7 @@ def move(fixed: gs.Buffer, grid: Grid, seed: int) -> tuple[gs.Buffer, Vector]:
     random = np.random.default_rng(seed)
     shift = random.uniform(-MOST_VOXELS, MOST_VOXELS, 3) * grid.spacing.min()
     motion = make_motion(shift, np.radians(random.uniform(-MOST_DEGREES, MOST_DEGREES, 3)))
-    moved = ndimage.affine_transform(fixed, grid.index_map(np.linalg.inv(motion)), mode="nearest")
+    moved = ndimage.affine_transform(fixed, grid.index_map(undo(motion)), mode="nearest")
     noise = fixed.device.upload(random.standard_normal(fixed.shape, np.float32))
     return moved + NOISE * fixed.std() * noise, motion
 

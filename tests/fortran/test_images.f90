@@ -2,8 +2,8 @@ subroutine test_images()
     use checks
     implicit none
     integer :: i, j
-    real, parameter :: a(5, 7) = reshape([((real(mod(7*i**2 + 3*j**3 + i*j, 23)), i=1, 5), j=1, 7)], &
-                                         [5, 7])
+    real, parameter :: a(5, 7) = &
+        reshape([((real(mod(7*i**2 + 3*j**3 + i*j, 23)), i=1, 5), j=1, 7)], [5, 7])
     real :: out(5, 7), work(5, 7), turned(7, 5), tall(10, 7), bell(3)
 
     call test('a filter''s sizes, origins and weights are in the order of the dimensions')

@@ -28,7 +28,8 @@ test("zoom, shift and rotate follow Julia's axes") do
     @test shift(PICTURE, (1, -2); mode=:grid_wrap) ≈ circshift(PICTURE, (1, -2))
     @test zoom(PICTURE, (2, 1); order=0, mode=:nearest, grid_mode=true) ==
           repeat(PICTURE; inner=(2, 1))
-    @test correlate1d(spline_filter(PICTURE; dims=2), [1, 4, 1] / 6; dims=2, mode=:mirror) ≈ PICTURE
+    coefficients = spline_filter(PICTURE; dims=2)
+    @test correlate1d(coefficients, [1, 4, 1] / 6; dims=2, mode=:mirror) ≈ PICTURE
 end
 
 test("an array that does not fit is filtered in tiles, and Ctrl-C stops that") do

@@ -4,7 +4,6 @@
 #include "correlate.h"
 #include "rank.h"
 #include <base/error.h>
-#include <ops/operand.h>
 
 static bool is_separable(const filter_request *call) {
     if (call->kind == GSH_APPLY_MINIMUM || call->kind == GSH_APPLY_MAXIMUM)
@@ -12,25 +11,12 @@ static bool is_separable(const filter_request *call) {
     return call->kind != GSH_APPLY_CORRELATE && call->kind != GSH_APPLY_RANK;
 }
 
-/* The spans are plain, on the device, apart and not empty. */
-static gsh_status run_plain(stream *queue, const filter_request *call, const span *input,
-                            const span *out) {
+gsh_status filter_run(stream *queue, const filter_request *call, const span *input,
+                      const span *out) {
     if (is_separable(call))
         return separable_run(queue, call, input, out);
 
     return (call->kind == GSH_APPLY_CORRELATE ? correlate_run : rank_run)(queue, call, input, out);
-}
-
-gsh_status filter_run(stream *queue, const filter_request *call, const span *input,
-                      const span *out) {
-    HELD span source = {0};
-    HELD span target = {0};
-    TRY(operand_input(queue, input, "input", &source));
-    TRY(operand_output(queue, out, "output", &source, &target));
-    if (span_count(&target) == 0)
-        return GSH_OK;
-    TRY(run_plain(queue, call, &source, &target));
-    return operand_finish(queue, out, &target);
 }
 
 int64_t filter_measure_scratch(const filter_request *call, const span *input, const span *out) {

@@ -5,8 +5,8 @@
 #include "request.h"
 
 /* The spans have one shape, and the number of axes and the types that the request was read for.
- * They may lie anywhere and overlap. The modes apply at their ends, so a tile's results are the
- * whole array's except within the request's reach of a cut. */
+ * They are plain, on the device, apart and not empty. The modes apply at their ends, so a tile's
+ * results are the whole array's except within the request's reach of a cut. */
 gsh_status filter_run(stream *queue, const filter_request *call, const span *input,
                       const span *out);
 

@@ -255,20 +255,7 @@ static int64_t take_group(resampling *call, int64_t first) {
 }
 
 gsh_status resampling_run(stream *queue, const resampling *given) {
-    HELD span input = {0};
-    HELD span points = {0};
-    HELD span out = {0};
-    TRY(operand_input(queue, &given->input, "input", &input));
-    if (given->points.ndim)
-        TRY(operand_input(queue, &given->points, "coordinates", &points));
-    const bool over_points = points.ndim && spans_overlap(&given->out, &points);
-    TRY(operand_output(queue, &given->out, "output", over_points ? &points : &input, &out));
-    if (span_count(&out) == 0)
-        return GSH_OK;
     resampling call = *given;
-    call.input = input;
-    call.points = points;
-    call.out = out;
     const method how = choose_method(&call);
     int64_t first = 0;
     do {
@@ -276,7 +263,7 @@ gsh_status resampling_run(stream *queue, const resampling *given) {
         first = take_group(&group, first);
         TRY(run_group(queue, &group, how));
     } while (first);
-    return operand_finish(queue, &given->out, &out);
+    return GSH_OK;
 }
 
 int64_t resampling_scratch(const resampling *given) {

@@ -44,10 +44,10 @@ int32_t resampling_reach(const resampling *call, int32_t axis);
  * apart. Only their types and shapes are read. */
 int64_t resampling_scratch(const resampling *given);
 
-/* The spans may lie anywhere, in any layout, and may overlap. */
+/* The spans are plain, on the device and apart, and `out` is not empty. */
 gsh_status resampling_run(stream *queue, const resampling *given);
 
-/* Likewise, in tiles if it does not fit. */
+/* The spans may lie anywhere, in any layout, and may overlap. What does not fit goes in tiles. */
 gsh_status resampling_run_tiled(stream *queue, const resampling *call);
 
 #endif

@@ -13,7 +13,7 @@ IMAGE = random((310, 370))
 VOLUME = random((29, 37, 43))
 TURN = Rotation.from_euler("xyz", (20, 30, 10), degrees=True).as_matrix()
 
-# As the manual states it, for data from 0 to 1.
+# For data from 0 to 1. High orders in three axes need the rest of what the manual allows.
 PRECISION = {"float32": 2e-6, "float64": 1e-12}
 
 

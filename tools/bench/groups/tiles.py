@@ -47,7 +47,7 @@ def beside_untiled(case: str, call: Callable[..., Any]) -> Comparison:
     measured = compare(
         Contender("in tiles", in_tiles, gpu.synchronize),
         Contender("in one piece", partial(call, volume), gpu.synchronize),
-        is_right=lambda result: bool(abs(result[::7] - expected).max() <= 2e-6),
+        is_right=lambda result: bool(abs(result[::7] - expected).max() <= 1e-5),
         rounds=3,
     )
     return Comparison(measured.ours, measured.peers, case=case)

@@ -7,7 +7,7 @@
 namespace {
 
 /* Merging gives sorted rows and a fixed order of additions, with no table, atomic or barrier. */
-template <class T, class Put>
+template <class T, bool WITH_VALUES, class Put>
 __device__ __forceinline__ void merge_row(const csr_rows &left, const csr_rows &right, int64_t row,
                                           Put put) {
     const int32_t first = left.offsets[row], ways = left.offsets[row + 1] - first;
@@ -23,7 +23,7 @@ __device__ __forceinline__ void merge_row(const csr_rows &left, const csr_rows &
             const int32_t source = left.columns ? left.columns[first + way] : first + way;
             at[way] = right.offsets[source];
             end[way] = right.offsets[source + 1];
-            if (left.values)
+            if (WITH_VALUES && left.values)
                 factor[way] = static_cast<const T *>(left.values)[first + way];
         }
         head[way] = at[way] < end[way] ? right.columns[at[way]] : NO_COLUMN;
@@ -34,8 +34,9 @@ __device__ __forceinline__ void merge_row(const csr_rows &left, const csr_rows &
         int32_t next = NO_COLUMN;
         for (int32_t way = 0; way < slots; way++) {
             if (head[way] == column) {
-                sum += factor[way] * value_at<T>(right, at[way]++);
-                head[way] = at[way] < end[way] ? right.columns[at[way]] : NO_COLUMN;
+                if (WITH_VALUES)
+                    sum += factor[way] * value_at<T>(right, at[way]);
+                head[way] = ++at[way] < end[way] ? right.columns[at[way]] : NO_COLUMN;
             }
             next = min(next, head[way]);
         }
@@ -46,8 +47,15 @@ __device__ __forceinline__ void merge_row(const csr_rows &left, const csr_rows &
 
 template <class T>
 __device__ __forceinline__ void algebra_merge(const merge_arguments &job) {
-    write_rows<T>(job.out,
-                  [&](int64_t row, auto put) { merge_row<T>(job.left, job.right, row, put); });
+    write_rows<T>(
+        job.out, [&](int64_t row, auto put) { merge_row<T, true>(job.left, job.right, row, put); });
+}
+
+__device__ __forceinline__ void merge_pattern(const merge_arguments &job) {
+    write_pattern(job.out, [&](int64_t row, auto put) {
+        merge_row<float, false>(job.left, job.right, row,
+                                [&](int32_t column, double) { put(column); });
+    });
 }
 
 __device__ __forceinline__ void count_pieces(const cut_arguments &job) {
@@ -92,6 +100,7 @@ __device__ __forceinline__ void algebra_transpose(const transpose_arguments &job
 } // namespace
 
 SPARSE_KERNELS(algebra_merge)
+SPARSE_KERNEL(algebra_merge_pattern, merge_pattern)
 SPARSE_KERNEL(algebra_count_pieces, count_pieces)
 SPARSE_KERNEL(algebra_cut_pieces, cut_pieces)
 SPARSE_KERNEL(algebra_list_entries, list_entries)

@@ -1,8 +1,12 @@
 /* Smoothed-aggregation multigrid: the set-up's kernels, and the smoother. */
+#include "algebra_gather.cuh"
 #include "algebra_products.cuh"
+#include "algebra_refill.cuh"
 #include "multigrid_aggregate.cuh"
 #include "multigrid_connect.cuh"
 #include "multigrid_invert.cuh"
+#include "multigrid_nodes.cuh"
+#include "multigrid_prolong.cuh"
 #include "multigrid_survey.cuh"
 #include <kernels/sparse/csr.cuh>
 

@@ -28,10 +28,17 @@ typedef struct level_survey {
 
 enum { SCALED_NOWHERE, SCALED_BOTH_WAYS, SCALED_ROWS, SCALED_COLUMNS, SCALINGS };
 
+enum {
+    CANDIDATE_SOUGHT,
+    CANDIDATE_KEPT, /* from an earlier set-up, whose memory it is */
+    CANDIDATE_UNITS /* in a system it only tells the unknowns' units, and the modes do the rest */
+};
+
 typedef struct survey_arguments {
     level_survey level;
-    unsigned long long *faults; /* of each guess about the scaling; null on a coarse level */
+    unsigned long long *faults; /* of each guess about the scaling */
     double *relaxed;
+    int32_t finest, candidate_kind;
 } survey_arguments;
 
 DECLARE_SPARSE_KERNELS(multigrid_measure, survey_arguments)
@@ -40,23 +47,31 @@ DECLARE_KERNEL(multigrid_undo_scaling, survey_arguments)
 DECLARE_SPARSE_KERNELS(multigrid_relax, survey_arguments)
 DECLARE_SPARSE_KERNELS(multigrid_weigh, survey_arguments)
 
+/* The strong links of each row, among which is the row itself if it has any. Their columns stand
+ * where the row's entries begin in the level's matrix, up to ends[row]. */
+typedef struct link_rows {
+    const int32_t *offsets;
+    int32_t *ends, *columns;
+    int32_t count;
+} link_rows;
+
 typedef struct connect_arguments {
-    csr_target out;
     level_survey level;
+    link_rows links;
     int32_t *lopsided; /* the least row with a strong link that is unlike its mirror image */
 } connect_arguments;
 
 DECLARE_SPARSE_KERNELS(multigrid_connect, connect_arguments)
 
 typedef struct aggregate_arguments {
-    csr_target out;
-    csr_rows links;
-    const double *candidate;
+    level_survey level;
+    link_rows links;
     uint32_t *ranks, *best_near;
     int32_t *last_open_round;
     int32_t round;
     int32_t *numbers; /* of the roots, in order */
     int32_t *cores;   /* the aggregate of a root or its neighbour, else -1 */
+    int32_t *aggregates;
 } aggregate_arguments;
 
 DECLARE_KERNEL(multigrid_rank_rows, aggregate_arguments)
@@ -65,10 +80,43 @@ DECLARE_KERNEL(multigrid_decide_roots, aggregate_arguments)
 DECLARE_SPARSE_KERNELS(multigrid_join_roots, aggregate_arguments)
 DECLARE_SPARSE_KERNELS(multigrid_join_cores, aggregate_arguments)
 
+/* The tentative prolongation T. Its column a * modes + j is basis vector j on aggregate a. */
+typedef struct coarse_space {
+    int32_t *aggregates; /* by node; -1 for none */
+    double *basis;       /* by mode, then by row; in a scalar problem, the candidate */
+    int32_t block_size, modes;
+} coarse_space;
+
+typedef struct prolong_arguments {
+    csr_target out;
+    level_survey level;
+    coarse_space space;
+    link_rows links;
+    double step;
+} prolong_arguments;
+
+DECLARE_SPARSE_KERNELS(multigrid_write_tentative, prolong_arguments)
+DECLARE_KERNEL(multigrid_list_reached, prolong_arguments)
+DECLARE_SPARSE_KERNELS(multigrid_smooth_along_links, prolong_arguments)
+DECLARE_SPARSE_KERNELS(multigrid_smooth_modes, prolong_arguments)
+
+typedef struct nodes_arguments {
+    csr_target out;
+    level_survey level;
+    coarse_space space;
+    csr_rows members;        /* the nodes of each aggregate */
+    const double *near_null; /* as the basis lies; null for each unknown's constant */
+    double *coarse_near_null;
+} nodes_arguments;
+
+DECLARE_SPARSE_KERNELS(multigrid_condense, nodes_arguments)
+DECLARE_KERNEL(multigrid_orthonormalise, nodes_arguments)
+
 typedef struct carry_mass_arguments {
     level_survey level;
     csr_rows restriction;
     double *coarse_mass;
+    int32_t of_system;
 } carry_mass_arguments;
 
 DECLARE_SPARSE_KERNELS(multigrid_carry_mass, carry_mass_arguments)

@@ -20,17 +20,17 @@ __device__ __forceinline__ uint32_t first_rank(int64_t row) {
     return uint32_t(bits >> 33) + 1;
 }
 
-__device__ __forceinline__ uint32_t best_linked(const csr_rows &links, int64_t row,
+__device__ __forceinline__ uint32_t best_linked(const link_rows &links, int64_t row,
                                                 const uint32_t *ranks) {
     uint32_t best = NO_ROOT;
-    for (int32_t at = links.offsets[row], end = links.offsets[row + 1]; at < end; at++)
+    for (int32_t at = links.offsets[row], end = links.ends[row]; at < end; at++)
         best = max(best, ranks[links.columns[at]]);
     return best;
 }
 
 __device__ __forceinline__ void rank_rows(const aggregate_arguments &job) {
     for_each_index(job.links.count, [&](int64_t row) {
-        const bool linked = job.links.offsets[row + 1] > job.links.offsets[row];
+        const bool linked = job.links.ends[row] > job.links.offsets[row];
         job.ranks[row] = linked ? first_rank(row) : NO_ROOT;
         job.best_near[row] = first_rank(row);
         job.numbers[row] = 0;
@@ -71,15 +71,19 @@ __device__ __forceinline__ int32_t nearest(const aggregate_arguments &job, int64
                                            Aggregate aggregate_of) {
     int32_t found = aggregate_of(row);
     double strongest = -1;
-    if (found < 0)
-        for_each_entry<T>(job.links, row, [&](int32_t column, double value) {
-            const int32_t aggregate = aggregate_of(column);
-            const double strength = fabs(value) * job.candidate[column];
-            if (aggregate >= 0 && strength > strongest) {
-                found = aggregate;
-                strongest = strength;
-            }
-        });
+    if (found >= 0)
+        return found;
+    for (int32_t at = job.links.offsets[row], end = job.links.ends[row]; at < end; at++) {
+        const int32_t column = job.links.columns[at], aggregate = aggregate_of(column);
+        if (aggregate < 0)
+            continue;
+        const double strength =
+            fabs(find_value<T>(job.level.matrix, row, column)) * job.level.candidate[column];
+        if (strength > strongest) {
+            found = aggregate;
+            strongest = strength;
+        }
+    }
     return found;
 }
 
@@ -91,13 +95,10 @@ __device__ __forceinline__ void multigrid_join_roots(const aggregate_arguments &
     });
 }
 
-/* Writes the tentative prolongation: each column is the candidate, on one aggregate. */
 template <class T>
 __device__ __forceinline__ void multigrid_join_cores(const aggregate_arguments &job) {
-    write_rows<T>(job.out, [&](int64_t row, auto put) {
-        const int32_t aggregate = nearest<T>(job, row, [&](int64_t of) { return job.cores[of]; });
-        if (aggregate >= 0)
-            put(aggregate, job.candidate[row]);
+    for_each_index(job.links.count, [&](int64_t row) {
+        job.aggregates[row] = nearest<T>(job, row, [&](int64_t of) { return job.cores[of]; });
     });
 }
 

@@ -11,59 +11,57 @@ namespace {
 constexpr double STRONG_SHARE = 0.3;
 /* Smooth errors need not be alike across an entry of the diagonal's sign, so it counts for less. */
 constexpr double SAME_SIGN_DISCOUNT = 0.1;
-/* A little over the usual 4/3, since the weights overestimate the spectrum. */
-constexpr double PROLONGATION_STEP = 1.5;
 /* A link is lopsided if its mirror image differs by this share of it. */
 constexpr double LOPSIDED_SHARE = 0.25;
+
+/* `value` is as for_each_link gives it. */
+__device__ __forceinline__ double link_strength(const level_survey &level, int32_t column,
+                                                double value) {
+    const double size = value < 0 ? -value : SAME_SIGN_DISCOUNT * value;
+    return level.roles[column] == ROW_ORDINARY ? size * level.candidate[column] : 0;
+}
+
+template <class T>
+__device__ __forceinline__ double strongest_link(const level_survey &level, int64_t row) {
+    double strongest = 0;
+    for_each_link<T>(level, row, [&](int32_t column, double value) {
+        strongest = fmax(strongest, link_strength(level, column, value));
+    });
+    return strongest;
+}
 
 template <class T, class Put>
 __device__ __forceinline__ void connect_row(const connect_arguments &job, int32_t row, Put put) {
     const level_survey &level = job.level;
-    const auto strength = [&](int32_t column, double value) {
-        const double size = value < 0 ? -value : SAME_SIGN_DISCOUNT * value;
-        return level.roles[column] == ROW_ORDINARY ? size * level.candidate[column] : 0;
-    };
-    double strongest = 0;
-    for_each_link<T>(level, row, [&](int32_t column, double value) {
-        strongest = fmax(strongest, strength(column, value));
-    });
+    const double strongest = strongest_link<T>(level, row);
     if (strongest == 0)
         return;
-    const auto is_strong = [&](int32_t column, double value) {
-        return strength(column, value) / strongest >= STRONG_SHARE;
-    };
-    double lumped = 0;
-    for_each_link<T>(level, row, [&](int32_t column, double value) {
-        lumped += is_strong(column, value) ? 0 : value * level.candidate[column];
-    });
-    lumped = fabs(level.diagonal[row]) + lumped / level.candidate[row];
-    const double step = PROLONGATION_STEP * fabs(double(static_cast<T *>(level.weights)[row]));
     const double sign = copysign(1.0, level.diagonal[row]);
-    for_each_entry<T>(level.matrix, row, [&](int32_t column, double value) {
-        if (column == row) {
-            put(row, 1 - step * lumped);
-        } else if (is_strong(column, sign * value)) {
-            put(column, -step * sign * value);
-            if (level.sign || job.out.columns)
-                return;
-            const double own = level.row_factors[row] * value;
-            const double mirror =
-                level.row_factors[column] * find_value<T>(level.matrix, column, row);
-            if (fabs(mirror - own) > LOPSIDED_SHARE * fabs(own))
-                note_fault(job.lopsided, row);
-        }
+    put(row);
+    for_each_link<T>(level, row, [&](int32_t column, double value) {
+        if (link_strength(level, column, value) / strongest < STRONG_SHARE)
+            return;
+        put(column);
+        if (level.sign)
+            return;
+        const double own = level.row_factors[row] * sign * value;
+        const double mirror = level.row_factors[column] * find_value<T>(level.matrix, column, row);
+        if (fabs(mirror - own) > LOPSIDED_SHARE * fabs(own))
+            note_fault(job.lopsided, row);
     });
 }
 
-/* Writes the Jacobi step that smooths the prolongation, with the weak links lumped into the
- * diagonal so that it treats the candidate as A does. Its pattern is the graph to aggregate. */
+/* Writes the graph to aggregate. A row with a link stores its diagonal, so there is room. */
 template <class T>
 __device__ __forceinline__ void multigrid_connect(const connect_arguments &job) {
-    write_rows<T>(job.out, [&](int64_t row, auto put) {
+    for_each_index(job.links.count, [&](int64_t row) {
+        int32_t at = job.links.offsets[row];
+        const auto put = [&](int32_t column) { job.links.columns[at++] = column; };
         if (job.level.roles[row] == ROW_ORDINARY)
             connect_row<T>(job, int32_t(row), put);
         else if (job.level.roles[row] == ROW_HUB)
-            put(int32_t(row), 1);
+            put(int32_t(row));
+        job.links.ends[row] = at;
     });
 }
 

@@ -30,13 +30,16 @@ __device__ __forceinline__ void multigrid_measure(const survey_arguments &job) {
     const level_survey &level = job.level;
     for_each_index(level.matrix.count, [&](int64_t row) {
         const double entry = find_value<T>(level.matrix, row, row);
-        if (job.faults)
+        if (job.finest)
             level.mass[row] = entry == 0 ? 1 : fabs(entry); /* the first: an empty row */
         const double mass = level.mass[row];
         const double sound = fabs(entry) > level.noise * mass ? entry : mass;
         level.diagonal[row] = level.sign ? level.sign * fabs(sound) : sound;
         level.row_factors[row] = copysign(1.0, level.diagonal[row]);
-        level.candidate[row] = job.faults ? 1 / sqrt(mass) : 1;
+        if (job.candidate_kind == CANDIDATE_UNITS)
+            level.candidate[row] = 1 / sqrt(fabs(sound));
+        else if (job.candidate_kind == CANDIDATE_SOUGHT)
+            level.candidate[row] = job.finest ? 1 / sqrt(mass) : 1;
     });
 }
 
@@ -99,7 +102,7 @@ __device__ __forceinline__ void undo_scaling(const survey_arguments &job) {
     if (!level.sign && job.faults[one_sided] < job.faults[best] / 2)
         best = one_sided;
     for_each_index(level.matrix.count, [&](int64_t row) {
-        if (best != SCALED_BOTH_WAYS)
+        if (best != SCALED_BOTH_WAYS && job.candidate_kind == CANDIDATE_SOUGHT)
             level.candidate[row] = best == SCALED_COLUMNS ? 1 / level.mass[row] : 1;
         if (best == one_sided)
             level.row_factors[row] =
@@ -146,14 +149,16 @@ __device__ __forceinline__ void multigrid_weigh(const survey_arguments &job) {
     });
 }
 
+/* A coarse unknown that stands for nothing has an empty row, and that row's mass of 1. */
 template <class T>
 __device__ __forceinline__ void multigrid_carry_mass(const carry_mass_arguments &job) {
     for_each_index(job.restriction.count, [&](int64_t row) {
         double mass = 0;
         for_each_entry<T>(job.restriction, row, [&](int32_t fine, double value) {
-            mass += fabs(value) * job.level.candidate[fine] * job.level.mass[fine];
+            const double size = job.of_system ? fabs(value) : job.level.candidate[fine];
+            mass += fabs(value) * size * job.level.mass[fine];
         });
-        job.coarse_mass[row] = mass;
+        job.coarse_mass[row] = mass == 0 ? 1 : mass;
     });
 }
 

@@ -5,6 +5,13 @@
 #include "algebra.h"
 #include "grid.cuh"
 
+/* Before a loop whose unrolling would cost more build time than it saves. */
+#ifdef GSH_CPU_BUILTIN
+#define ROLLED
+#else
+#define ROLLED _Pragma("unroll 1")
+#endif
+
 namespace {
 
 /* Sorts after every real column. */
@@ -48,6 +55,54 @@ __device__ __forceinline__ void write_rows(const csr_target &out, Write write) {
         });
     });
 }
+
+/* As write_rows, with no values: a row calls put(column). */
+template <class Write>
+__device__ __forceinline__ void write_pattern(const csr_target &out, Write write) {
+    for_each_index(out.count, [&](int64_t row) {
+        int32_t at = out.columns ? out.offsets[row] : 0;
+        write(row, [&](int32_t column) {
+            if (out.columns)
+                out.columns[at] = column;
+            at++;
+        });
+        if (!out.columns)
+            out.offsets[row] = at;
+    });
+}
+
+/* The sums for a few entries of a known pattern, from `first` up to at most `end`. */
+struct register_tile {
+    static constexpr int32_t WIDTH = TILE_ENTRIES;
+    int32_t first, count;
+    int32_t columns[WIDTH];
+    double sums[WIDTH];
+
+    __device__ __forceinline__ register_tile(const csr_target &out, int32_t first, int32_t end)
+        : first(first), count(end - first < WIDTH ? end - first : WIDTH) {
+        for (int32_t i = 0; i < WIDTH; i++) {
+            columns[i] = out.columns[first + min(i, count - 1)];
+            sums[i] = 0;
+        }
+    }
+
+    __device__ __forceinline__ int32_t last_column() const {
+        return columns[WIDTH - 1];
+    }
+
+    /* Does nothing for a column that is not the tile's. */
+    __device__ __forceinline__ void add(int32_t column, double term) {
+        for (int32_t i = 0; i < WIDTH; i++)
+            sums[i] += columns[i] == column ? term : 0;
+    }
+
+    template <class T>
+    __device__ __forceinline__ void store(const csr_target &out) const {
+        for (int32_t i = 0; i < WIDTH; i++)
+            if (i < count)
+                static_cast<T *>(out.values)[first + i] = T(sums[i]);
+    }
+};
 
 } // namespace
 

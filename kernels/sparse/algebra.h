@@ -23,6 +23,31 @@ typedef struct merge_arguments {
 } merge_arguments;
 
 DECLARE_SPARSE_KERNELS(algebra_merge, merge_arguments)
+DECLARE_KERNEL(algebra_merge_pattern, merge_arguments)
+
+typedef struct gather_arguments {
+    csr_target out;
+    csr_rows left, right;
+    int32_t *too_long; /* a fault: some row has more columns than its lanes have room for */
+    int32_t lane_bits; /* 2^this of a warp's lanes share a row */
+} gather_arguments;
+
+DECLARE_KERNEL(algebra_gather_pattern, gather_arguments)
+
+/* The entries of a row that one of a GPU's threads adds up in its registers. */
+enum { TILE_ENTRIES = 4 };
+
+/* Works out the values of a matrix whose pattern is known: of the product of `left` and `right`, or
+ * of the transpose of `left`, with that one's rows times `row_factors`. */
+typedef struct refill_arguments {
+    csr_target out;
+    csr_rows left, right;
+    const double *row_factors;
+    int32_t lane_bits; /* 2^this threads share a row */
+} refill_arguments;
+
+DECLARE_SPARSE_KERNELS(algebra_refill_product, refill_arguments)
+DECLARE_SPARSE_KERNELS(algebra_refill_transpose, refill_arguments)
 
 /* Cuts rows into pieces of at most MERGE_WAYS entries. An empty row is one piece. */
 typedef struct cut_arguments {

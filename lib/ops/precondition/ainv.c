@@ -30,7 +30,7 @@ static gsh_status choose_pattern(stream *queue, const csr *matrix, bool symmetri
     ainv_pattern_arguments job = {.matrix = matrix->rows,
                                   .transposed = symmetric ? matrix->rows : transposed.rows,
                                   .inverse_diagonal = inverse->data};
-    const csr_recipe recipe = {label, matrix->dtype, matrix->row_count, matrix->row_count, 0};
+    const csr_recipe recipe = {label, matrix->dtype, matrix->row_count, matrix->row_count, 0, 0};
     return csr_build(queue, &recipe, ainv_pattern_kernel(recipe.dtype, &job), &job.out, out);
 }
 

@@ -2,6 +2,7 @@
 
 #include <base/error.h>
 #include <core/copy/copy.h>
+#include <core/device/device.h>
 #include <float.h>
 #include <inttypes.h>
 #include <ops/formula/run.h>
@@ -31,36 +32,58 @@ gsh_status counts_to_offsets(stream *queue, const span *counts, int64_t *total) 
     return vector_read(queue, &sum, 0, 1, total);
 }
 
-/* Sets the matrix's `rows`, and gives the same for writing. */
+/* Points the matrix's `rows` at its memory, and gives the same for writing. */
 static csr_target expose(csr *self) {
     const csr_target target = {(int32_t *)self->offsets.data, (int32_t *)self->columns.data,
                                self->values.data, self->row_count};
-    self->rows = (csr_rows){.offsets = target.offsets,
-                            .columns = target.columns,
-                            .values = target.values,
-                            .count = (int32_t)target.count};
+    self->rows.offsets = target.offsets;
+    self->rows.columns = target.columns;
+    self->rows.values = target.values;
+    self->rows.count = (int32_t)target.count;
     return target;
 }
 
-static gsh_status write_rows(stream *queue, const csr_recipe *recipe, builtin_work work,
-                             csr_target *target, csr *out) {
-    *target = expose(out);
-    return sparse_launch(queue, recipe->row_count, work);
+gsh_status csr_share_pattern(stream *queue, const csr *from, csr *out) {
+    csr pattern = *from;
+    pattern.dtype = 0;
+    pattern.values = (span){0};
+    pattern.rows.values = NULL;
+    return csr_share(queue, &pattern, out);
 }
 
-gsh_status csr_build(stream *queue, const csr_recipe *recipe, builtin_work work, csr_target *target,
-                     csr *out) {
-    int64_t count = 0;
+gsh_status csr_add_values(stream *queue, csr *self, int32_t dtype, const char *label,
+                          csr_target *target) {
+    self->dtype = dtype;
+    TRY(vector_allocate(queue, dtype, self->entry_count, label, &self->values));
+    *target = expose(self);
+    return GSH_OK;
+}
+
+static gsh_status count_rows(stream *queue, const csr_recipe *recipe, builtin_work work,
+                             csr_target *target, csr *out) {
     TRY(csr_allocate_rows(queue, recipe->dtype, recipe->row_count, recipe->column_count,
                           recipe->label, out));
-    TRY(write_rows(queue, recipe, work, target, out));
+    *target = expose(out);
+    return sparse_launch(queue, recipe->row_count << recipe->lane_bits, work);
+}
+
+static gsh_status store_rows(stream *queue, const csr_recipe *recipe, builtin_work work,
+                             csr_target *target, csr *out) {
+    int64_t count = 0;
     TRY(counts_to_offsets(queue, &out->offsets, &count));
     if (recipe->most_entries && count > recipe->most_entries)
         return fail(GSH_OUT_OF_RANGE,
                     "the %s has %" PRId64 " stored entries, but the limit is %" PRId64,
                     recipe->label, count, recipe->most_entries);
     TRY(csr_allocate_entries(queue, out, count, recipe->label));
-    return write_rows(queue, recipe, work, target, out);
+    *target = expose(out);
+    return count ? sparse_launch(queue, recipe->row_count << recipe->lane_bits, work) : GSH_OK;
+}
+
+gsh_status csr_build(stream *queue, const csr_recipe *recipe, builtin_work work, csr_target *target,
+                     csr *out) {
+    TRY(count_rows(queue, recipe, work, target, out));
+    return store_rows(queue, recipe, work, target, out);
 }
 
 /* Cuts the rows of `left` into pieces that one thread can merge, and multiplies those by `right`.
@@ -79,14 +102,16 @@ static gsh_status multiply_pieces(stream *queue, csr_rows left, csr_rows right, 
     }
     merge_arguments merge = {.left = left, .right = right};
     recipe.row_count = cut.piece_count;
-    return csr_build(queue, &recipe, algebra_merge_kernel(recipe.dtype, &merge), &merge.out, out);
+    const builtin_work work = recipe.dtype ? algebra_merge_kernel(recipe.dtype, &merge)
+                                           : algebra_merge_pattern_kernel(&merge);
+    return csr_build(queue, &recipe, work, &merge.out, out);
 }
 
 /* A row of n entries takes log n stages, each of which shares it out among threads. */
-gsh_status csr_times_csr(stream *queue, const csr *left, const csr *right, int64_t most_entries,
-                         const char *label, csr *out) {
-    const csr_recipe recipe = {label, left->dtype, left->row_count, right->column_count,
-                               most_entries};
+static gsh_status multiply(stream *queue, const csr *left, const csr *right, csr_recipe recipe,
+                           csr *out) {
+    recipe.row_count = left->row_count;
+    recipe.column_count = right->column_count;
     HELD span first_pieces = {0};
     TRY(multiply_pieces(queue, left->rows, right->rows, recipe, &first_pieces, out));
     while (out->row_count > left->row_count) {
@@ -98,6 +123,76 @@ gsh_status csr_times_csr(stream *queue, const csr *left, const csr *right, int64
         TRY(multiply_pieces(queue, sums, pieces.rows, recipe, &first_pieces, out));
     }
     return GSH_OK;
+}
+
+/* Leaves `out` zeroed if a row is too long for the recipe's lanes. */
+static gsh_status gather(stream *queue, const csr *left, const csr *right, const csr_recipe *recipe,
+                         csr *out) {
+    HELD span fault = {0};
+    int32_t too_long = NO_FAULT;
+    TRY(faults_allocate(queue, 1, &fault));
+    gather_arguments job = {.left = left->rows,
+                            .right = right->rows,
+                            .too_long = (int32_t *)fault.data,
+                            .lane_bits = recipe->lane_bits};
+    const builtin_work work = algebra_gather_pattern_kernel(&job);
+    TRY(count_rows(queue, recipe, work, &job.out, out));
+    TRY(vector_read(queue, &fault, 0, 1, &too_long));
+    if (too_long == NO_FAULT)
+        return store_rows(queue, recipe, work, &job.out, out);
+    csr_clear(out);
+    return GSH_OK;
+}
+
+/* More lanes have room for a longer row. Merging takes any, but is slower. */
+gsh_status csr_product_pattern(stream *queue, const csr *left, const csr *right,
+                               int64_t most_entries, const char *label, csr *out) {
+    enum { LANE_ENTRIES = 4, WARP_BITS = 5 };
+    csr_recipe recipe = {label, 0, left->row_count, right->column_count, most_entries, 0};
+    while (recipe.lane_bits < WARP_BITS && left->entry_count > (left->row_count * LANE_ENTRIES)
+                                                                   << recipe.lane_bits)
+        recipe.lane_bits++;
+    for (; csr_count_segments(left) == 0; recipe.lane_bits++) {
+        TRY(gather(queue, left, right, &recipe, out));
+        if (out->row_count > 0)
+            return GSH_OK;
+        if (recipe.lane_bits == WARP_BITS || queue->device->backend->runs_host_code)
+            break;
+    }
+    recipe.lane_bits = 0;
+    return multiply(queue, left, right, recipe, out);
+}
+
+/* Gives a row as many threads as leave each a run of `width` entries of an average one. */
+static gsh_status refill(stream *queue, const csr *self, int64_t width, builtin_work work,
+                         refill_arguments *job) {
+    while (self->entry_count > (self->row_count * width) << job->lane_bits)
+        job->lane_bits++;
+    return sparse_launch(queue, self->row_count << job->lane_bits, work);
+}
+
+gsh_status csr_fill_product(stream *queue, const csr *left, const csr *right, bool uneven,
+                            const char *label, csr *pattern) {
+    if (uneven) {
+        CSR_HELD csr whole = {0};
+        TRY(multiply(queue, left, right, (csr_recipe){label, .dtype = left->dtype}, &whole));
+        pattern->dtype = whole.dtype;
+        pattern->values = whole.values;
+        whole.values = (span){0};
+        expose(pattern);
+        return GSH_OK;
+    }
+    refill_arguments job = {.left = left->rows, .right = right->rows};
+    TRY(csr_add_values(queue, pattern, left->dtype, label, &job.out));
+    return refill(queue, pattern, TILE_ENTRIES, algebra_refill_product_kernel(left->dtype, &job),
+                  &job);
+}
+
+gsh_status csr_fill_transpose(stream *queue, const csr *matrix, const double *row_factors,
+                              const char *label, csr *pattern) {
+    refill_arguments job = {.left = matrix->rows, .row_factors = row_factors};
+    TRY(csr_add_values(queue, pattern, matrix->dtype, label, &job.out));
+    return refill(queue, pattern, 2, algebra_refill_transpose_kernel(matrix->dtype, &job), &job);
 }
 
 gsh_status csr_transpose(stream *queue, const csr *matrix, const double *row_factors,

@@ -16,19 +16,37 @@ gsh_status counts_to_offsets(stream *queue, const span *counts, int64_t *total);
 /* The matrix that a kernel is to write. */
 typedef struct csr_recipe {
     const char *label;
-    int32_t dtype;
+    int32_t dtype; /* 0 for a pattern alone */
     int64_t row_count, column_count;
     int64_t most_entries; /* past this, fails with GSH_OUT_OF_RANGE before allocating; 0 for any */
+    int32_t lane_bits;    /* the kernel has work for 2^this threads in each row */
 } csr_recipe;
 
-/* Runs a kernel that calls write_rows twice: to count, and to store. `target` is within the
- * kernel's argument. */
+/* Runs a kernel that calls write_rows or write_pattern twice: to count, and to store. `target` is
+ * within the kernel's argument. */
 gsh_status csr_build(stream *queue, const csr_recipe *recipe, builtin_work work, csr_target *target,
                      csr *out);
 
-/* Fails with GSH_OUT_OF_RANGE if the product, or a partial one, has over `most_entries`. */
-gsh_status csr_times_csr(stream *queue, const csr *left, const csr *right, int64_t most_entries,
-                         const char *label, csr *out);
+/* Gives the pattern of a product, from those of its factors. Fails with GSH_OUT_OF_RANGE if that,
+ * or a partial one, has over `most_entries`, unless that is 0. */
+gsh_status csr_product_pattern(stream *queue, const csr *left, const csr *right,
+                               int64_t most_entries, const char *label, csr *out);
+
+/* Gives the same pattern without values, in the same memory. It is prepared if `from` is. */
+gsh_status csr_share_pattern(stream *queue, const csr *from, csr *out);
+
+/* Gives a pattern the memory for its values, and the whole for a kernel to write. */
+gsh_status csr_add_values(stream *queue, csr *self, int32_t dtype, const char *label,
+                          csr_target *target);
+
+/* Gives its values to the pattern of a product. `uneven` says that a few rows of a factor are far
+ * longer than the others, which takes a slower way that shares them out among threads. */
+gsh_status csr_fill_product(stream *queue, const csr *left, const csr *right, bool uneven,
+                            const char *label, csr *pattern);
+
+/* Gives its values to the pattern of what csr_transpose would make. */
+gsh_status csr_fill_transpose(stream *queue, const csr *matrix, const double *row_factors,
+                              const char *label, csr *pattern);
 
 /* Multiplies the matrix's rows by `row_factors` too, if those are not null. */
 gsh_status csr_transpose(stream *queue, const csr *matrix, const double *row_factors,

@@ -6,5 +6,6 @@ core_sources += files(
   'invert.c',
   'jacobi.c',
   'multigrid.c',
+  'nodes.c',
   'survey.c',
 )

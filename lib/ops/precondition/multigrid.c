@@ -17,6 +17,7 @@ static const double lopsided_steps[2] = {4.0 / 3, 4.0 / 3};
 typedef struct multigrid {
     preconditioner base;
     level levels[MAX_LEVELS];
+    bool symmetric; /* it was made for a method that needs that */
 } multigrid;
 
 static gsh_status smooth(stream *queue, const level *self, smooth_arguments job, const void *x,
@@ -64,21 +65,36 @@ static gsh_status allocate_vector(stream *queue, const level *self, span *out) {
     return vector_allocate(queue, matrix->dtype, matrix->row_count, MULTIGRID_LEVEL, out);
 }
 
-static gsh_status set_up(stream *queue, int32_t sign, level *levels) {
-    HELD span mass = {0};
-    for (level *self = levels;; self++) {
-        SURVEY_HELD survey facts = {0};
-        TRY(survey_level(queue, self, sign, &mass, &facts));
-        if (self->matrix->row_count <= DENSE_ROWS)
-            return invert_level(queue, self, &facts, &self->inverse);
-        level *next = self + 1;
-        if (next < levels + MAX_LEVELS)
-            TRY(coarsen(queue, self, &facts, &next->own, &mass));
-        TRY(allocate_vector(queue, self, &self->scratch));
+/* `old` is null, or the same level of the hierarchy whose structure is kept. */
+static gsh_status set_up_level(stream *queue, level *self, const level *old, bool last,
+                               legacy *given) {
+    SURVEY_HELD survey facts = {0};
+    const bool keeps = old && old->restriction.row_count > 0;
+    if (keeps)
+        TRY(keep_structure(queue, self, old));
+    TRY(survey_level(queue, self, given, &facts));
+    if (self->matrix->row_count <= DENSE_ROWS)
+        return invert_level(queue, self, &facts, &self->inverse);
+    if (keeps)
+        TRY(recoarsen(queue, self, &facts, given));
+    else if (!old && !last)
+        TRY(coarsen(queue, self, &facts, given));
+    return allocate_vector(queue, self, &self->scratch);
+}
+
+static gsh_status set_up(stream *queue, const preconditioner_options *options, const level *old,
+                         level *levels) {
+    LEGACY_HELD legacy given = {.near_null = span_held(&options->near_null),
+                                .sign = options->sign,
+                                .block_size = options->block_size,
+                                .system = options->block_size > 1 || options->near_null.buffer};
+    TRY(span_use(&given.near_null, queue));
+    for (int depth = 0;; depth++) {
+        level *self = levels + depth, *next = self + 1;
+        TRY(set_up_level(queue, self, old ? old + depth : NULL, depth + 1 == MAX_LEVELS, &given));
         if (self->restriction.row_count == 0)
             return GSH_OK;
         next->matrix = &next->own;
-        sign = abs(sign); /* the restriction has taken it out */
         TRY(allocate_vector(queue, next, &next->b));
         TRY(allocate_vector(queue, next, &next->x));
     }
@@ -91,6 +107,7 @@ static void destroy(void *context) {
         csr_clear(&each->prolongation);
         csr_clear(&each->restriction);
         csr_clear(&each->inverse);
+        structure_clear(&each->kept);
         object_drop(each->weights.buffer);
         object_drop(each->scratch.buffer);
         object_drop(each->b.buffer);
@@ -99,14 +116,25 @@ static void destroy(void *context) {
     free(self);
 }
 
-gsh_status multigrid_create(stream *queue, const csr *matrix, const preconditioner_options *options,
-                            preconditioner **out) {
+static gsh_status create(const preconditioner *previous, stream *queue, const csr *matrix,
+                         const preconditioner_options *options, preconditioner **out) {
+    const multigrid *old = (const multigrid *)previous;
     HELD multigrid *self = NULL;
     TRY(host_allocate(sizeof *self, &self));
     object_init(&self->base.base, destroy);
     self->base.apply = apply;
+    self->base.refresh = create;
+    self->symmetric = options->sign != 0;
     self->levels[0].matrix = matrix;
-    TRY(set_up(queue, options->sign, self->levels));
+    /* One level has no structure, and another kind of method may need other restrictions. */
+    const bool keeps =
+        old && old->levels[0].restriction.row_count > 0 && old->symmetric == self->symmetric;
+    TRY(set_up(queue, options, keeps ? old->levels : NULL, self->levels));
     *out = object_hold(self);
     return GSH_OK;
+}
+
+gsh_status multigrid_create(stream *queue, const csr *matrix, const preconditioner_options *options,
+                            preconditioner **out) {
+    return create(NULL, queue, matrix, options, out);
 }

@@ -15,6 +15,17 @@ void survey_clear(survey *self) {
     object_drop(self->candidate.buffer);
     object_drop(self->row_factors.buffer);
     object_drop(self->roles.buffer);
+    *self = (survey){0};
+}
+
+void legacy_clear(legacy *self) {
+    object_drop(self->mass.buffer);
+    object_drop(self->near_null.buffer);
+}
+
+void links_clear(links *self) {
+    object_drop(self->ends.buffer);
+    object_drop(self->columns.buffer);
 }
 
 static gsh_status allocate(stream *queue, level *self, int32_t sign, survey *out) {
@@ -23,7 +34,8 @@ static gsh_status allocate(stream *queue, level *self, int32_t sign, survey *out
     if (!out->mass.buffer)
         TRY(vector_allocate(queue, GSH_FLOAT64, n, MULTIGRID_SCRATCH, &out->mass));
     TRY(vector_allocate(queue, GSH_FLOAT64, n, MULTIGRID_SCRATCH, &out->diagonal));
-    TRY(vector_allocate(queue, GSH_FLOAT64, n, MULTIGRID_SCRATCH, &out->candidate));
+    if (!out->candidate.buffer)
+        TRY(vector_allocate(queue, GSH_FLOAT64, n, MULTIGRID_LEVEL, &out->candidate));
     TRY(vector_allocate(queue, GSH_FLOAT64, n, MULTIGRID_SCRATCH, &out->row_factors));
     TRY(vector_allocate(queue, GSH_UINT8, n, MULTIGRID_SCRATCH, &out->roles));
     TRY(vector_allocate(queue, matrix->dtype, n, MULTIGRID_LEVEL, &self->weights));
@@ -41,42 +53,63 @@ static gsh_status allocate(stream *queue, level *self, int32_t sign, survey *out
     return GSH_OK;
 }
 
-gsh_status survey_level(stream *queue, level *self, int32_t sign, span *mass, survey *out) {
+static gsh_status seek_candidate(stream *queue, level *self, survey_arguments job) {
     const int32_t dtype = self->matrix->dtype;
     const int64_t n = self->matrix->row_count;
-    const bool finest = !mass->buffer;
-    HELD span faults = {0};
     HELD span relaxed = {0};
-    out->mass = *mass;
-    *mass = (span){0};
-    TRY(allocate(queue, self, sign, out));
     TRY(vector_allocate(queue, GSH_FLOAT64, n, MULTIGRID_SCRATCH, &relaxed));
-    if (finest)
-        TRY(vector_zeros(queue, GSH_UINT64, SCALINGS, MULTIGRID_SCRATCH, &faults));
-    survey_arguments job = {out->rows, (unsigned long long *)faults.data, (double *)relaxed.data};
-    TRY(sparse_launch(queue, n, multigrid_measure_kernel(dtype, &job)));
-    if (finest) {
+    job.relaxed = (double *)relaxed.data;
+    if (job.finest) {
+        TRY(vector_zeros(queue, GSH_UINT64, SCALINGS, MULTIGRID_LEVEL, &self->kept.scalings));
+        job.faults = (unsigned long long *)self->kept.scalings.data;
         TRY(sparse_launch(queue, n, multigrid_judge_scalings_kernel(dtype, &job)));
         TRY(sparse_launch(queue, n, multigrid_undo_scaling_kernel(&job)));
     }
     _Static_assert(FINEST_SWEEPS % 2 == 0 && COARSE_SWEEPS % 2 == 0,
                    "the candidate must end where it began");
-    for (int sweep = 0; sweep < (finest ? FINEST_SWEEPS : COARSE_SWEEPS); sweep++) {
+    for (int sweep = 0; sweep < (job.finest ? FINEST_SWEEPS : COARSE_SWEEPS); sweep++) {
         TRY(sparse_launch(queue, n, multigrid_relax_kernel(dtype, &job)));
         double *stale = job.level.candidate;
         job.level.candidate = job.relaxed;
         job.relaxed = stale;
     }
+    return GSH_OK;
+}
+
+gsh_status survey_level(stream *queue, level *self, legacy *given, survey *out) {
+    const int32_t dtype = self->matrix->dtype;
+    const int64_t n = self->matrix->row_count;
+    const structure *kept = &self->kept;
+    survey_arguments job = {.faults = (unsigned long long *)kept->scalings.data,
+                            .finest = !given->mass.buffer,
+                            .candidate_kind = given->system        ? CANDIDATE_UNITS
+                                              : kept->basis.buffer ? CANDIDATE_KEPT
+                                                                   : CANDIDATE_SOUGHT};
+    out->mass = given->mass;
+    given->mass = (span){0};
+    if (job.candidate_kind == CANDIDATE_KEPT)
+        out->candidate = span_held(&kept->basis);
+    TRY(allocate(queue, self, given->sign, out));
+    job.level = out->rows;
+    TRY(sparse_launch(queue, n, multigrid_measure_kernel(dtype, &job)));
+    if (job.candidate_kind == CANDIDATE_SOUGHT)
+        TRY(seek_candidate(queue, self, job));
+    else if (job.faults && !given->sign)
+        TRY(sparse_launch(queue, n, multigrid_undo_scaling_kernel(&job)));
     return sparse_launch(queue, n, multigrid_weigh_kernel(dtype, &job));
 }
 
-gsh_status find_links(stream *queue, level *self, const survey *facts, csr *links) {
+gsh_status find_links(stream *queue, level *self, const survey *facts, links *out) {
+    const csr *matrix = self->matrix;
     HELD span fault = {0};
     int32_t row = NO_FAULT;
     TRY(faults_allocate(queue, 1, &fault));
-    connect_arguments job = {.level = facts->rows, .lopsided = (int32_t *)fault.data};
-    const csr_recipe recipe = multigrid_recipe(self->matrix, self->matrix->row_count);
-    TRY(csr_build(queue, &recipe, multigrid_connect_kernel(recipe.dtype, &job), &job.out, links));
+    TRY(vector_allocate(queue, GSH_INT32, matrix->row_count, MULTIGRID_SCRATCH, &out->ends));
+    TRY(vector_allocate(queue, GSH_INT32, matrix->entry_count, MULTIGRID_SCRATCH, &out->columns));
+    out->rows = (link_rows){matrix->rows.offsets, (int32_t *)out->ends.data,
+                            (int32_t *)out->columns.data, matrix->rows.count};
+    const connect_arguments job = {facts->rows, out->rows, (int32_t *)fault.data};
+    TRY(sparse_launch(queue, matrix->row_count, multigrid_connect_kernel(matrix->dtype, &job)));
     if (!facts->rows.sign)
         TRY(vector_read(queue, &fault, 0, 1, &row));
     self->lopsided = row != NO_FAULT;

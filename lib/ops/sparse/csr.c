@@ -42,7 +42,8 @@ gsh_status csr_allocate_entries(stream *queue, csr *self, int64_t entry_count, c
     TRY(check_count(entry_count, label, "stored entries"));
     self->entry_count = entry_count;
     TRY(vector_allocate(queue, GSH_INT32, entry_count, label, &self->columns));
-    return vector_allocate(queue, self->dtype, entry_count, label, &self->values);
+    return self->dtype ? vector_allocate(queue, self->dtype, entry_count, label, &self->values)
+                       : GSH_OK;
 }
 
 static gsh_status allocate_sums(stream *queue, csr *self) {

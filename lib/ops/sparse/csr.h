@@ -14,7 +14,7 @@ enum { CSR_MAX_COUNT = INT32_MAX };
 
 /* `CSR_HELD csr a = {0};` is cleared on every way out of the scope. */
 typedef struct csr {
-    int32_t dtype;      /* GSH_FLOAT32 or GSH_FLOAT64 */
+    int32_t dtype;      /* GSH_FLOAT32 or GSH_FLOAT64, or 0 for a pattern without values */
     int32_t index_base; /* what the caller counts rows and columns from */
     int64_t row_count, column_count, entry_count;
     span offsets;         /* int32; one more than there are rows */

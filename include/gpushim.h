@@ -30,6 +30,7 @@
 #include "gpushim/mapping.h"
 #include "gpushim/module.h"
 #include "gpushim/number.h"
+#include "gpushim/operator.h"
 #include "gpushim/progress.h"
 #include "gpushim/python.h"
 #include "gpushim/resample.h"

@@ -129,6 +129,16 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_ACCESS_READ = 1
     integer(c_int32_t), parameter, public :: GSH_ACCESS_WRITE = 2
     integer(c_int32_t), parameter, public :: GSH_ACCESS_READ_WRITE = 3
+    integer(c_int32_t), parameter, public :: GSH_ENTRY_ORDER_GIVEN = 1
+    integer(c_int32_t), parameter, public :: GSH_ENTRY_ORDER_STORED = 2
+    integer(c_int32_t), parameter, public :: GSH_CSR_OFFSETS = 0
+    integer(c_int32_t), parameter, public :: GSH_CSR_INDICES = 1
+    integer(c_int32_t), parameter, public :: GSH_CSR_VALUES = 2
+    integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_NONE = 1
+    integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_JACOBI = 2
+    integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_AINV = 3
+    integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_AMG = 4
+    integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_OPERATOR = 5
     integer(c_int32_t), parameter, public :: GSH_SCAN_INCLUSIVE = 0
     integer(c_int32_t), parameter, public :: GSH_SCAN_EXCLUSIVE = 1
     integer(c_int32_t), parameter, public :: GSH_REDUCE_SUM = 0
@@ -136,20 +146,11 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_REDUCE_MAX = 2
     integer(c_int32_t), parameter, public :: GSH_REDUCE_NORM = 3
     integer(c_int32_t), parameter, public :: GSH_HISTOGRAM_MAX_BINS = 268435456
-    integer(c_int32_t), parameter, public :: GSH_ENTRY_ORDER_GIVEN = 1
-    integer(c_int32_t), parameter, public :: GSH_ENTRY_ORDER_STORED = 2
-    integer(c_int32_t), parameter, public :: GSH_CSR_OFFSETS = 0
-    integer(c_int32_t), parameter, public :: GSH_CSR_INDICES = 1
-    integer(c_int32_t), parameter, public :: GSH_CSR_VALUES = 2
     integer(c_int32_t), parameter, public :: GSH_METHOD_CG = 1
     integer(c_int32_t), parameter, public :: GSH_METHOD_BICGSTAB = 2
     integer(c_int32_t), parameter, public :: GSH_METHOD_GMRES = 3
     integer(c_int32_t), parameter, public :: GSH_METHOD_MINRES = 4
     integer(c_int32_t), parameter, public :: GSH_METHOD_FGMRES = 5
-    integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_NONE = 1
-    integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_JACOBI = 2
-    integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_AINV = 3
-    integer(c_int32_t), parameter, public :: GSH_PRECONDITIONER_AMG = 4
     integer(c_int32_t), parameter, public :: GSH_GIVEN_RTOL = 1
     integer(c_int32_t), parameter, public :: GSH_GIVEN_ATOL = 2
     integer(c_int32_t), parameter, public :: GSH_GIVEN_MAX_ITERATIONS = 4
@@ -160,6 +161,8 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_OUTCOME_NOT_POSITIVE_DEFINITE = 5
     integer(c_int32_t), parameter, public :: GSH_OUTCOME_STAGNATED = 6
     integer(c_int32_t), parameter, public :: GSH_OUTCOME_INCOMPATIBLE = 7
+    integer(c_int32_t), parameter, public :: GSH_REUSE_STRUCTURE = 1
+    integer(c_int32_t), parameter, public :: GSH_REUSE_ALL = 2
     integer(c_int32_t), parameter, public :: GSH_ORDER_ASCENDING = 0
     integer(c_int32_t), parameter, public :: GSH_ORDER_DESCENDING = 1
     integer(c_int32_t), parameter, public :: GSH_SIDE_LEFT = 0
@@ -235,6 +238,10 @@ module gpushim_raw
     end type
 
     type, bind(c), public :: gsh_solver
+        integer(c_int64_t) :: id = 0
+    end type
+
+    type, bind(c), public :: gsh_operator
         integer(c_int64_t) :: id = 0
     end type
 
@@ -412,21 +419,6 @@ module gpushim_raw
         integer(c_int64_t) :: shared_bytes = 0
     end type
 
-    type, bind(c), public :: gsh_python_api
-        integer(c_int64_t) :: struct_size = 96
-        type(c_ptr) :: is_initialized = c_null_ptr
-        type(c_ptr) :: gil_ensure = c_null_ptr
-        type(c_ptr) :: gil_release = c_null_ptr
-        type(c_ptr) :: decref = c_null_ptr
-        type(c_ptr) :: error_fetch = c_null_ptr
-        type(c_ptr) :: error_restore = c_null_ptr
-        type(c_ptr) :: capsule_is_valid = c_null_ptr
-        type(c_ptr) :: capsule_get_pointer = c_null_ptr
-        type(c_ptr) :: call = c_null_ptr
-        type(c_ptr) :: long_as_pointer = c_null_ptr
-        type(c_ptr) :: check_signals = c_null_ptr
-    end type
-
     type, bind(c), public :: gsh_csr_desc
         integer(c_int64_t) :: struct_size = 32
         integer(c_int32_t) :: base = 0
@@ -446,6 +438,49 @@ module gpushim_raw
         integer(c_int32_t) :: reordered = 0
     end type
 
+    type, bind(c), public :: gsh_preconditioner_desc
+        integer(c_int64_t) :: struct_size = 40
+        integer(c_int32_t) :: kind = 0
+        integer(c_int32_t) :: block_size = 0
+        type(c_ptr) :: near_null = c_null_ptr
+        type(c_ptr) :: label = c_null_ptr
+        type(c_ptr) :: site = c_null_ptr
+    end type
+
+    type, bind(c), public :: gsh_operator_desc
+        integer(c_int64_t) :: struct_size = 48
+        type(c_ptr) :: function = c_null_ptr
+        type(c_ptr) :: deleter = c_null_ptr
+        type(c_ptr) :: context = c_null_ptr
+        integer(c_int64_t) :: rows = 0
+        integer(c_int32_t) :: dtype = 0
+        integer(c_int32_t) :: base = 0
+    end type
+
+    type, bind(c), public :: gsh_operator_info
+        integer(c_int64_t) :: struct_size = 32
+        type(gsh_device) :: device = gsh_device()
+        integer(c_int64_t) :: rows = 0
+        integer(c_int32_t) :: dtype = 0
+        integer(c_int32_t) :: kind = 0
+    end type
+
+    type, bind(c), public :: gsh_python_api
+        integer(c_int64_t) :: struct_size = 104
+        type(c_ptr) :: is_initialized = c_null_ptr
+        type(c_ptr) :: gil_ensure = c_null_ptr
+        type(c_ptr) :: gil_release = c_null_ptr
+        type(c_ptr) :: decref = c_null_ptr
+        type(c_ptr) :: error_fetch = c_null_ptr
+        type(c_ptr) :: error_restore = c_null_ptr
+        type(c_ptr) :: capsule_is_valid = c_null_ptr
+        type(c_ptr) :: capsule_get_pointer = c_null_ptr
+        type(c_ptr) :: call = c_null_ptr
+        type(c_ptr) :: long_as_pointer = c_null_ptr
+        type(c_ptr) :: check_signals = c_null_ptr
+        type(c_ptr) :: call_with = c_null_ptr
+    end type
+
     type, bind(c), public :: gsh_stopping_desc
         integer(c_int64_t) :: struct_size = 40
         real(c_double) :: rtol = 0
@@ -456,7 +491,7 @@ module gpushim_raw
     end type
 
     type, bind(c), public :: gsh_solver_desc
-        integer(c_int64_t) :: struct_size = 56
+        integer(c_int64_t) :: struct_size = 80
         type(c_ptr) :: stopping = c_null_ptr
         type(c_ptr) :: options = c_null_ptr
         integer(c_int32_t) :: method = 0
@@ -465,6 +500,10 @@ module gpushim_raw
         integer(c_int32_t) :: monitor = 0
         type(c_ptr) :: label = c_null_ptr
         type(c_ptr) :: site = c_null_ptr
+        type(gsh_operator) :: preconditioner_operator = gsh_operator()
+        type(c_ptr) :: near_null = c_null_ptr
+        integer(c_int32_t) :: block_size = 0
+        integer(c_int32_t) :: reserved = 0
     end type
 
     type, bind(c), public :: gsh_solver_info
@@ -490,6 +529,14 @@ module gpushim_raw
         integer(c_int32_t) :: converged = 0
         integer(c_int32_t) :: outcome = 0
         integer(c_int32_t) :: method = 0
+    end type
+
+    type, bind(c), public :: gsh_update_desc
+        integer(c_int64_t) :: struct_size = 32
+        type(gsh_csr) :: matrix = gsh_csr()
+        type(c_ptr) :: values = c_null_ptr
+        integer(c_int32_t) :: order = 0
+        integer(c_int32_t) :: reuse = 0
     end type
 
     type, bind(c), public :: gsh_stream_desc
@@ -648,9 +695,23 @@ module gpushim_raw
     public :: gsh_mapping_unmap
     public :: gsh_mapping_get_device
     public :: gsh_mapping_release
+    public :: gsh_csr_create
+    public :: gsh_csr_create_like_ordered
+    public :: gsh_csr_create_like
+    public :: gsh_csr_multiply
+    public :: gsh_csr_get_info
+    public :: gsh_csr_get_view
+    public :: gsh_csr_release
+    public :: gsh_preconditioner_create
+    public :: gsh_operator_create
+    public :: gsh_operator_apply
+    public :: gsh_operator_get_info
+    public :: gsh_operator_release
+    public :: gsh_nodes_get_rigid_modes
     public :: gsh_python_connect
     public :: gsh_python_get_stream
     public :: gsh_python_check_signals
+    public :: gsh_python_apply
     public :: gsh_python_raise
     public :: gsh_python_release
     public :: gsh_view_scan
@@ -668,14 +729,9 @@ module gpushim_raw
     public :: gsh_view_histogram_between
     public :: gsh_view_arange
     public :: gsh_view_linspace
-    public :: gsh_csr_create
-    public :: gsh_csr_create_like_ordered
-    public :: gsh_csr_create_like
-    public :: gsh_csr_multiply
-    public :: gsh_csr_get_info
-    public :: gsh_csr_get_view
-    public :: gsh_csr_release
     public :: gsh_solver_create
+    public :: gsh_solver_create_matrix_free
+    public :: gsh_solver_update
     public :: gsh_solver_set_values
     public :: gsh_solver_set_values_ordered
     public :: gsh_solver_set_matrix
@@ -1512,6 +1568,105 @@ module gpushim_raw
             type(gsh_mapping), value :: mapping
             integer(c_int32_t) :: gsh_mapping_release
         end function
+        function gsh_csr_create(stream, rows, columns, offsets, indices, values, desc, out) &
+                bind(c)
+            import
+            type(gsh_stream), value :: stream
+            integer(c_int64_t), value :: rows
+            integer(c_int64_t), value :: columns
+            type(gsh_view), intent(in), optional :: offsets
+            type(gsh_view), intent(in), optional :: indices
+            type(gsh_view), intent(in), optional :: values
+            type(gsh_csr_desc), intent(in), optional :: desc
+            type(gsh_csr), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_csr_create
+        end function
+        function gsh_csr_create_like_ordered(stream, pattern, values, order, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_csr), value :: pattern
+            type(gsh_view), intent(in), optional :: values
+            integer(c_int32_t), value :: order
+            type(gsh_csr), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_csr_create_like_ordered
+        end function
+        function gsh_csr_create_like(stream, pattern, values, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_csr), value :: pattern
+            type(gsh_view), intent(in), optional :: values
+            type(gsh_csr), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_csr_create_like
+        end function
+        function gsh_csr_multiply(stream, matrix, alpha, x, beta, y) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_csr), value :: matrix
+            real(c_double), value :: alpha
+            type(gsh_view), intent(in), optional :: x
+            real(c_double), value :: beta
+            type(gsh_view), intent(in), optional :: y
+            integer(c_int32_t) :: gsh_csr_multiply
+        end function
+        function gsh_csr_get_info(matrix, info) bind(c)
+            import
+            type(gsh_csr), value :: matrix
+            type(gsh_csr_info), intent(inout), optional :: info
+            integer(c_int32_t) :: gsh_csr_get_info
+        end function
+        function gsh_csr_get_view(matrix, which, out) bind(c)
+            import
+            type(gsh_csr), value :: matrix
+            integer(c_int32_t), value :: which
+            type(gsh_view), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_csr_get_view
+        end function
+        function gsh_csr_release(matrix) bind(c)
+            import
+            type(gsh_csr), value :: matrix
+            integer(c_int32_t) :: gsh_csr_release
+        end function
+        function gsh_preconditioner_create(stream, matrix, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_csr), value :: matrix
+            type(gsh_preconditioner_desc), intent(in), optional :: desc
+            type(gsh_operator), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_preconditioner_create
+        end function
+        function gsh_operator_create(device, desc, out) bind(c)
+            import
+            type(gsh_device), value :: device
+            type(gsh_operator_desc), intent(in), optional :: desc
+            type(gsh_operator), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_operator_create
+        end function
+        function gsh_operator_apply(stream, op, x, y) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_operator), value :: op
+            type(gsh_view), intent(in), optional :: x
+            type(gsh_view), intent(in), optional :: y
+            integer(c_int32_t) :: gsh_operator_apply
+        end function
+        function gsh_operator_get_info(op, info) bind(c)
+            import
+            type(gsh_operator), value :: op
+            type(gsh_operator_info), intent(inout), optional :: info
+            integer(c_int32_t) :: gsh_operator_get_info
+        end function
+        function gsh_operator_release(op) bind(c)
+            import
+            type(gsh_operator), value :: op
+            integer(c_int32_t) :: gsh_operator_release
+        end function
+        function gsh_nodes_get_rigid_modes(stream, coordinates, modes) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: coordinates
+            type(gsh_view), intent(in), optional :: modes
+            integer(c_int32_t) :: gsh_nodes_get_rigid_modes
+        end function
         function gsh_python_connect(api, object_deleter, capsule_destructor) bind(c)
             import
             type(gsh_python_api), intent(in), optional :: api
@@ -1530,6 +1685,13 @@ module gpushim_raw
             type(c_ptr), value :: unused
             real(c_double), value :: done
             integer(c_int32_t) :: gsh_python_check_signals
+        end function
+        function gsh_python_apply(callable, x, y) bind(c)
+            import
+            type(c_ptr), value :: callable
+            type(gsh_view), intent(in), optional :: x
+            type(gsh_view), intent(in), optional :: y
+            integer(c_int32_t) :: gsh_python_apply
         end function
         subroutine gsh_python_raise() bind(c)
             import
@@ -1664,64 +1826,6 @@ module gpushim_raw
             type(gsh_view), intent(in), optional :: out
             integer(c_int32_t) :: gsh_view_linspace
         end function
-        function gsh_csr_create(stream, rows, columns, offsets, indices, values, desc, out) &
-                bind(c)
-            import
-            type(gsh_stream), value :: stream
-            integer(c_int64_t), value :: rows
-            integer(c_int64_t), value :: columns
-            type(gsh_view), intent(in), optional :: offsets
-            type(gsh_view), intent(in), optional :: indices
-            type(gsh_view), intent(in), optional :: values
-            type(gsh_csr_desc), intent(in), optional :: desc
-            type(gsh_csr), intent(inout), optional :: out
-            integer(c_int32_t) :: gsh_csr_create
-        end function
-        function gsh_csr_create_like_ordered(stream, pattern, values, order, out) bind(c)
-            import
-            type(gsh_stream), value :: stream
-            type(gsh_csr), value :: pattern
-            type(gsh_view), intent(in), optional :: values
-            integer(c_int32_t), value :: order
-            type(gsh_csr), intent(inout), optional :: out
-            integer(c_int32_t) :: gsh_csr_create_like_ordered
-        end function
-        function gsh_csr_create_like(stream, pattern, values, out) bind(c)
-            import
-            type(gsh_stream), value :: stream
-            type(gsh_csr), value :: pattern
-            type(gsh_view), intent(in), optional :: values
-            type(gsh_csr), intent(inout), optional :: out
-            integer(c_int32_t) :: gsh_csr_create_like
-        end function
-        function gsh_csr_multiply(stream, matrix, alpha, x, beta, y) bind(c)
-            import
-            type(gsh_stream), value :: stream
-            type(gsh_csr), value :: matrix
-            real(c_double), value :: alpha
-            type(gsh_view), intent(in), optional :: x
-            real(c_double), value :: beta
-            type(gsh_view), intent(in), optional :: y
-            integer(c_int32_t) :: gsh_csr_multiply
-        end function
-        function gsh_csr_get_info(matrix, info) bind(c)
-            import
-            type(gsh_csr), value :: matrix
-            type(gsh_csr_info), intent(inout), optional :: info
-            integer(c_int32_t) :: gsh_csr_get_info
-        end function
-        function gsh_csr_get_view(matrix, which, out) bind(c)
-            import
-            type(gsh_csr), value :: matrix
-            integer(c_int32_t), value :: which
-            type(gsh_view), intent(inout), optional :: out
-            integer(c_int32_t) :: gsh_csr_get_view
-        end function
-        function gsh_csr_release(matrix) bind(c)
-            import
-            type(gsh_csr), value :: matrix
-            integer(c_int32_t) :: gsh_csr_release
-        end function
         function gsh_solver_create(stream, matrix, desc, out) bind(c)
             import
             type(gsh_stream), value :: stream
@@ -1729,6 +1833,21 @@ module gpushim_raw
             type(gsh_solver_desc), intent(in), optional :: desc
             type(gsh_solver), intent(inout), optional :: out
             integer(c_int32_t) :: gsh_solver_create
+        end function
+        function gsh_solver_create_matrix_free(stream, op, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_operator), value :: op
+            type(gsh_solver_desc), intent(in), optional :: desc
+            type(gsh_solver), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_solver_create_matrix_free
+        end function
+        function gsh_solver_update(stream, solver, desc) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_solver), value :: solver
+            type(gsh_update_desc), intent(in), optional :: desc
+            integer(c_int32_t) :: gsh_solver_update
         end function
         function gsh_solver_set_values(stream, solver, values) bind(c)
             import

@@ -3,10 +3,10 @@
 #ifndef GPUSHIM_PYTHON_H
 #define GPUSHIM_PYTHON_H
 
-#include "status.h"
+#include "view.h"
 
-/* The addresses of CPython's functions, from ctypes.pythonapi. The last three are needed only by
- * gsh_python_get_stream and gsh_python_check_signals, and no other may be null. */
+/* The addresses of CPython's functions, from ctypes.pythonapi. The last four are needed only by
+ * the callbacks below, and no other may be null. */
 typedef struct gsh_python_api {
     int64_t struct_size;
     void *is_initialized;      /* Py_IsInitialized */
@@ -20,6 +20,7 @@ typedef struct gsh_python_api {
     void *call;                /* PyObject_CallNoArgs */
     void *long_as_pointer;     /* PyLong_AsVoidPtr */
     void *check_signals;       /* PyErr_CheckSignals */
+    void *call_with;           /* PyObject_CallFunction */
 } gsh_python_api;
 
 /* Gives the addresses of two functions. `object_deleter` is a gsh_deleter whose context is a
@@ -35,6 +36,10 @@ GSH_API gsh_status gsh_python_get_stream(void *callable, void **native);
 /* A gsh_progress that runs Python's signal handlers. If one raises, as Ctrl-C's does, this fails
  * and keeps the exception in the same way. */
 GSH_API gsh_status gsh_python_check_signals(void *unused, double done);
+
+/* A gsh_operator_function whose context is a Python callable, which gets the ids of the two
+ * buffers. It fails and keeps an exception in the same way. */
+GSH_API gsh_status gsh_python_apply(void *callable, const gsh_view *x, const gsh_view *y);
 
 /* Raises the exception that was kept, if there is one. The caller holds the GIL. */
 GSH_API void gsh_python_raise(void);

@@ -1,4 +1,4 @@
-/* Iterative solvers of A x = b for a square sparse matrix.
+/* Iterative solvers of A x = b for a square sparse matrix, or an operator.
  *
  * A solver keeps its preconditioner and its working memory for any number of right-hand sides. It
  * runs one solve at a time: while one thread is in a call on it, another's fails with
@@ -7,24 +7,18 @@
 #ifndef GPUSHIM_SOLVER_H
 #define GPUSHIM_SOLVER_H
 
-#include "sparse.h"
+#include "operator.h"
 
 /* With no method given, a symmetric matrix whose diagonal has one sign gets CG, and any other gets
  * BiCGStab. If CG then finds the matrix indefinite, BiCGStab goes on from its best iterate, and if
- * that fails, GMRES does. A solver keeps the method it has reached until its matrix changes. */
+ * that fails, GMRES does. A solver keeps the method it has reached until its matrix changes.
+ * With a caller's function for the matrix or the preconditioner, it begins with BiCGStab. */
 enum gsh_method_constant {
     GSH_METHOD_CG = 1,       /* conjugate gradients, for symmetric matrices that are definite */
     GSH_METHOD_BICGSTAB = 2, /* for any matrix; it starts again after a breakdown */
     GSH_METHOD_GMRES = 3,    /* for any matrix; restarted, and preconditioned on the right */
     GSH_METHOD_MINRES = 4,   /* for any symmetric matrix, with a definite preconditioner */
     GSH_METHOD_FGMRES = 5    /* flexible GMRES, whose preconditioner may change as it goes */
-};
-
-enum gsh_preconditioner_constant {
-    GSH_PRECONDITIONER_NONE = 1,
-    GSH_PRECONDITIONER_JACOBI = 2, /* the inverse of the diagonal */
-    GSH_PRECONDITIONER_AINV = 3,   /* a factored sparse approximate inverse */
-    GSH_PRECONDITIONER_AMG = 4     /* smoothed-aggregation algebraic multigrid */
 };
 
 enum { GSH_GIVEN_RTOL = 1, GSH_GIVEN_ATOL = 2, GSH_GIVEN_MAX_ITERATIONS = 4 };
@@ -68,6 +62,12 @@ typedef struct gsh_solver_desc {
     int32_t monitor;   /* 1 to have gsh_solver_solve print each residual on standard output */
     const char *label; /* for its memory in reports; if null, each part is named for its use */
     const char *site;  /* where it was made, such as GSH_SITE; may be null */
+    /* If not null, the preconditioner, which may have been set up for another matrix. The solver
+     * keeps it alive. No other may then be named, nor the two fields below be given. */
+    gsh_operator preconditioner_operator;
+    const gsh_view *near_null; /* these two are as in gsh_preconditioner_desc */
+    int32_t block_size;
+    int32_t reserved; /* must be 0 */
 } gsh_solver_desc;
 
 /* The settings in force, with the defaults and the options applied. */
@@ -112,7 +112,35 @@ typedef struct gsh_solve_report {
 GSH_API gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver_desc *desc,
                                      gsh_solver *out);
 
-/* These set the preconditioner up again, and drop any solve that has begun. The first two take
+/* As gsh_solver_create, with no matrix but an operator. Its preconditioner can only be an operator
+ * too. Nothing is known of its rows, so only the plain norm counts, and no solve ends at the
+ * rounding floor or as incompatible. */
+GSH_API gsh_status gsh_solver_create_matrix_free(gsh_stream stream, gsh_operator op,
+                                                 const gsh_solver_desc *desc, gsh_solver *out);
+
+/* What an update keeps of the preconditioner. With either, the pattern must stay as it is. The
+ * solver sets up afresh all the same if the matrix changes its symmetry, its sign or which
+ * rows have nothing off the diagonal, and where a solve would otherwise fail. */
+enum gsh_reuse_constant {
+    GSH_REUSE_STRUCTURE = 1, /* multigrid's aggregates and patterns; other kinds keep nothing */
+    GSH_REUSE_ALL = 2        /* everything, and so the old values too */
+};
+
+/* It has either a matrix of the same size and element type, or values for the present one. */
+typedef struct gsh_update_desc {
+    int64_t struct_size;
+    gsh_csr matrix;
+    const gsh_view *values;
+    int32_t order; /* of the values, as for gsh_csr_create_like_ordered */
+    int32_t reuse; /* a GSH_REUSE_ constant, or 0 to set up afresh */
+} gsh_update_desc;
+
+/* Changes the solver's matrix, and drops any solve that has begun. An operator that it was given as
+ * its preconditioner stays. Fails with GSH_INVALID_ARGUMENT for a pattern that may not change. */
+GSH_API gsh_status gsh_solver_update(gsh_stream stream, gsh_solver solver,
+                                     const gsh_update_desc *desc);
+
+/* These are gsh_solver_update with no reuse. The first two take
  * values for the present matrix, as gsh_csr_create_like and gsh_csr_create_like_ordered do. The
  * third takes a matrix of the same size and element type. */
 GSH_API gsh_status gsh_solver_set_values(gsh_stream stream, gsh_solver solver,
@@ -135,7 +163,8 @@ GSH_API gsh_status gsh_solver_begin(gsh_stream stream, gsh_solver solver, const 
 
 /* Iterates until the solve ends or about `seconds` have passed; with 0, for a few iterations. How a
  * solve is cut into steps changes nothing in it. `report` may be null. Succeeds however it ends.
- * If memory runs out or the device fails, the solve is dropped, and another may begin. */
+ * If memory runs out, or the device or an operator's function fails, the solve is dropped, and
+ * another may begin. */
 GSH_API gsh_status gsh_solver_advance(gsh_stream stream, gsh_solver solver, double seconds,
                                       gsh_solve_report *report);
 

@@ -87,7 +87,7 @@ typedef struct least_squares {
 } least_squares;
 
 typedef struct krylov_arguments {
-    csr_rows matrix;
+    csr_rows matrix; /* with no offsets, an operator: a kernel finds its product already made */
     krylov_state *state;
     double *partial_sums, *sums; /* for each sum of a kernel: one for each block, and their total */
 

@@ -73,15 +73,22 @@ __device__ __forceinline__ void cg_multiply(const krylov_arguments &job) {
     const T *p = static_cast<const T *>(job.p);
     T *q = static_cast<T *>(job.q);
     double curvature = 0;
-    for_each_product(job.matrix, p, [&](int64_t row, T sum) {
-        curvature += double(__ldg(p + row)) * double(sum);
-        q[row] = sum;
-    });
+    if (job.matrix.offsets)
+        for_each_product(job.matrix, p, [&](int64_t row, T sum) {
+            curvature += double(__ldg(p + row)) * double(sum);
+            q[row] = sum;
+        });
+    else
+        for_each_index(job.packs,
+                       [&](int64_t i) { curvature += dot(packs<T>(p)[i], packs<T>(q)[i]); });
     contribute(job, 0, curvature);
     conclude(job, 1, [&](krylov_state &state, const double *sums) {
         const double alpha = state.rho / sums[0];
         const bool usable = is_usable_step<T>(state, alpha);
-        const bool definite = check_sign(state, sums[0], job.sign);
+        /* An operator's sign is that of the last curvature, which had rho's sign times alpha's. */
+        const double last =
+            is_first_of_cycle(state) ? sums[0] : state.alpha * copysign(1.0, state.rho);
+        const bool definite = check_sign(state, sums[0], job.sign ? job.sign : copysign(1.0, last));
         if (definite && !usable)
             state.done = CYCLE_BROKE_DOWN;
         state.alpha = definite && usable ? alpha : 0;

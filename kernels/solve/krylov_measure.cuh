@@ -36,12 +36,16 @@ struct norm_sums {
 template <class T>
 __device__ __forceinline__ void krylov_residual(const krylov_arguments &job) {
     norm_sums plain;
-    for_each_product<T, double>(job.matrix, static_cast<const T *>(job.x),
-                                [&](int64_t row, double sum) {
-                                    const T r = T(static_cast<const T *>(job.b)[row] - sum);
-                                    static_cast<T *>(job.r)[row] = r;
-                                    plain.add(r);
-                                });
+    const auto finish = [&](int64_t row, double sum) {
+        const T r = T(static_cast<const T *>(job.b)[row] - sum);
+        static_cast<T *>(job.r)[row] = r;
+        plain.add(r);
+    };
+    if (job.matrix.offsets)
+        for_each_product<T, double>(job.matrix, static_cast<const T *>(job.x), finish);
+    else
+        for_each_index(job.matrix.count,
+                       [&](int64_t row) { finish(row, static_cast<const T *>(job.r)[row]); });
     plain.hand_in(job, NORM_PLAIN);
     conclude(job, NORM_SUMS, [](krylov_state &state, const double *sums) {
         state.norms[NORM_PLAIN] = norm_sums::total(sums, NORM_PLAIN);

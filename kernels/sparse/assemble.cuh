@@ -44,6 +44,22 @@ __device__ __forceinline__ void sparse_check_finite(const check_finite_arguments
     });
 }
 
+__device__ __forceinline__ void compare_patterns(const compare_patterns_arguments &job) {
+    const csr_rows &matrix = job.matrix, &model = job.model;
+    const int32_t entries = matrix.offsets[matrix.count], known = model.offsets[model.count];
+    for_each_index(matrix.count, [&](int64_t row) {
+        if (matrix.offsets[row + 1] != model.offsets[row + 1])
+            note_fault(job.fault, row);
+    });
+    bool noted = false; /* a thread's entries ascend */
+    for_each_index(entries < known ? entries : known, [&](int64_t at) {
+        if (noted || matrix.columns[at] == model.columns[at])
+            return;
+        noted = true;
+        note_fault(job.fault, lower_bound(matrix.offsets, 1, matrix.count, at + 1) - 1);
+    });
+}
+
 __device__ __forceinline__ void make_keys(const merge_runs_arguments &job) {
     for_each_index(job.entry_count, [&](int64_t i) {
         const uint64_t row = lower_bound(job.offsets, 1, job.row_count, i + 1) - 1;
@@ -88,6 +104,7 @@ __device__ __forceinline__ void csr_sum_runs(const sum_runs_arguments &job) {
 SPARSE_KERNEL(csr_import_offsets, import_offsets)
 SPARSE_KERNEL(csr_import_columns, import_columns)
 SPARSE_KERNELS(sparse_check_finite)
+SPARSE_KERNEL(csr_compare_patterns, compare_patterns)
 SPARSE_KERNEL(csr_make_keys, make_keys)
 SPARSE_KERNEL(csr_mark_runs, mark_runs)
 SPARSE_KERNEL(csr_merge_runs, merge_runs)

@@ -31,6 +31,13 @@ typedef struct check_finite_arguments {
 
 DECLARE_SPARSE_KERNELS(sparse_check_finite, check_finite_arguments)
 
+typedef struct compare_patterns_arguments {
+    csr_rows matrix, model;
+    int32_t *fault; /* the first row that differs */
+} compare_patterns_arguments;
+
+DECLARE_KERNEL(csr_compare_patterns, compare_patterns_arguments)
+
 /* Sorted by key, the entries of one row and column make a run, which becomes one entry. */
 typedef struct merge_runs_arguments {
     int32_t *offsets, *columns;

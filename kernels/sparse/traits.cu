@@ -65,11 +65,18 @@ __device__ __forceinline__ unsigned classify(const row_outline &row) {
     return isfinite(1 / T(row.diagonal)) ? kinds : kinds | 1u << ROW_HOLLOW;
 }
 
+__device__ __forceinline__ unsigned long long scramble(unsigned long long bits) {
+    constexpr unsigned long long ODD = 0x9e3779b97f4a7c15;
+    bits *= ODD;
+    return (bits ^ bits >> 32) * ODD;
+}
+
 template <class T>
 __device__ __forceinline__ void traits_of_rows(const traits_arguments &job) {
     const csr_rows &matrix = job.matrix;
     double least[SIZE_KINDS] = {INFINITY, INFINITY}, greatest[SIZE_KINDS] = {};
     double greatest_link = 0, least_linked = INFINITY;
+    unsigned long long unlinked = 0;
     unsigned seen = 0; /* a thread's rows ascend, so it notes each kind once */
     for_each_index(matrix.count, [&](int64_t row) {
         const row_outline outline = outline_row<T>(matrix, row);
@@ -77,6 +84,8 @@ __device__ __forceinline__ void traits_of_rows(const traits_arguments &job) {
         for (unsigned fresh = kinds & ~seen; fresh; fresh &= fresh - 1)
             note_fault(job.traits->first + __ffs(int(fresh)) - 1, row);
         seen |= kinds;
+        if (outline.largest_link == 0)
+            unlinked += scramble(static_cast<unsigned long long>(row) << ROW_KINDS | kinds);
         for (int32_t kind = 0; kind < SIZE_KINDS; kind++) {
             const double size = size_of(outline, kind);
             least[kind] = size > 0 && size < least[kind] ? size : least[kind];
@@ -94,6 +103,8 @@ __device__ __forceinline__ void traits_of_rows(const traits_arguments &job) {
         note_least(job.traits->least_size + kind, least[kind]);
         note_greatest(job.traits->greatest_size + kind, greatest[kind]);
     }
+    if (unlinked)
+        atomicAdd(&job.traits->unlinked_rows, unlinked);
     note_greatest(&job.traits->greatest_link, greatest_link);
     note_least(&job.traits->least_linked_size, least_linked);
 }

@@ -34,6 +34,8 @@ typedef struct matrix_traits {
      * in the columns of lone rows do not count. */
     unsigned long long unlike;
     double unlike_value, unlike_mirror;
+    /* A hash of which rows are empty, and which are lone in each sign. */
+    unsigned long long unlinked_rows;
 } matrix_traits;
 
 typedef struct traits_arguments {

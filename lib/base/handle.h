@@ -55,7 +55,8 @@ void object_drop_at(void *variable);
     X(GRAPH, "graph")                                                                              \
     X(SNAPSHOT, "snapshot")                                                                        \
     X(CSR, "sparse matrix")                                                                        \
-    X(SOLVER, "solver")
+    X(SOLVER, "solver")                                                                            \
+    X(OPERATOR, "operator")
 
 #define KIND_CONSTANT(kind, name) KIND_##kind,
 typedef enum handle_kind { KIND_TABLE(KIND_CONSTANT) KIND_COUNT } handle_kind;

@@ -17,6 +17,7 @@ struct gsh_graph <: gsh_handle; id::UInt64; end
 struct gsh_snapshot <: gsh_handle; id::UInt64; end
 struct gsh_csr <: gsh_handle; id::UInt64; end
 struct gsh_solver <: gsh_handle; id::UInt64; end
+struct gsh_operator <: gsh_handle; id::UInt64; end
 
 const GSH_VERSION_MAJOR = Int32(1)
 const GSH_VERSION_MINOR = Int32(1)
@@ -141,6 +142,16 @@ const GSH_ARGUMENT_SURFACE = Int32(10)
 const GSH_ACCESS_READ = Int32(1)
 const GSH_ACCESS_WRITE = Int32(2)
 const GSH_ACCESS_READ_WRITE = Int32(3)
+const GSH_ENTRY_ORDER_GIVEN = Int32(1)
+const GSH_ENTRY_ORDER_STORED = Int32(2)
+const GSH_CSR_OFFSETS = Int32(0)
+const GSH_CSR_INDICES = Int32(1)
+const GSH_CSR_VALUES = Int32(2)
+const GSH_PRECONDITIONER_NONE = Int32(1)
+const GSH_PRECONDITIONER_JACOBI = Int32(2)
+const GSH_PRECONDITIONER_AINV = Int32(3)
+const GSH_PRECONDITIONER_AMG = Int32(4)
+const GSH_PRECONDITIONER_OPERATOR = Int32(5)
 const GSH_SCAN_INCLUSIVE = Int32(0)
 const GSH_SCAN_EXCLUSIVE = Int32(1)
 const GSH_REDUCE_SUM = Int32(0)
@@ -148,20 +159,11 @@ const GSH_REDUCE_MIN = Int32(1)
 const GSH_REDUCE_MAX = Int32(2)
 const GSH_REDUCE_NORM = Int32(3)
 const GSH_HISTOGRAM_MAX_BINS = Int32(268435456)
-const GSH_ENTRY_ORDER_GIVEN = Int32(1)
-const GSH_ENTRY_ORDER_STORED = Int32(2)
-const GSH_CSR_OFFSETS = Int32(0)
-const GSH_CSR_INDICES = Int32(1)
-const GSH_CSR_VALUES = Int32(2)
 const GSH_METHOD_CG = Int32(1)
 const GSH_METHOD_BICGSTAB = Int32(2)
 const GSH_METHOD_GMRES = Int32(3)
 const GSH_METHOD_MINRES = Int32(4)
 const GSH_METHOD_FGMRES = Int32(5)
-const GSH_PRECONDITIONER_NONE = Int32(1)
-const GSH_PRECONDITIONER_JACOBI = Int32(2)
-const GSH_PRECONDITIONER_AINV = Int32(3)
-const GSH_PRECONDITIONER_AMG = Int32(4)
 const GSH_GIVEN_RTOL = Int32(1)
 const GSH_GIVEN_ATOL = Int32(2)
 const GSH_GIVEN_MAX_ITERATIONS = Int32(4)
@@ -172,6 +174,8 @@ const GSH_OUTCOME_BREAKDOWN = Int32(4)
 const GSH_OUTCOME_NOT_POSITIVE_DEFINITE = Int32(5)
 const GSH_OUTCOME_STAGNATED = Int32(6)
 const GSH_OUTCOME_INCOMPATIBLE = Int32(7)
+const GSH_REUSE_STRUCTURE = Int32(1)
+const GSH_REUSE_ALL = Int32(2)
 const GSH_ORDER_ASCENDING = Int32(0)
 const GSH_ORDER_DESCENDING = Int32(1)
 const GSH_SIDE_LEFT = Int32(0)
@@ -364,21 +368,6 @@ Base.@kwdef struct gsh_launch_desc
     shared_bytes::Int64 = 0
 end
 
-Base.@kwdef struct gsh_python_api
-    struct_size::Int64 = sizeof(gsh_python_api)
-    is_initialized::Ptr{Cvoid} = C_NULL
-    gil_ensure::Ptr{Cvoid} = C_NULL
-    gil_release::Ptr{Cvoid} = C_NULL
-    decref::Ptr{Cvoid} = C_NULL
-    error_fetch::Ptr{Cvoid} = C_NULL
-    error_restore::Ptr{Cvoid} = C_NULL
-    capsule_is_valid::Ptr{Cvoid} = C_NULL
-    capsule_get_pointer::Ptr{Cvoid} = C_NULL
-    call::Ptr{Cvoid} = C_NULL
-    long_as_pointer::Ptr{Cvoid} = C_NULL
-    check_signals::Ptr{Cvoid} = C_NULL
-end
-
 Base.@kwdef struct gsh_csr_desc
     struct_size::Int64 = sizeof(gsh_csr_desc)
     base::Int32 = 0
@@ -396,6 +385,49 @@ Base.@kwdef struct gsh_csr_info
     given_entries::Int64 = 0
     dtype::Int32 = 0
     reordered::Int32 = 0
+end
+
+Base.@kwdef struct gsh_preconditioner_desc
+    struct_size::Int64 = sizeof(gsh_preconditioner_desc)
+    kind::Int32 = 0
+    block_size::Int32 = 0
+    near_null::Ptr{gsh_view} = C_NULL
+    label::Cstring = C_NULL
+    site::Cstring = C_NULL
+end
+
+Base.@kwdef struct gsh_operator_desc
+    struct_size::Int64 = sizeof(gsh_operator_desc)
+    function_::Ptr{Cvoid} = C_NULL
+    deleter::Ptr{Cvoid} = C_NULL
+    context::Ptr{Cvoid} = C_NULL
+    rows::Int64 = 0
+    dtype::Int32 = 0
+    base::Int32 = 0
+end
+
+Base.@kwdef struct gsh_operator_info
+    struct_size::Int64 = sizeof(gsh_operator_info)
+    device::gsh_device = blank(gsh_device)
+    rows::Int64 = 0
+    dtype::Int32 = 0
+    kind::Int32 = 0
+end
+
+Base.@kwdef struct gsh_python_api
+    struct_size::Int64 = sizeof(gsh_python_api)
+    is_initialized::Ptr{Cvoid} = C_NULL
+    gil_ensure::Ptr{Cvoid} = C_NULL
+    gil_release::Ptr{Cvoid} = C_NULL
+    decref::Ptr{Cvoid} = C_NULL
+    error_fetch::Ptr{Cvoid} = C_NULL
+    error_restore::Ptr{Cvoid} = C_NULL
+    capsule_is_valid::Ptr{Cvoid} = C_NULL
+    capsule_get_pointer::Ptr{Cvoid} = C_NULL
+    call::Ptr{Cvoid} = C_NULL
+    long_as_pointer::Ptr{Cvoid} = C_NULL
+    check_signals::Ptr{Cvoid} = C_NULL
+    call_with::Ptr{Cvoid} = C_NULL
 end
 
 Base.@kwdef struct gsh_stopping_desc
@@ -417,6 +449,10 @@ Base.@kwdef struct gsh_solver_desc
     monitor::Int32 = 0
     label::Cstring = C_NULL
     site::Cstring = C_NULL
+    preconditioner_operator::gsh_operator = blank(gsh_operator)
+    near_null::Ptr{gsh_view} = C_NULL
+    block_size::Int32 = 0
+    reserved::Int32 = 0
 end
 
 Base.@kwdef struct gsh_solver_info
@@ -442,6 +478,14 @@ Base.@kwdef struct gsh_solve_report
     converged::Int32 = 0
     outcome::Int32 = 0
     method::Int32 = 0
+end
+
+Base.@kwdef struct gsh_update_desc
+    struct_size::Int64 = sizeof(gsh_update_desc)
+    matrix::gsh_csr = blank(gsh_csr)
+    values::Ptr{gsh_view} = C_NULL
+    order::Int32 = 0
+    reuse::Int32 = 0
 end
 
 Base.@kwdef struct gsh_stream_desc
@@ -600,9 +644,23 @@ end
 @declare gsh_mapping_unmap(stream::gsh_stream, mapping::gsh_mapping, done::Ptr{gsh_event})::Int32
 @declare gsh_mapping_get_device(mapping::gsh_mapping, out::Ptr{gsh_device})::Int32
 @declare gsh_mapping_release(mapping::gsh_mapping)::Int32
+@declare gsh_csr_create(stream::gsh_stream, rows::Int64, columns::Int64, offsets::Ptr{gsh_view}, indices::Ptr{gsh_view}, values::Ptr{gsh_view}, desc::Ptr{gsh_csr_desc}, out::Ptr{gsh_csr})::Int32
+@declare gsh_csr_create_like_ordered(stream::gsh_stream, pattern::gsh_csr, values::Ptr{gsh_view}, order::Int32, out::Ptr{gsh_csr})::Int32
+@declare gsh_csr_create_like(stream::gsh_stream, pattern::gsh_csr, values::Ptr{gsh_view}, out::Ptr{gsh_csr})::Int32
+@declare gsh_csr_multiply(stream::gsh_stream, matrix::gsh_csr, alpha::Float64, x::Ptr{gsh_view}, beta::Float64, y::Ptr{gsh_view})::Int32
+@declare gsh_csr_get_info(matrix::gsh_csr, info::Ptr{gsh_csr_info})::Int32
+@declare gsh_csr_get_view(matrix::gsh_csr, which::Int32, out::Ptr{gsh_view})::Int32
+@declare gsh_csr_release(matrix::gsh_csr)::Int32
+@declare gsh_preconditioner_create(stream::gsh_stream, matrix::gsh_csr, desc::Ptr{gsh_preconditioner_desc}, out::Ptr{gsh_operator})::Int32
+@declare gsh_operator_create(device::gsh_device, desc::Ptr{gsh_operator_desc}, out::Ptr{gsh_operator})::Int32
+@declare gsh_operator_apply(stream::gsh_stream, op::gsh_operator, x::Ptr{gsh_view}, y::Ptr{gsh_view})::Int32
+@declare gsh_operator_get_info(op::gsh_operator, info::Ptr{gsh_operator_info})::Int32
+@declare gsh_operator_release(op::gsh_operator)::Int32
+@declare gsh_nodes_get_rigid_modes(stream::gsh_stream, coordinates::Ptr{gsh_view}, modes::Ptr{gsh_view})::Int32
 @declare gsh_python_connect(api::Ptr{gsh_python_api}, object_deleter::Ptr{Ptr{Cvoid}}, capsule_destructor::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_python_get_stream(callable::Ptr{Cvoid}, native::Ptr{Ptr{Cvoid}})::Int32
 @declare gsh_python_check_signals(unused::Ptr{Cvoid}, done::Float64)::Int32
+@declare gsh_python_apply(callable::Ptr{Cvoid}, x::Ptr{gsh_view}, y::Ptr{gsh_view})::Int32
 @declare gsh_python_raise()::Cvoid
 @declare gsh_python_release(id::UInt64)::Cvoid
 @declare gsh_view_scan(stream::gsh_stream, values::Ptr{gsh_view}, kind::Int32, out::Ptr{gsh_view})::Int32
@@ -620,14 +678,9 @@ end
 @declare gsh_view_histogram_between(stream::gsh_stream, values::Ptr{gsh_view}, edges::Ptr{gsh_view}, counts::Ptr{gsh_view})::Int32
 @declare gsh_view_arange(stream::gsh_stream, start::Ptr{gsh_number}, step::Ptr{gsh_number}, out::Ptr{gsh_view})::Int32
 @declare gsh_view_linspace(stream::gsh_stream, ends::Ptr{gsh_view}, endpoint::Int32, out::Ptr{gsh_view})::Int32
-@declare gsh_csr_create(stream::gsh_stream, rows::Int64, columns::Int64, offsets::Ptr{gsh_view}, indices::Ptr{gsh_view}, values::Ptr{gsh_view}, desc::Ptr{gsh_csr_desc}, out::Ptr{gsh_csr})::Int32
-@declare gsh_csr_create_like_ordered(stream::gsh_stream, pattern::gsh_csr, values::Ptr{gsh_view}, order::Int32, out::Ptr{gsh_csr})::Int32
-@declare gsh_csr_create_like(stream::gsh_stream, pattern::gsh_csr, values::Ptr{gsh_view}, out::Ptr{gsh_csr})::Int32
-@declare gsh_csr_multiply(stream::gsh_stream, matrix::gsh_csr, alpha::Float64, x::Ptr{gsh_view}, beta::Float64, y::Ptr{gsh_view})::Int32
-@declare gsh_csr_get_info(matrix::gsh_csr, info::Ptr{gsh_csr_info})::Int32
-@declare gsh_csr_get_view(matrix::gsh_csr, which::Int32, out::Ptr{gsh_view})::Int32
-@declare gsh_csr_release(matrix::gsh_csr)::Int32
 @declare gsh_solver_create(stream::gsh_stream, matrix::gsh_csr, desc::Ptr{gsh_solver_desc}, out::Ptr{gsh_solver})::Int32
+@declare gsh_solver_create_matrix_free(stream::gsh_stream, op::gsh_operator, desc::Ptr{gsh_solver_desc}, out::Ptr{gsh_solver})::Int32
+@declare gsh_solver_update(stream::gsh_stream, solver::gsh_solver, desc::Ptr{gsh_update_desc})::Int32
 @declare gsh_solver_set_values(stream::gsh_stream, solver::gsh_solver, values::Ptr{gsh_view})::Int32
 @declare gsh_solver_set_values_ordered(stream::gsh_stream, solver::gsh_solver, values::Ptr{gsh_view}, order::Int32)::Int32
 @declare gsh_solver_set_matrix(stream::gsh_stream, solver::gsh_solver, matrix::gsh_csr)::Int32

@@ -20,6 +20,7 @@ _NEEDED_BY_C = {
     "call": "PyObject_CallNoArgs",
     "long_as_pointer": "PyLong_AsVoidPtr",
     "check_signals": "PyErr_CheckSignals",
+    "call_with": "PyObject_CallFunction",
 }
 
 
@@ -60,3 +61,4 @@ def _connect() -> tuple[int | None, int | None]:
 OBJECT_DELETER, CAPSULE_DESTRUCTOR = _connect()
 STREAM_GETTER = ctypes.cast(cast("Any", raw.gsh_python_get_stream), c_void_p).value
 SIGNAL_CHECKER = ctypes.cast(cast("Any", raw.gsh_python_check_signals), c_void_p).value
+OPERATOR_FUNCTION = ctypes.cast(cast("Any", raw.gsh_python_apply), c_void_p).value

@@ -24,6 +24,7 @@ gsh_graph = c.c_uint64
 gsh_snapshot = c.c_uint64
 gsh_csr = c.c_uint64
 gsh_solver = c.c_uint64
+gsh_operator = c.c_uint64
 
 GSH_VERSION_MAJOR = 1
 GSH_VERSION_MINOR = 1
@@ -148,6 +149,16 @@ GSH_ARGUMENT_SURFACE = 10
 GSH_ACCESS_READ = 1
 GSH_ACCESS_WRITE = 2
 GSH_ACCESS_READ_WRITE = 3
+GSH_ENTRY_ORDER_GIVEN = 1
+GSH_ENTRY_ORDER_STORED = 2
+GSH_CSR_OFFSETS = 0
+GSH_CSR_INDICES = 1
+GSH_CSR_VALUES = 2
+GSH_PRECONDITIONER_NONE = 1
+GSH_PRECONDITIONER_JACOBI = 2
+GSH_PRECONDITIONER_AINV = 3
+GSH_PRECONDITIONER_AMG = 4
+GSH_PRECONDITIONER_OPERATOR = 5
 GSH_SCAN_INCLUSIVE = 0
 GSH_SCAN_EXCLUSIVE = 1
 GSH_REDUCE_SUM = 0
@@ -155,20 +166,11 @@ GSH_REDUCE_MIN = 1
 GSH_REDUCE_MAX = 2
 GSH_REDUCE_NORM = 3
 GSH_HISTOGRAM_MAX_BINS = 268435456
-GSH_ENTRY_ORDER_GIVEN = 1
-GSH_ENTRY_ORDER_STORED = 2
-GSH_CSR_OFFSETS = 0
-GSH_CSR_INDICES = 1
-GSH_CSR_VALUES = 2
 GSH_METHOD_CG = 1
 GSH_METHOD_BICGSTAB = 2
 GSH_METHOD_GMRES = 3
 GSH_METHOD_MINRES = 4
 GSH_METHOD_FGMRES = 5
-GSH_PRECONDITIONER_NONE = 1
-GSH_PRECONDITIONER_JACOBI = 2
-GSH_PRECONDITIONER_AINV = 3
-GSH_PRECONDITIONER_AMG = 4
 GSH_GIVEN_RTOL = 1
 GSH_GIVEN_ATOL = 2
 GSH_GIVEN_MAX_ITERATIONS = 4
@@ -179,6 +181,8 @@ GSH_OUTCOME_BREAKDOWN = 4
 GSH_OUTCOME_NOT_POSITIVE_DEFINITE = 5
 GSH_OUTCOME_STAGNATED = 6
 GSH_OUTCOME_INCOMPATIBLE = 7
+GSH_REUSE_STRUCTURE = 1
+GSH_REUSE_ALL = 2
 GSH_ORDER_ASCENDING = 0
 GSH_ORDER_DESCENDING = 1
 GSH_SIDE_LEFT = 0
@@ -294,14 +298,6 @@ class gsh_launch_desc(c.Structure):
         ("threads", c.c_int64 * 3), ("thread_ndim", c.c_int64), ("shared_bytes", c.c_int64)]
 
 
-class gsh_python_api(c.Structure):
-    _fields_ = [("struct_size", c.c_int64), ("is_initialized", c.c_void_p),
-        ("gil_ensure", c.c_void_p), ("gil_release", c.c_void_p), ("decref", c.c_void_p),
-        ("error_fetch", c.c_void_p), ("error_restore", c.c_void_p),
-        ("capsule_is_valid", c.c_void_p), ("capsule_get_pointer", c.c_void_p), ("call", c.c_void_p),
-        ("long_as_pointer", c.c_void_p), ("check_signals", c.c_void_p)]
-
-
 class gsh_csr_desc(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("base", c.c_int32), ("reserved", c.c_int32),
         ("label", c.c_char_p), ("site", c.c_char_p)]
@@ -313,6 +309,29 @@ class gsh_csr_info(c.Structure):
         ("dtype", c.c_int32), ("reordered", c.c_int32)]
 
 
+class gsh_preconditioner_desc(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("kind", c.c_int32), ("block_size", c.c_int32),
+        ("near_null", P(gsh_view)), ("label", c.c_char_p), ("site", c.c_char_p)]
+
+
+class gsh_operator_desc(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("function", c.c_void_p), ("deleter", c.c_void_p),
+        ("context", c.c_void_p), ("rows", c.c_int64), ("dtype", c.c_int32), ("base", c.c_int32)]
+
+
+class gsh_operator_info(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("device", gsh_device), ("rows", c.c_int64),
+        ("dtype", c.c_int32), ("kind", c.c_int32)]
+
+
+class gsh_python_api(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("is_initialized", c.c_void_p),
+        ("gil_ensure", c.c_void_p), ("gil_release", c.c_void_p), ("decref", c.c_void_p),
+        ("error_fetch", c.c_void_p), ("error_restore", c.c_void_p),
+        ("capsule_is_valid", c.c_void_p), ("capsule_get_pointer", c.c_void_p), ("call", c.c_void_p),
+        ("long_as_pointer", c.c_void_p), ("check_signals", c.c_void_p), ("call_with", c.c_void_p)]
+
+
 class gsh_stopping_desc(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("rtol", c.c_double), ("atol", c.c_double),
         ("max_iterations", c.c_int64), ("given", c.c_int32), ("reserved", c.c_int32)]
@@ -321,7 +340,9 @@ class gsh_stopping_desc(c.Structure):
 class gsh_solver_desc(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("stopping", P(gsh_stopping_desc)),
         ("options", c.c_char_p), ("method", c.c_int32), ("preconditioner", c.c_int32),
-        ("restart", c.c_int32), ("monitor", c.c_int32), ("label", c.c_char_p), ("site", c.c_char_p)]
+        ("restart", c.c_int32), ("monitor", c.c_int32), ("label", c.c_char_p), ("site", c.c_char_p),
+        ("preconditioner_operator", gsh_operator), ("near_null", P(gsh_view)),
+        ("block_size", c.c_int32), ("reserved", c.c_int32)]
 
 
 class gsh_solver_info(c.Structure):
@@ -335,6 +356,11 @@ class gsh_solve_report(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("iterations", c.c_int64), ("residual", c.c_double),
         ("finished", c.c_int32), ("converged", c.c_int32), ("outcome", c.c_int32),
         ("method", c.c_int32)]
+
+
+class gsh_update_desc(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("matrix", gsh_csr), ("values", P(gsh_view)),
+        ("order", c.c_int32), ("reuse", c.c_int32)]
 
 
 class gsh_stream_desc(c.Structure):
@@ -530,10 +556,33 @@ gsh_mapping_get_view = declare("gsh_mapping_get_view", c.c_int32, gsh_mapping, P
 gsh_mapping_unmap = declare("gsh_mapping_unmap", c.c_int32, gsh_stream, gsh_mapping, P(gsh_event))
 gsh_mapping_get_device = declare("gsh_mapping_get_device", c.c_int32, gsh_mapping, P(gsh_device))
 gsh_mapping_release = declare("gsh_mapping_release", c.c_int32, gsh_mapping)
+gsh_csr_create = declare("gsh_csr_create", c.c_int32, gsh_stream, c.c_int64, c.c_int64, P(gsh_view),
+    P(gsh_view), P(gsh_view), P(gsh_csr_desc), P(gsh_csr))
+gsh_csr_create_like_ordered = declare("gsh_csr_create_like_ordered", c.c_int32, gsh_stream, gsh_csr,
+    P(gsh_view), c.c_int32, P(gsh_csr))
+gsh_csr_create_like = declare("gsh_csr_create_like", c.c_int32, gsh_stream, gsh_csr, P(gsh_view),
+    P(gsh_csr))
+gsh_csr_multiply = declare("gsh_csr_multiply", c.c_int32, gsh_stream, gsh_csr, c.c_double,
+    P(gsh_view), c.c_double, P(gsh_view))
+gsh_csr_get_info = declare("gsh_csr_get_info", c.c_int32, gsh_csr, P(gsh_csr_info))
+gsh_csr_get_view = declare("gsh_csr_get_view", c.c_int32, gsh_csr, c.c_int32, P(gsh_view))
+gsh_csr_release = declare("gsh_csr_release", c.c_int32, gsh_csr)
+gsh_preconditioner_create = declare("gsh_preconditioner_create", c.c_int32, gsh_stream, gsh_csr,
+    P(gsh_preconditioner_desc), P(gsh_operator))
+gsh_operator_create = declare("gsh_operator_create", c.c_int32, gsh_device, P(gsh_operator_desc),
+    P(gsh_operator))
+gsh_operator_apply = declare("gsh_operator_apply", c.c_int32, gsh_stream, gsh_operator, P(gsh_view),
+    P(gsh_view))
+gsh_operator_get_info = declare("gsh_operator_get_info", c.c_int32, gsh_operator,
+    P(gsh_operator_info))
+gsh_operator_release = declare("gsh_operator_release", c.c_int32, gsh_operator)
+gsh_nodes_get_rigid_modes = declare("gsh_nodes_get_rigid_modes", c.c_int32, gsh_stream, P(gsh_view),
+    P(gsh_view))
 gsh_python_connect = declare("gsh_python_connect", c.c_int32, P(gsh_python_api), P(c.c_void_p),
     P(c.c_void_p))
 gsh_python_get_stream = declare("gsh_python_get_stream", c.c_int32, c.c_void_p, P(c.c_void_p))
 gsh_python_check_signals = declare("gsh_python_check_signals", c.c_int32, c.c_void_p, c.c_double)
+gsh_python_apply = declare("gsh_python_apply", c.c_int32, c.c_void_p, P(gsh_view), P(gsh_view))
 gsh_python_raise = declare("gsh_python_raise", None)
 gsh_python_release = declare("gsh_python_release", None, c.c_uint64)
 gsh_view_scan = declare("gsh_view_scan", c.c_int32, gsh_stream, P(gsh_view), c.c_int32, P(gsh_view))
@@ -563,19 +612,12 @@ gsh_view_arange = declare("gsh_view_arange", c.c_int32, gsh_stream, P(gsh_number
     P(gsh_view))
 gsh_view_linspace = declare("gsh_view_linspace", c.c_int32, gsh_stream, P(gsh_view), c.c_int32,
     P(gsh_view))
-gsh_csr_create = declare("gsh_csr_create", c.c_int32, gsh_stream, c.c_int64, c.c_int64, P(gsh_view),
-    P(gsh_view), P(gsh_view), P(gsh_csr_desc), P(gsh_csr))
-gsh_csr_create_like_ordered = declare("gsh_csr_create_like_ordered", c.c_int32, gsh_stream, gsh_csr,
-    P(gsh_view), c.c_int32, P(gsh_csr))
-gsh_csr_create_like = declare("gsh_csr_create_like", c.c_int32, gsh_stream, gsh_csr, P(gsh_view),
-    P(gsh_csr))
-gsh_csr_multiply = declare("gsh_csr_multiply", c.c_int32, gsh_stream, gsh_csr, c.c_double,
-    P(gsh_view), c.c_double, P(gsh_view))
-gsh_csr_get_info = declare("gsh_csr_get_info", c.c_int32, gsh_csr, P(gsh_csr_info))
-gsh_csr_get_view = declare("gsh_csr_get_view", c.c_int32, gsh_csr, c.c_int32, P(gsh_view))
-gsh_csr_release = declare("gsh_csr_release", c.c_int32, gsh_csr)
 gsh_solver_create = declare("gsh_solver_create", c.c_int32, gsh_stream, gsh_csr, P(gsh_solver_desc),
     P(gsh_solver))
+gsh_solver_create_matrix_free = declare("gsh_solver_create_matrix_free", c.c_int32, gsh_stream,
+    gsh_operator, P(gsh_solver_desc), P(gsh_solver))
+gsh_solver_update = declare("gsh_solver_update", c.c_int32, gsh_stream, gsh_solver,
+    P(gsh_update_desc))
 gsh_solver_set_values = declare("gsh_solver_set_values", c.c_int32, gsh_stream, gsh_solver,
     P(gsh_view))
 gsh_solver_set_values_ordered = declare("gsh_solver_set_values_ordered", c.c_int32, gsh_stream,

@@ -20,6 +20,7 @@ static struct python {
     void *(*call)(void *callable);
     void *(*long_as_pointer)(void *number);
     int (*check_signals)(void);
+    void *(*call_with)(void *callable, const char *format, ...);
 } python;
 
 /* What a callback raised, from then until the binding asks for it. */
@@ -95,6 +96,24 @@ gsh_status gsh_python_check_signals(void *unused, double done) {
     const int state = python.gil_ensure();
     python.check_signals();
     const gsh_status status = keep_exception();
+    python.gil_release(state);
+    return status;
+}
+
+gsh_status gsh_python_apply(void *callable, const gsh_view *x, const gsh_view *y) {
+    REQUIRE(callable);
+    REQUIRE(x);
+    REQUIRE(y);
+    if (!python.call_with)
+        return refuse_partial_api();
+    if (!python.is_initialized())
+        return fail(GSH_EXITING,
+                    "Python has shut down, so an operator's function cannot be called");
+    const int state = python.gil_ensure();
+    void *answer = python.call_with(callable, "KK", (unsigned long long)x->buffer.id,
+                                    (unsigned long long)y->buffer.id);
+    const gsh_status status = keep_exception();
+    python.decref(answer);
     python.gil_release(state);
     return status;
 }

@@ -45,6 +45,8 @@ static gsh_status find_home(uint64_t id, gsh_device *out) {
         FROM_INFO(csr);
     case KIND_SOLVER:
         FROM_INFO(solver);
+    case KIND_OPERATOR:
+        FROM_INFO(operator);
     case KIND_SNAPSHOT:
     case KIND_COUNT:
         break;

@@ -6,6 +6,9 @@ core_sources += files(
   'invert.c',
   'jacobi.c',
   'multigrid.c',
+  'near_null.c',
   'nodes.c',
+  'operator.c',
+  'setup.c',
   'survey.c',
 )

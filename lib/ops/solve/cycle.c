@@ -3,7 +3,6 @@
 
 #include <base/error.h>
 #include <base/workers.h>
-#include <core/kernel/replay.h>
 #include <float.h>
 #include <math.h>
 
@@ -56,15 +55,14 @@ gsh_status cycle_run(solve *self, stream *queue, int32_t *ending) {
     const cycle_kind kind = self->cycle.kind;
     const double start = clock_seconds();
     krylov_state state;
-    for (int64_t i = 0; i < self->cycle.batches; i++)
-        TRY(recording_replay(&runner->batches[kind], queue));
+    TRY(engine_iterate(runner, queue, kind, self->cycle.batches));
     TRY(workspace_read_state(runner->memory, queue, &state));
     while (self->iterations < state.iterations) {
         TRY(host_grow(&self->history, ++self->iterations, sizeof(double)));
         self->history[self->iterations] =
             state.history[self->iterations % HISTORY_RING] * self->cycle.unit;
     }
-    if (state.done == CYCLE_RUNNING && !queue->device->backend->is_host &&
+    if (state.done == CYCLE_RUNNING && !queue->device->backend->is_host && !runner->calls_back &&
         clock_seconds() - start < LOOK_SECONDS &&
         2 * self->cycle.batches * runner->batch_iterations[kind] <= HISTORY_RING)
         self->cycle.batches *= 2;

@@ -1,5 +1,7 @@
 #include "engine.h"
 
+#include "attachment.h"
+
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <core/device/wait.h>
@@ -16,7 +18,7 @@ enum { BATCH_LAUNCHES = 24 };
 static const double ALIKE = 10, MOST_UNEVENNESS = 1000;
 
 static krylov_system system_for(const engine *self, cycle_kind kind) {
-    krylov_system system = {&self->matrix, self->preconditioner, self->job};
+    krylov_system system = {&self->matrix, self->preconditioner, self->job, self->product};
     if (kind == CYCLE_WITHOUT_MEANS) {
         system.job.regions = self->regions.map;
         /* A plain mean would carry the large rows' units into the small ones. */
@@ -43,6 +45,8 @@ gsh_status engine_measure(const engine *self, stream *queue, cycle_kind kind, re
     krylov_arguments whole = self->job;
     krylov_state state;
     whole.skips_empty_rows = 0;
+    if (self->product)
+        TRY(self->product->apply(self->product, queue, whole.x, whole.r, NULL));
     TRY(csr_launch(queue, &self->matrix, whole.x, NULL,
                    krylov_residual_kernel(self->matrix.dtype, &whole)));
     TRY(whole.weights ? assess(self, queue, whole, whole.r, &state)
@@ -96,7 +100,26 @@ gsh_status engine_close(const engine *self, stream *queue, cycle_kind kind) {
     return used->close ? used->close(&system, queue) : GSH_OK;
 }
 
+static gsh_status replay(recording *batch, stream *queue, int64_t times) {
+    for (int64_t i = 0; i < times; i++)
+        TRY(recording_replay(batch, queue));
+    return GSH_OK;
+}
+
+gsh_status engine_iterate(engine *self, stream *queue, cycle_kind kind, int64_t batches) {
+    if (self->calls_back) {
+        const krylov_system system = system_for(self, kind);
+        return method_of(self->method)->iterate(&system, queue);
+    }
+    if (!self->shared)
+        return replay(&self->batches[kind], queue, batches);
+    operator_begin_turn(self->origin);
+    return operator_end_turn(self->origin, queue, replay(&self->batches[kind], queue, batches));
+}
+
 static gsh_status record_batch(engine *self, cycle_kind kind) {
+    if (self->calls_back)
+        return GSH_OK;
     const krylov_system system = system_for(self, kind);
     recording *batch = &self->batches[kind];
     const bool on_host = self->source->device->backend->is_host;
@@ -122,38 +145,51 @@ gsh_status engine_seek_regions(engine *self, stream *queue) {
 }
 
 COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_FGMRES)
-COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_AMG)
+COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_OPERATOR)
 
-static gsh_status make_preconditioner(engine *self, stream *queue, int32_t kind) {
-    static const struct {
-        const char *name;
-        preconditioner_create *create;
-    } kinds[] = {[GSH_PRECONDITIONER_JACOBI] = {"jacobi", jacobi_create},
-                 [GSH_PRECONDITIONER_AINV] = {"ainv", ainv_create},
-                 [GSH_PRECONDITIONER_AMG] = {"amg", multigrid_create}};
-    const matrix_traits *traits = &self->traits;
-    if (self->method == GSH_METHOD_MINRES && kind == GSH_PRECONDITIONER_JACOBI)
-        return definite_jacobi_create(queue, &self->matrix, &self->preconditioner);
-    TRY(traits_expect_diagonal(traits, &self->matrix, kinds[kind].name));
-    if (self->job.sign && traits_has(traits, ROW_POSITIVE) && traits_has(traits, ROW_NEGATIVE))
-        return fail(GSH_NOT_POSITIVE_DEFINITE,
-                    "%s is negative on the diagonal and %s is positive, so the matrix is not "
-                    "definite, as cg needs; use gmres or bicgstab",
-                    csr_name_row(&self->matrix, traits->first[ROW_NEGATIVE]).chars,
-                    csr_name_row(&self->matrix, traits->first[ROW_POSITIVE]).chars);
-    const preconditioner_options options = {.sign = self->job.sign, .block_size = 1};
-    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): `kind` has been checked, and is not NONE
-    return kinds[kind].create(queue, &self->matrix, &options, &self->preconditioner);
+/* Gives the earlier set-up, if that was for the same kind of matrix and the same method. One
+ * is singular in the rows that were empty, and may be indefinite in those that were lone. */
+static linear_operator *find_reusable(const engine *self, const engine_plan *plan) {
+    const engine *previous = plan->previous;
+    const bool alike = plan->reuse && !previous->unfit && previous->method == self->method &&
+                       previous->job.sign == self->job.sign &&
+                       previous->traits.unlinked_rows == self->traits.unlinked_rows &&
+                       (!self->job.sign || previous->job.unsymmetric == self->job.unsymmetric);
+    return alike ? previous->origin : NULL;
 }
 
-static gsh_status set_up_preconditioner(engine *self, stream *queue, int32_t kind) {
+static gsh_status find_origin(engine *self, stream *queue, const engine_plan *plan) {
+    linear_operator *earlier = self->shared ? plan->preconditioner : find_reusable(self, plan);
+    const bool keeps_all = self->shared || (earlier && plan->reuse == GSH_REUSE_ALL);
+    self->stale = !self->shared && earlier && (keeps_all || earlier->built->refresh);
+    if (keeps_all) {
+        self->origin = object_hold(earlier);
+        return GSH_OK;
+    }
+    preconditioner_recipe recipe = {plan->settings.preconditioner,
+                                    self->method == GSH_METHOD_MINRES, plan->options};
+    recipe.options.sign = self->job.sign;
+    TRY(operator_allocate(queue->device, NULL, NULL, &self->origin));
+    return operator_set_up(self->origin, queue, &self->matrix, &self->traits, &recipe, earlier);
+}
+
+static gsh_status set_up_preconditioner(engine *self, stream *queue, const engine_plan *plan) {
     error_mute();
-    const gsh_status status = make_preconditioner(self, queue, kind);
+    const gsh_status status = find_origin(self, queue, plan);
     error_unmute();
     if (status == GSH_NOT_POSITIVE_DEFINITE)
         return host_copy_text(error_message(), -1, &self->unfit);
     TRY(error_raise(status));
-    if (!self->job.z)
+    const krylov_arguments *job = &self->job;
+    /* One that was made for another matrix does not know which rows the method leaves out. */
+    const bool masks = (self->shared || self->stale) && job->z &&
+                       method_of(self->method)->symmetric &&
+                       (job->fixes_rows || job->skips_empty_rows);
+    if (self->shared || masks)
+        return attachment_create(self->origin, self->memory, "preconditioner", masks ? job : NULL,
+                                 &self->preconditioner);
+    self->preconditioner = object_hold(self->origin->built);
+    if (!job->z)
         self->job.diagonal = self->preconditioner->diagonal;
     return GSH_OK;
 }
@@ -197,9 +233,10 @@ static gsh_status weigh_rows(engine *self, stream *queue) {
         return GSH_OK;
     self->norm_count = cg ? NORM_HALF_SCALED + 1 : NORM_SCALED + 1;
     self->uneven = should_even_out(self, unevenness);
-    if (!job->diagonal)
+    const void *known = self->stale ? NULL : job->diagonal;
+    if (!known)
         TRY(csr_weigh_rows(queue, &self->matrix, kind, &self->weights));
-    job->weights = job->diagonal ? job->diagonal : self->weights.data;
+    job->weights = known ? known : self->weights.data;
     job->scales_rows = self->uneven && !method_of(self->method)->symmetric;
     if (self->uneven && cg && !self->preconditioner)
         job->diagonal = job->weights;
@@ -213,17 +250,19 @@ static void describe_job(engine *self) {
     job->matrix = self->matrix.rows;
     job->skips_empty_rows = traits_has(traits, ROW_EMPTY);
     job->unsymmetric = !traits_symmetric(traits);
-    if (!method_of(self->method)->symmetric)
+    if (!method_of(self->method)->symmetric || !self->source)
         return;
     job->sign = traits_sign(traits);
     job->fixes_rows = traits_has(traits, ROW_LONE_READ) ||
                       traits_has(traits, job->sign > 0 ? ROW_LONE_NEGATIVE : ROW_LONE_POSITIVE);
 }
 
-static gsh_status set_up(engine *self, stream *queue, int32_t preconditioner_kind) {
-    const bool none = preconditioner_kind == GSH_PRECONDITIONER_NONE;
+static gsh_status set_up(engine *self, stream *queue, const engine_plan *plan) {
+    if (plan->product)
+        TRY(attachment_create(plan->product, self->memory, "operator", NULL, &self->product));
+    const bool none = plan->settings.preconditioner == GSH_PRECONDITIONER_NONE;
     if (!none)
-        TRY(set_up_preconditioner(self, queue, preconditioner_kind));
+        TRY(set_up_preconditioner(self, queue, plan));
     TRY(weigh_rows(self, queue));
     if (none)
         TRY(stand_in_for_preconditioner(self, queue));
@@ -236,6 +275,8 @@ static void destroy(void *context) {
         recording_clear(&self->batches[kind]);
     regions_clear(&self->regions);
     object_drop(self->preconditioner);
+    object_drop(self->origin);
+    object_drop(self->product);
     object_drop(self->weights.buffer);
     object_drop(self->scaled.buffer);
     object_drop(self->memory);
@@ -245,28 +286,43 @@ static void destroy(void *context) {
     free(self);
 }
 
-gsh_status engine_create(stream *queue, sparse_matrix *source, const gsh_solver_info *settings,
-                         const engine *previous, engine **out) {
+/* A preconditioner that is kept was set up for the method that the solver had reached. */
+static int32_t choose_method(const engine *self, const engine_plan *plan) {
+    if (plan->settings.method)
+        return plan->settings.method;
+    if (plan->reuse && plan->previous->origin && !self->shared &&
+        plan->previous->method != GSH_METHOD_CG)
+        return plan->previous->method;
+    const bool known = self->source && (!self->shared || plan->preconditioner->sign);
+    return known && traits_suit_cg(&self->traits) ? GSH_METHOD_CG : GSH_METHOD_BICGSTAB;
+}
+
+gsh_status engine_create(stream *queue, const engine_plan *plan, engine **out) {
     DEFAULT_FLOAT_MODES;
     TRY(host_allocate(sizeof **out, out));
     engine *self = *out;
     object_init(&self->base, destroy);
     for (int kind = 0; kind < CYCLE_KINDS; kind++)
         recording_init(&self->batches[kind], queue->device);
-    self->source = object_hold(source);
+    self->source = object_hold(plan->source);
+    self->shared = plan->preconditioner != NULL;
+    self->calls_back = plan->product || (self->shared && plan->preconditioner->function);
     self->norm_count = NORM_PLAIN + 1;
-    TRY(csr_share(queue, &source->stored, &self->matrix));
+    if (plan->source)
+        TRY(csr_share(queue, &plan->source->stored, &self->matrix));
+    else
+        self->matrix = csr_outline(plan->settings.dtype, plan->settings.rows,
+                                   plan->product->matrix.index_base);
     TRY(traits_find(queue, &self->matrix, &self->traits));
-    gsh_solver_info chosen = *settings;
-    if (!chosen.method)
-        chosen.method = traits_suit_cg(&self->traits) ? GSH_METHOD_CG : GSH_METHOD_BICGSTAB;
-    self->method = chosen.method;
+    const engine *previous = plan->previous;
+    gsh_solver_info chosen = plan->settings;
+    self->method = chosen.method = choose_method(self, plan);
     if (previous && previous->method == self->method)
         self->memory = object_hold(previous->memory);
     else
         TRY(workspace_create(queue, &chosen, &self->memory));
     describe_job(self);
     if (chosen.rows > 0)
-        TRY(set_up(self, queue, chosen.preconditioner));
+        TRY(set_up(self, queue, plan));
     return stream_synchronize(queue);
 }

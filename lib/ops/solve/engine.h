@@ -7,6 +7,7 @@
 #include "method.h"
 #include "regions.h"
 #include "workspace.h"
+#include <ops/precondition/operator.h>
 #include <ops/sparse/matrix.h>
 #include <ops/sparse/traits.h>
 
@@ -17,12 +18,17 @@ typedef enum cycle_kind { CYCLE_WHOLE, CYCLE_WITHOUT_MEANS, CYCLE_KINDS } cycle_
 
 typedef struct engine {
     object base;
-    int32_t method; /* a GSH_METHOD_ constant */
-    sparse_matrix *source;
-    csr matrix;
+    int32_t method;          /* a GSH_METHOD_ constant */
+    sparse_matrix *source;   /* null for an operator */
+    csr matrix;              /* or only its outline */
+    preconditioner *product; /* the operator, or null */
     matrix_traits traits;
     workspace *memory;
     preconditioner *preconditioner; /* null for none */
+    linear_operator *origin;        /* of the preconditioner, unless that only stands in for none */
+    bool shared;                    /* the origin is the user's */
+    bool stale;                     /* some of it was set up for an earlier matrix */
+    bool calls_back;                /* so nothing is recorded */
     span weights;
     span scaled;        /* z, if scaling_create needs one that the workspace lacks */
     char *unfit;        /* if not null: why the matrix is not definite */
@@ -35,11 +41,19 @@ typedef struct engine {
     int64_t batch_iterations[CYCLE_KINDS];
 } engine;
 
-/* With no method in `settings` it chooses one. It shares the memory of `previous`, which may be
- * null, if their methods agree. Waits for the stream. Gives a reference, which the caller drops
- * after a failure too. */
-gsh_status engine_create(stream *queue, sparse_matrix *source, const gsh_solver_info *settings,
-                         const engine *previous, engine **out);
+/* What an engine is made of. All of it is borrowed. */
+typedef struct engine_plan {
+    gsh_solver_info settings; /* with no method, it chooses one */
+    sparse_matrix *source;
+    linear_operator *product;        /* if `source` is null */
+    linear_operator *preconditioner; /* the user's, or null */
+    preconditioner_options options;
+    const engine *previous; /* may be null; it shares its memory if their methods agree */
+    int32_t reuse;          /* of its preconditioner: a GSH_REUSE_ constant, or 0 */
+} engine_plan;
+
+/* Waits for the stream. Gives a reference, which the caller drops after a failure too. */
+gsh_status engine_create(stream *queue, const engine_plan *plan, engine **out);
 
 /* Finds the floating regions, the first time. If there are any, CYCLE_WITHOUT_MEANS is then ready.
  * It does not disturb a cycle under way. */
@@ -64,6 +78,9 @@ gsh_status engine_find_unreachable(const engine *self, stream *queue, double *no
 /* Of the x that was just measured: queues the values of the rows that their diagonal decides.
  * Measure x again afterwards. */
 gsh_status engine_fix_rows(const engine *self, stream *queue);
+
+/* Queues batches of a cycle's iterations, each of `batch_iterations`. */
+gsh_status engine_iterate(engine *self, stream *queue, cycle_kind kind, int64_t batches);
 
 /* These queue the start of a cycle, from the x that was just measured, and its end. */
 gsh_status engine_open(const engine *self, stream *queue, cycle_kind kind,

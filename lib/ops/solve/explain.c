@@ -16,6 +16,9 @@ static const char *advise(const solve *self) {
                    : "x is as good as float64 allows, so loosen the tolerance";
     if (self->outcome == GSH_OUTCOME_BREAKDOWN)
         return "check that the matrix is not singular and that x fits the element type";
+    if (self->outcome == GSH_OUTCOME_STAGNATED && !self->engine->source)
+        return "check that the operator is linear and not singular, and that its rounding allows "
+               "the tolerance";
     return self->outcome == GSH_OUTCOME_OUT_OF_ITERATIONS ? "allow more iterations"
                                                           : SINGULAR_ADVICE;
 }

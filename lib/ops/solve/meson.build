@@ -1,4 +1,5 @@
 core_sources += files(
+  'attachment.c',
   'cycle.c',
   'engine.c',
   'explain.c',

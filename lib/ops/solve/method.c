@@ -12,6 +12,8 @@ static gsh_status run_on_vectors(const krylov_system *system, stream *queue, kry
 
 static gsh_status run_product(const krylov_system *system, stream *queue, krylov_kernel *kernel,
                               const void *x, const krylov_arguments *job) {
+    if (system->product)
+        TRY(system->product->apply(system->product, queue, x, job->q, &job->state->done));
     return csr_launch(queue, system->matrix, x, &job->state->done,
                       kernel(system->matrix->dtype, job));
 }
@@ -50,7 +52,8 @@ static gsh_status adjust(const krylov_system *system, stream *queue, krylov_argu
 static gsh_status multiply(const krylov_system *system, stream *queue, krylov_arguments job,
                            void *out) {
     const csr_product product = {.y = out, .alpha = 1, .x = job.z, .done = &job.state->done};
-    TRY(csr_multiply(queue, system->matrix, &product));
+    TRY(system->product ? system->product->apply(system->product, queue, job.z, out, product.done)
+                        : csr_multiply(queue, system->matrix, &product));
     return adjust(system, queue, job, out);
 }
 
@@ -91,7 +94,7 @@ static gsh_status step_bicgstab(const krylov_system *system, stream *queue, void
                                 void *product, krylov_kernel *find, krylov_kernel *step) {
     krylov_arguments job;
     TRY(precondition(system, queue, direction, product, &system->job.state->done, &job));
-    if (adjusts_products(&job)) {
+    if (adjusts_products(&job) || system->product) {
         TRY(multiply(system, queue, job, product));
         TRY(run_on_vectors(system, queue, find, &job));
     } else {

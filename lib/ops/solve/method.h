@@ -13,6 +13,7 @@ typedef struct krylov_system {
     const csr *matrix;
     const preconditioner *preconditioner; /* null for none */
     krylov_arguments job;
+    const preconditioner *product; /* if not null, it stands for the matrix, which has no entries */
 } krylov_system;
 
 /* Each function queues launches. Only `iterate` is never null. */

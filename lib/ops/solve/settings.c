@@ -19,7 +19,7 @@ typedef struct word {
 } word;
 
 COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_FGMRES)
-COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_AMG)
+COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_OPERATOR)
 
 static const word methods[] = {{"cg", GSH_METHOD_CG},
                                {"bicgstab", GSH_METHOD_BICGSTAB},
@@ -179,6 +179,15 @@ gsh_status settings_read(const gsh_solver_desc *given, solver_settings *self) {
     TRY(read_stopping(given->stopping, &chosen));
     if (given->options)
         TRY(read_options(given->options, &chosen));
+
+    TRY(check_reserved("gsh_solver_desc", given->reserved));
+    if (given->preconditioner_operator.id) {
+        if (given->near_null || given->block_size)
+            return fail(GSH_INVALID_ARGUMENT,
+                        "the preconditioner is already set up, so near_null and block_size can do "
+                        "nothing; give them where it is made");
+        TRY(choose(&chosen, PRECONDITIONER, "an operator", GSH_PRECONDITIONER_OPERATOR));
+    }
 
     info->method = (int32_t)chosen_or(&chosen, METHOD, 0);
     info->preconditioner = (int32_t)chosen_or(&chosen, PRECONDITIONER, GSH_PRECONDITIONER_NONE);

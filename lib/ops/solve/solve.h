@@ -15,7 +15,7 @@ typedef struct solve {
     engine *engine; /* borrowed; null if no solve has begun */
     solver_settings settings;
     int32_t outcome;     /* a GSH_OUTCOME_ constant, or 0 until it has ended */
-    int32_t next_method; /* if not 0, it has failed with a method of our choice; see solve_resume */
+    int32_t next_method; /* if not 0, another engine may succeed; see solve_resume */
 
     int64_t iterations;
     double *history; /* relative; one more than there are iterations */

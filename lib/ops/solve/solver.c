@@ -12,6 +12,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <ops/operand.h>
+#include <ops/precondition/near_null.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,8 @@ typedef struct solver {
     device *device;
     record origin; /* only its label and site */
     solver_settings settings;
+    linear_operator *product, *preconditioner; /* the user's, or null */
+    preconditioner_options options;
     _Atomic int32_t method; /* the engine's, for calls that do not enter */
     _Atomic int user; /* guards the rest: 0, or one more than the forks before the call in it */
     engine *_Atomic engine;
@@ -34,6 +37,9 @@ static void destroy(void *context) {
     solver *self = context;
     solve_clear(&self->latest);
     object_drop(self->engine);
+    object_drop(self->product);
+    object_drop(self->preconditioner);
+    options_clear(&self->options);
     free(self);
 }
 
@@ -63,7 +69,8 @@ static gsh_status enter(gsh_solver handle, visit *out) {
     const int here = forks_count() + 1, user = atomic_exchange(&self->user, here);
     if (user == here)
         return fail(GSH_INVALID_ARGUMENT,
-                    "another thread is using this solver; give each thread its own");
+                    "another thread is using this solver, or it has called this function; give "
+                    "each thread and each function its own");
     /* A fork has left that call's thread behind, so its solve is not even safe to free. */
     if (user)
         self->latest = (solve){0};
@@ -86,31 +93,53 @@ static void replace_engine(solver *self, engine *made) {
     object_drop(atomic_exchange(&self->engine, object_hold(made)));
 }
 
-static gsh_status install(solver *self, stream *queue, sparse_matrix *matrix) {
+static engine_plan plan_engine(const solver *self, sparse_matrix *matrix) {
+    return (engine_plan){self->settings.info, matrix, self->product, self->preconditioner,
+                         .options = self->options};
+}
+
+static gsh_status install(solver *self, stream *queue, sparse_matrix *matrix, int32_t reuse) {
     HELD engine *made = NULL;
     ATTRIBUTE_TO(&self->origin);
-    TRY(engine_create(queue, matrix, &self->settings.info, self->engine, &made));
+    engine_plan plan = plan_engine(self, matrix);
+    plan.previous = self->engine;
+    plan.reuse = reuse;
+    TRY(engine_create(queue, &plan, &made));
     solve_clear(&self->latest);
     replace_engine(self, made);
     return GSH_OK;
 }
 
-gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver_desc *desc,
-                             gsh_solver *out) {
-    REQUIRE_OUT(out);
-    QUEUE(queue);
-    HELD sparse_matrix *source = NULL;
-    TRY(queue_open(stream, queue));
-    TRY(matrix_resolve(matrix, queue, &source));
-    const csr *stored = &source->stored;
-    if (stored->row_count != stored->column_count)
-        return fail(GSH_SHAPE_MISMATCH,
-                    "the matrix has %" PRId64 " rows and %" PRId64
-                    " columns, but a solver needs a square one",
-                    stored->row_count, stored->column_count);
+static gsh_status expect_fit(const solver *self, const csr *other, const char *name) {
+    const int64_t rows = self->settings.info.rows;
+    const span outline =
+        span_dense(NULL, other->dtype, 2, (int64_t[]){other->row_count, other->column_count});
+    TRY(span_expect_dtype(&outline, name, self->settings.info.dtype));
+    return span_expect_shape(&outline, name, 2, (int64_t[]){rows, rows});
+}
+
+static gsh_status take_preconditioner(solver *self, stream *queue, const csr *matrix,
+                                      const gsh_solver_desc *given) {
+    ATTRIBUTE_TO(&self->origin);
+    if (given->preconditioner_operator.id) {
+        TRY(operator_resolve(given->preconditioner_operator, queue, &self->preconditioner));
+        return expect_fit(self, &self->preconditioner->matrix, "the preconditioner");
+    }
+    if (self->product && self->settings.info.preconditioner != GSH_PRECONDITIONER_NONE)
+        return fail(GSH_INVALID_ARGUMENT,
+                    "an operator has no entries to set a preconditioner up from; make one on its "
+                    "own from a matrix that is near to the operator, and pass that");
+    return options_read(queue, matrix, given->block_size, given->near_null, &self->options);
+}
+
+/* One of `source` and `product` is null. */
+static gsh_status create(stream *queue, sparse_matrix *source, linear_operator *product,
+                         const gsh_solver_desc *desc, gsh_solver *out) {
+    const csr *matrix = source ? &source->stored : &product->matrix;
+    TRY(csr_expect_square(matrix, "a solver"));
     solver_settings settings = {.info = {.device = device_handle(queue->device),
-                                         .rows = stored->row_count,
-                                         .dtype = stored->dtype}};
+                                         .rows = matrix->row_count,
+                                         .dtype = matrix->dtype}};
     gsh_solver_desc given;
     TRY(READ_DESCRIPTOR(gsh_solver_desc, desc, &given));
     TRY(settings_read(&given, &settings));
@@ -122,17 +151,65 @@ gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver
     object_init(&self->base, destroy);
     self->device = queue->device;
     self->settings = settings;
-    TRY(install(self, queue, source));
+    self->product = object_hold(product);
+    TRY(take_preconditioner(self, queue, matrix, &given));
+    TRY(install(self, queue, source, 0));
     return handle_create(KIND_SOLVER, self, &out->id);
+}
+
+gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver_desc *desc,
+                             gsh_solver *out) {
+    REQUIRE_OUT(out);
+    QUEUE(queue);
+    HELD sparse_matrix *source = NULL;
+    TRY(queue_open(stream, queue));
+    TRY(matrix_resolve(matrix, queue, &source));
+    return create(queue, source, NULL, desc, out);
+}
+
+gsh_status gsh_solver_create_matrix_free(gsh_stream stream, gsh_operator op,
+                                         const gsh_solver_desc *desc, gsh_solver *out) {
+    REQUIRE_OUT(out);
+    QUEUE(queue);
+    HELD linear_operator *product = NULL;
+    TRY(queue_open(stream, queue));
+    TRY(operator_resolve(op, queue, &product));
+    return create(queue, NULL, product, desc, out);
+}
+
+static gsh_status update(gsh_stream stream, gsh_solver handle, const gsh_update_desc *given,
+                         bool by_values) {
+    VISIT visit at = {0};
+    HELD sparse_matrix *source = NULL;
+    TRY(enter_on(stream, handle, &at));
+    const sparse_matrix *present = at.self->engine->source;
+    if (!present)
+        return fail(GSH_INVALID_ARGUMENT,
+                    "this solver has an operator, and no matrix to update; each solve uses what "
+                    "the operator's function does then");
+    TRY(by_values ? matrix_create_like(at.queue, present, given->values, given->order, &source)
+                  : matrix_resolve(given->matrix, at.queue, &source));
+    TRY(expect_fit(at.self, &source->stored, "the new matrix"));
+    if (given->reuse)
+        TRY(matrix_expect_pattern(at.queue, source, present));
+    return install(at.self, at.queue, source, given->reuse);
+}
+
+gsh_status gsh_solver_update(gsh_stream stream, gsh_solver solver, const gsh_update_desc *desc) {
+    REQUIRE(desc);
+    gsh_update_desc given;
+    TRY(READ_DESCRIPTOR(gsh_update_desc, desc, &given));
+    TRY(check_choice("GSH_REUSE_", given.reuse, GSH_REUSE_ALL));
+    if (!given.values == !given.matrix.id)
+        return fail(GSH_INVALID_ARGUMENT, "an update needs either a matrix or values, not both");
+    if (given.order && !given.values)
+        return fail(GSH_INVALID_ARGUMENT, "order is for values alone; a whole matrix has its own");
+    return update(stream, solver, &given, given.values != NULL);
 }
 
 gsh_status gsh_solver_set_values_ordered(gsh_stream stream, gsh_solver solver,
                                          const gsh_view *values, int32_t order) {
-    VISIT visit at = {0};
-    HELD sparse_matrix *source = NULL;
-    TRY(enter_on(stream, solver, &at));
-    TRY(matrix_create_like(at.queue, at.self->engine->source, values, order, &source));
-    return install(at.self, at.queue, source);
+    return update(stream, solver, &(gsh_update_desc){.values = values, .order = order}, true);
 }
 
 gsh_status gsh_solver_set_values(gsh_stream stream, gsh_solver solver, const gsh_view *values) {
@@ -140,23 +217,13 @@ gsh_status gsh_solver_set_values(gsh_stream stream, gsh_solver solver, const gsh
 }
 
 gsh_status gsh_solver_set_matrix(gsh_stream stream, gsh_solver solver, gsh_csr matrix) {
-    VISIT visit at = {0};
-    HELD sparse_matrix *source = NULL;
-    TRY(enter_on(stream, solver, &at));
-    TRY(matrix_resolve(matrix, at.queue, &source));
-    const int64_t rows = at.self->settings.info.rows;
-    const csr *stored = &source->stored;
-    const span outline =
-        span_dense(NULL, stored->dtype, 2, (int64_t[]){stored->row_count, stored->column_count});
-    TRY(span_expect_dtype(&outline, "the new matrix", at.self->settings.info.dtype));
-    TRY(span_expect_shape(&outline, "the new matrix", 2, (int64_t[]){rows, rows}));
-    return install(at.self, at.queue, source);
+    return update(stream, solver, &(gsh_update_desc){.matrix = matrix}, false);
 }
 
 static gsh_status resolve_vector(visit *at, const gsh_view *view, span_role role, const char *name,
                                  span *out) {
-    return matrix_resolve_vector(at->self->engine->source, at->queue, view, role, name,
-                                 at->self->settings.info.rows, out);
+    const gsh_solver_info *info = &at->self->settings.info;
+    return vector_resolve(at->queue, view, role, name, info->dtype, info->rows, out);
 }
 
 static gsh_status take_vector(visit *at, const gsh_view *view, const char *name, span *plain) {
@@ -178,18 +245,19 @@ static gsh_status drop_on_failure(solve *latest, gsh_status status) {
     return status;
 }
 
-/* Where a method of our choice has failed, the solve goes on with a more general one. */
+/* Where a method of our choice or a stale preconditioner has failed, the solve goes on with a more
+ * general or a fresh one. */
 static gsh_status change_method(visit *at) {
     solver *self = at->self;
-    gsh_solver_info settings = self->settings.info;
-    settings.method = self->latest.next_method;
-    if (!settings.method)
+    if (!self->latest.next_method)
         return GSH_OK;
     HELD engine *made = NULL;
-    TRY(engine_create(at->queue, self->engine->source, &settings, NULL, &made));
+    engine_plan plan = plan_engine(self, self->engine->source);
+    plan.settings.method = self->latest.next_method;
+    TRY(engine_create(at->queue, &plan, &made));
     TRY(solve_resume(&self->latest, at->queue, made));
     replace_engine(self, made);
-    return GSH_OK;
+    return change_method(at);
 }
 
 static gsh_status start(visit *at, const span *b, const span *x0) {

@@ -105,7 +105,7 @@ gsh_status verdict_check_floor(solve *self, stream *queue, bool estimate_arrived
     double negligible[NORMS];
     rounding_signs signs;
     self->at_floor = self->blown_up = false;
-    if (distance > FLOOR_RESIDUAL && self->engine->job.unsymmetric)
+    if (!self->engine->source || (distance > FLOOR_RESIDUAL && self->engine->job.unsymmetric))
         return GSH_OK;
     choose_negligible(self, precision, negligible);
     TRY(engine_find_rounding(self->engine, queue, self->cycle.kind, negligible,
@@ -136,11 +136,16 @@ int32_t verdict_find_floor_outcome(const solve *self) {
 }
 
 int32_t verdict_choose_next_method(const solve *self, int32_t failure) {
-    if (self->settings.info.method || self->met_floor ||
-        self->iterations == self->settings.info.max_iterations)
+    if (self->met_floor || self->iterations == self->settings.info.max_iterations)
+        return 0;
+    if (self->engine->stale)
+        return self->engine->method;
+    if (self->settings.info.method)
         return 0;
     if (self->engine->method == GSH_METHOD_CG)
-        return failure == GSH_OUTCOME_NOT_POSITIVE_DEFINITE ? GSH_METHOD_BICGSTAB : 0;
+        return failure == GSH_OUTCOME_NOT_POSITIVE_DEFINITE || self->engine->shared
+                   ? GSH_METHOD_BICGSTAB
+                   : 0;
     return self->engine->method == GSH_METHOD_BICGSTAB ? GSH_METHOD_GMRES : 0;
 }
 

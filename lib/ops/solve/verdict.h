@@ -28,7 +28,8 @@ int32_t verdict_find_failure(const solve *self, int32_t ending);
 /* CG's error falls at each step, even while its residual rises, if the system has a solution. */
 bool verdict_still_progresses(const solve *self);
 
-/* Gives the method that may succeed where one of our own choice has failed, or 0. */
+/* Gives the method that may succeed where one of our own choice has failed, or 0. It is the same
+ * one if the preconditioner is stale, since a new engine has a fresh one. */
 int32_t verdict_choose_next_method(const solve *self, int32_t failure);
 
 #endif

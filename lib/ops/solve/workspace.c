@@ -20,7 +20,7 @@ static void destroy(void *context) {
 }
 
 COVERS(gsh_method_constant, GSH_METHOD_CG, GSH_METHOD_FGMRES)
-COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_AMG)
+COVERS(gsh_preconditioner_constant, GSH_PRECONDITIONER_NONE, GSH_PRECONDITIONER_OPERATOR)
 
 static gsh_status allocate_basis(stream *queue, const gsh_solver_info *settings, int64_t length,
                                  workspace *self) {

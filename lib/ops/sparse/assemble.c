@@ -171,6 +171,29 @@ gsh_status vector_find_nonfinite(stream *queue, const span *vector, int32_t *ind
     return vector_read(queue, &fault, 0, 1, index);
 }
 
+gsh_status matrix_expect_pattern(stream *queue, const sparse_matrix *self,
+                                 const sparse_matrix *model) {
+    const csr *stored = &self->stored, *known = &model->stored;
+    if (stored->offsets.buffer == known->offsets.buffer)
+        return GSH_OK;
+    HELD span fault = {0};
+    int32_t row = NO_FAULT;
+    const span *const parts[] = {&stored->offsets, &stored->columns, &known->offsets,
+                                 &known->columns};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        TRY(span_use(parts[i], queue));
+    TRY(faults_allocate(queue, 1, &fault));
+    const compare_patterns_arguments job = {stored->rows, known->rows, (int32_t *)fault.data};
+    TRY(sparse_launch(queue, stored->row_count, csr_compare_patterns_kernel(&job)));
+    TRY(vector_read(queue, &fault, 0, 1, &row));
+    if (row == NO_FAULT)
+        return GSH_OK;
+    return fail(GSH_INVALID_ARGUMENT,
+                "the matrix's pattern has changed in %s, but reuse needs the same one; keep "
+                "entries that have become zero, or update without reuse",
+                csr_name_row(stored, row).chars);
+}
+
 static gsh_status sum_runs(stream *queue, const sparse_matrix *self, const span *values) {
     HELD span given = {0};
     TRY(operand_input(queue, values, "values", &given));

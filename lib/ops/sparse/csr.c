@@ -23,6 +23,15 @@ phrase csr_name_row(const csr *self, int64_t row) {
     return name;
 }
 
+gsh_status csr_expect_square(const csr *self, const char *user) {
+    if (self->row_count != self->column_count)
+        return fail(GSH_SHAPE_MISMATCH,
+                    "the matrix has %" PRId64 " rows and %" PRId64
+                    " columns, but %s needs a square one",
+                    self->row_count, self->column_count, user);
+    return GSH_OK;
+}
+
 static gsh_status check_count(int64_t count, const char *label, const char *what) {
     if (count > CSR_MAX_COUNT)
         return fail(GSH_OUT_OF_RANGE, "the %s has %" PRId64 " %s, but the limit is %d", label,

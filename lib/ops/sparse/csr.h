@@ -30,6 +30,11 @@ typedef struct csr {
 /* Drops the matrix's memory, and zeroes it. */
 void csr_clear(csr *self);
 
+/* A square one that has only a type and a shape, and no memory. */
+static inline csr csr_outline(int32_t dtype, int64_t rows, int32_t index_base) {
+    return (csr){dtype, index_base, rows, rows, .rows = {.count = (int32_t)rows}};
+}
+
 /* Each is two int32 of `segments`. */
 static inline int64_t csr_count_segments(const csr *self) {
     return self->segments.shape[0] / 2;
@@ -37,6 +42,9 @@ static inline int64_t csr_count_segments(const csr *self) {
 
 /* For a message: "row 7 (counted from 1)". */
 phrase csr_name_row(const csr *self, int64_t row);
+
+/* Fails with GSH_SHAPE_MISMATCH. `user` is what needs that, such as "a solver". */
+gsh_status csr_expect_square(const csr *self, const char *user);
 
 /* A matrix is made in three steps: allocate and fill the offsets, then the entries, then prepare.
  * The first two fail with GSH_OUT_OF_RANGE past CSR_MAX_COUNT. Clear it after any failure. */

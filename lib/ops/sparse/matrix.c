@@ -37,11 +37,10 @@ gsh_status matrix_resolve(gsh_csr handle, const stream *queue, sparse_matrix **o
     return GSH_OK;
 }
 
-gsh_status matrix_resolve_vector(const sparse_matrix *self, const stream *queue,
-                                 const gsh_view *view, span_role role, const char *name,
-                                 int64_t count, span *out) {
+gsh_status vector_resolve(const stream *queue, const gsh_view *view, span_role role,
+                          const char *name, int32_t dtype, int64_t count, span *out) {
     TRY(span_resolve(view, role, name, out));
-    TRY(span_expect_dtype(out, name, self->stored.dtype));
+    TRY(span_expect_dtype(out, name, dtype));
     TRY(span_expect_shape(out, name, 1, &count));
     return span_expect_device(out, name, queue);
 }
@@ -209,8 +208,10 @@ gsh_status gsh_csr_multiply(gsh_stream stream, gsh_csr matrix, double alpha, con
     HELD span output = {0};
     TRY(queue_open(stream, queue));
     TRY(matrix_resolve(matrix, queue, &self));
-    TRY(matrix_resolve_vector(self, queue, x, SPAN_INPUT, "x", self->stored.column_count, &input));
-    TRY(matrix_resolve_vector(self, queue, y, SPAN_OUTPUT, "y", self->stored.row_count, &output));
+    TRY(vector_resolve(queue, x, SPAN_INPUT, "x", self->stored.dtype, self->stored.column_count,
+                       &input));
+    TRY(vector_resolve(queue, y, SPAN_OUTPUT, "y", self->stored.dtype, self->stored.row_count,
+                       &output));
     return multiply(queue, &self->stored, alpha, &input, beta, &output);
 }
 

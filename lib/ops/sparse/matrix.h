@@ -29,10 +29,9 @@ gsh_status matrix_resolve(gsh_csr handle, const stream *queue, sparse_matrix **o
 gsh_status matrix_create_like(stream *queue, const sparse_matrix *pattern, const gsh_view *values,
                               int32_t order, sparse_matrix **out);
 
-/* Resolves a vector of `count` elements of the matrix's type that `queue` can work on. */
-gsh_status matrix_resolve_vector(const sparse_matrix *self, const stream *queue,
-                                 const gsh_view *view, span_role role, const char *name,
-                                 int64_t count, span *out);
+/* Resolves a vector of `count` elements that `queue` can work on. */
+gsh_status vector_resolve(const stream *queue, const gsh_view *view, span_role role,
+                          const char *name, int32_t dtype, int64_t count, span *out);
 
 /* Of assemble.c. The first checks the caller's indices and fills `stored` with their canonical
  * form, in which its offsets have been allocated. The second fills in its values, from ones in
@@ -41,6 +40,11 @@ gsh_status matrix_take_structure(stream *queue, sparse_matrix *self, const span 
                                  const span *indices);
 gsh_status matrix_take_values(stream *queue, sparse_matrix *self, const span *values,
                               int32_t order);
+
+/* Fails with GSH_INVALID_ARGUMENT, and names a row, unless two matrices of one shape have their
+ * entries in the same places. */
+gsh_status matrix_expect_pattern(stream *queue, const sparse_matrix *self,
+                                 const sparse_matrix *model);
 
 /* Waits, and gives the index of a plain vector's first NaN or infinity, or else NO_FAULT. */
 gsh_status vector_find_nonfinite(stream *queue, const span *vector, int32_t *index);

@@ -36,7 +36,7 @@ gsh_status traits_find(stream *queue, const csr *matrix, matrix_traits *out) {
         .least_size = {INFINITY, INFINITY}, .least_linked_size = INFINITY, .unlike = UINT64_MAX};
     for (int kind = 0; kind < ROW_KINDS; kind++)
         out->first[kind] = NO_FAULT;
-    return matrix->row_count > 0 ? examine(queue, matrix, out) : GSH_OK;
+    return matrix->row_count > 0 && matrix->rows.offsets ? examine(queue, matrix, out) : GSH_OK;
 }
 
 int32_t traits_sign(const matrix_traits *self) {

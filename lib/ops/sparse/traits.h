@@ -9,7 +9,7 @@
 /* Up to this, a matrix is not examined for stiff rows. */
 enum { MILD_CONTRAST = 100 };
 
-/* The matrix is square and prepared. Waits for the stream. */
+/* The matrix is square and prepared, or has no offsets and so no traits. Waits for the stream. */
 gsh_status traits_find(stream *queue, const csr *matrix, matrix_traits *out);
 
 static inline bool traits_has(const matrix_traits *self, int kind) {

@@ -8,12 +8,14 @@ from .._errors import (
     StagnationError,
 )
 from ._matrix import Matrix, as_matrix, csr
+from ._operator import Operator, operator, preconditioner, rigid_body_modes
 from ._solver import Result, Solver, solve
 
 __all__ = [
     "BreakdownError",
     "Matrix",
     "NotPositiveDefiniteError",
+    "Operator",
     "OutOfIterationsError",
     "Result",
     "SolveError",
@@ -21,5 +23,8 @@ __all__ = [
     "StagnationError",
     "as_matrix",
     "csr",
+    "operator",
+    "preconditioner",
+    "rigid_body_modes",
     "solve",
 ]

@@ -233,6 +233,11 @@ def converted(values: Operand, dtype: np.dtype[Any], name: str) -> Operand:
         return values.astype(dtype)
 
 
+def flattened(vector: Operand) -> Operand:
+    """Takes a single column, as SciPy's solvers do."""
+    return vector[:, 0] if vector.shape[1:] == (1,) else vector
+
+
 def _indices(given: Operand) -> Operand:
     """Widens the host's other integers, and an empty list, which NumPy reads as floats."""
     if isinstance(given, Buffer) or given.dtype.name in ("int32", "int64"):

@@ -11,19 +11,24 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import _raw as raw
+from .._buffer import Buffer, as_operand, input_view
 from .._calls import Choices, as_float, c_text
 from .._errors import ArgumentError, ArgumentTypeError
 from .._layout import as_integer
-from ._matrix import as_int32
+from ._matrix import as_int32, converted
 
 if TYPE_CHECKING:
     from typing import SupportsIndex, TypeAlias
+
+    from .._device import Device
+    from .._stream import StreamLike
 
 Options: TypeAlias = Mapping[str, object] | str | None
 
 MOST_ROWS = 2**31 - 1
 METHODS = Choices("method")
-PRECONDITIONERS = Choices("preconditioner")
+PRECONDITIONERS = Choices("preconditioner", without=("operator",))
+REUSES = Choices("reuse")
 
 
 def describe_stopping(
@@ -65,6 +70,24 @@ def describe_solver(
         if not desc.restart:  # which C would take for the default
             raise ArgumentError("restart is 0; it must be a whole number of at least 1")
     return desc
+
+
+def describe_system(
+    desc: raw.gsh_solver_desc | raw.gsh_preconditioner_desc,
+    block_size: SupportsIndex | None,
+    near_null: object,
+    device: Device,
+    stream: StreamLike,
+) -> None:
+    if block_size is not None:
+        desc.block_size = as_int32(as_integer(block_size, "block_size"), "block_size")
+        if not desc.block_size:  # which C would take for the default
+            raise ArgumentError("block_size is 0; it must be at least 1")
+    if near_null is not None:
+        vectors = as_operand(near_null, stream, device)
+        if not isinstance(vectors, Buffer) and vectors.dtype.name != "float32":
+            vectors = converted(vectors, np.dtype(np.float64), "near_null")
+        desc.near_null = ctypes.POINTER(raw.gsh_view)(input_view(vectors.T))
 
 
 def wants_monitor(monitor: object, default: bool) -> bool:

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, cast
 
@@ -11,6 +14,7 @@ import numpy as np
 from .. import _raw as raw
 from .._buffer import Buffer, as_operand, input_view
 from .._calls import Choices, c_text, check, failure, read_handle, read_struct
+from .._device import device as find_device
 from .._dtypes import dtype_from_code
 from .._errors import ArgumentError, ArgumentTypeError, SolveError
 from .._forks import ProcessLock
@@ -18,13 +22,17 @@ from .._operation import DeviceLike, Operation
 from .._resource import Resource
 from .._stream import stream_handle
 from .._tracking import caller, site_text
-from ._matrix import borrowed, converted, is_matrix
+from ._matrix import borrowed, converted, flattened, is_matrix
+from ._operator import Operator
+from ._order import Origin
 from ._settings import (
     METHODS,
     PRECONDITIONERS,
+    REUSES,
     Options,
     describe_solver,
     describe_stopping,
+    describe_system,
     wants_monitor,
 )
 
@@ -34,6 +42,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from .._buffer import Operand
+    from .._device import Device
     from .._stream import StreamLike
 
 STEP_SECONDS = 0.05
@@ -70,9 +79,12 @@ class Result:
 class Solver(Resource):
     """A method and its preconditioner, set up once for a square matrix.
 
-    `A` is a Matrix, or a SciPy or CuPy sparse matrix. `method` is "cg", "bicgstab" or "gmres",
+    `A` is a Matrix, a SciPy or CuPy sparse matrix, or an Operator.
+    `method` is "cg", "bicgstab" or "gmres",
     which restarts every `restart` iterations (30); by default it is chosen from the matrix.
-    `preconditioner` is "none" (the default), "jacobi", "ainv" or "amg".
+    `preconditioner` is "none" (the default), "jacobi", "ainv", "amg" or an Operator.
+    For a system of equations, "amg" takes `block_size`, the unknowns of one node, and `near_null`,
+    whose columns are vectors such as `rigid_body_modes` gives.
 
     A solve has converged once |b - A x| <= atol, or once |b - A x| <= rtol |b| and the same
     holds with the rows scaled alike. `rtol` is by default 1e-8, or 1e-5 for float32, and `maxiter`
@@ -81,14 +93,14 @@ class Solver(Resource):
     `label` names its memory in reports.
     """
 
-    __slots__ = ("_info", "_label", "_lock", "_order")
+    __slots__ = ("_functions", "_info", "_label", "_lock", "_order", "_user")
     _release = raw.gsh_solver_release
 
     def __init__(
         self,
         A: object,
         method: str | None = None,
-        preconditioner: str | None = None,
+        preconditioner: str | Operator | None = None,
         *,
         rtol: float | None = None,
         atol: float | None = None,
@@ -96,22 +108,41 @@ class Solver(Resource):
         restart: SupportsIndex | None = None,
         monitor: bool | None = None,
         options: Options = None,
+        block_size: SupportsIndex | None = None,
+        near_null: object = None,
         label: str | None = None,
         device: DeviceLike = None,
         stream: StreamLike = None,
     ) -> None:
         stopping = describe_stopping(rtol, atol, maxiter)
-        desc = describe_solver(method, preconditioner, stopping, restart, monitor, options)
+        named = None if isinstance(preconditioner, Operator) else preconditioner
+        desc = describe_solver(method, named, stopping, restart, monitor, options)
         self._label = label
         desc.label, desc.site = c_text(label, "label"), site_text(caller())
-        with borrowed(A, None, device, stream, label) as matrix:
-            queue = stream_handle(stream, matrix.device)
-            handle = read_handle(raw.gsh_solver_create, queue, matrix.handle, desc)
-            super().__init__(handle, matrix.device)
-            self._order = matrix._order
+        operators = [each for each in (A, preconditioner) if isinstance(each, Operator)]
+        self._functions = [each._function for each in operators]
+        if operators and device is None:
+            device = operators[0].device
+        if isinstance(preconditioner, Operator):
+            desc.preconditioner_operator = preconditioner.handle
+
+        def create(call: Callable[..., int], handle: int, home: Device) -> int:
+            describe_system(desc, block_size, near_null, home, stream)
+            return read_handle(call, stream_handle(stream, home), handle, desc)
+
+        if isinstance(A, Operator):
+            home = find_device(device)
+            super().__init__(create(raw.gsh_solver_create_matrix_free, A.handle, home), home)
+            self._order = Origin()
+        else:
+            with borrowed(A, None, device, stream, label) as matrix:
+                home = matrix.device
+                super().__init__(create(raw.gsh_solver_create, matrix.handle, home), home)
+                self._order = matrix._order
         self._info = read_struct(raw.gsh_solver_info, raw.gsh_solver_get_info, self._handle)
         # A solve is several calls, and another thread's must not come between them.
         self._lock = ProcessLock()
+        self._user: tuple[object, int] | None = None
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -139,23 +170,37 @@ class Solver(Resource):
             "monitor": bool(info.monitor),
         }
 
-    def update(self, new: object, *, order: str | None = None, stream: StreamLike = None) -> None:
+    def update(
+        self,
+        new: object,
+        *,
+        order: str | None = None,
+        reuse: str | None = None,
+        stream: StreamLike = None,
+    ) -> None:
         """Takes a matrix of the same size, or new values for the present one as `Matrix.with_data`
-        does, and sets the preconditioner up again."""
+        does, and sets the preconditioner up again.
+
+        If the pattern is the same, `reuse="structure"` keeps multigrid's aggregates and patterns,
+        and `reuse="all"` keeps the preconditioner as it is. Either may cost iterations.
+        """
         queue = stream_handle(stream, self._device)
-        with self._lock.here():
+        desc = raw.gsh_update_desc(ctypes.sizeof(raw.gsh_update_desc))
+        if reuse is not None:
+            desc.reuse = REUSES.value(reuse)
+        with self._turn():
             if is_matrix(new):
                 if order is not None:
                     raise ArgumentError("order is for values alone; a whole matrix has its own")
                 with borrowed(new, self.dtype, self._device, stream, self._label) as matrix:
-                    check(raw.gsh_solver_set_matrix(queue, self.handle, matrix.handle))
+                    desc.matrix = matrix.handle
+                    check(raw.gsh_solver_update(queue, self.handle, desc))
                     self._order = matrix._order.after(self._order)
             else:
-                code = self._order.code(order)
+                desc.order = self._order.code(order)
                 values = converted(as_operand(new, stream), self.dtype, "data")
-                check(
-                    raw.gsh_solver_set_values_ordered(queue, self.handle, input_view(values), code)
-                )
+                desc.values = ctypes.POINTER(raw.gsh_view)(input_view(values))
+                check(raw.gsh_solver_update(queue, self.handle, desc))
 
     def solve(
         self,
@@ -179,7 +224,7 @@ class Solver(Resource):
         monitor = wants_monitor(monitor, bool(self._info.monitor))
         given = (b,) if x0 is None else (b, x0)
         with (
-            self._lock.here(),
+            self._turn(),
             Operation(*given, out=out, device=self._device, stream=stream) as op,
         ):
             if op.outs[0] is not None:
@@ -197,9 +242,25 @@ class Solver(Resource):
             raise _failure_with(status, result)
         return result
 
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Waits for another thread's call, but a thread would wait for its own for ever."""
+        lock = self._lock.here()
+        user = lock, threading.get_ident()
+        if self._user == user:
+            raise ArgumentError(
+                "this solver is in the middle of a solve; give an operator's function its own"
+            )
+        with lock:
+            try:
+                self._user = user
+                yield
+            finally:
+                self._user = None
+
     def _begin(self, op: Operation, stopping: raw.gsh_stopping_desc) -> None:
         vectors = [
-            converted(_flattened(vector), self.dtype, name)
+            converted(flattened(vector), self.dtype, name)
             for vector, name in zip(op.inputs, ("b", "x0"), strict=False)
         ]
         b, x0, *_ = *map(input_view, vectors), None
@@ -207,7 +268,7 @@ class Solver(Resource):
 
     def _checked_out(self, given: Operand) -> Operand:
         """C would refuse a wrong one too, but only when the solve is over."""
-        out = _flattened(given)
+        out = flattened(given)
         if out.dtype.name != self.dtype.name:
             raise ArgumentTypeError(f"out is {out.dtype}, but must be {self.dtype}")
         if out.shape != self.shape[:1]:
@@ -246,7 +307,7 @@ def solve(
     A: object,
     b: object,
     method: str | None = None,
-    preconditioner: str | None = None,
+    preconditioner: str | Operator | None = None,
     *,
     x0: object = None,
     out: object = None,
@@ -256,6 +317,8 @@ def solve(
     restart: SupportsIndex | None = None,
     monitor: bool | None = None,
     options: Options = None,
+    block_size: SupportsIndex | None = None,
+    near_null: object = None,
     check: bool = True,
     device: DeviceLike = None,
     stream: StreamLike = None,
@@ -275,6 +338,8 @@ def solve(
         restart=restart,
         monitor=monitor,
         options=options,
+        block_size=block_size,
+        near_null=near_null,
         device=device,
         stream=stream,
     ) as solver:
@@ -286,8 +351,3 @@ def _failure_with(status: int, result: Result) -> SolveError:
     error = cast("SolveError", failure(status))
     error.result = result
     return error
-
-
-def _flattened(vector: Operand) -> Operand:
-    """Takes a single column, as SciPy's solvers do."""
-    return vector[:, 0] if vector.shape[1:] == (1,) else vector

@@ -12,6 +12,8 @@ module gpushim
     use gpushim_launches
     use gpushim_matrices
     use gpushim_modules
+    use gpushim_operators, only: gs_operator, gs_product, gs_preconditioner, gs_apply, &
+                                 gs_rigid_body_modes
     use gpushim_raw
     use gpushim_reductions
     use gpushim_references

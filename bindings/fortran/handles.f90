@@ -65,4 +65,8 @@ module gpushim_handles
     type, extends(gs_object), public :: gs_solver
         type(gsh_solver) :: handle = gsh_solver()
     end type
+
+    type, extends(gs_object), public :: gs_operator
+        type(gsh_operator) :: handle = gsh_operator()
+    end type
 end module

@@ -84,6 +84,9 @@ contains
         type is (gs_matrix)
             call check_release(o, gsh_csr_release(object%handle))
             object%handle%id = 0
+        type is (gs_operator)
+            call check_release(o, gsh_operator_release(object%handle))
+            object%handle%id = 0
         type is (gs_solver)
             call check_release(o, gsh_solver_release(object%handle))
             object%handle%id = 0

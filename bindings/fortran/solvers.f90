@@ -5,6 +5,7 @@ module gpushim_solvers
     use gpushim_errors, finish => report
     use gpushim_handles
     use gpushim_operands
+    use gpushim_operators, only: describe_system, preconditioners
     use gpushim_placing
     use gpushim_raw
     use gpushim_settings
@@ -20,9 +21,8 @@ module gpushim_solvers
     type(choice), parameter :: methods(*) = [choice('cg', GSH_METHOD_CG), &
         choice('bicgstab', GSH_METHOD_BICGSTAB), choice('gmres', GSH_METHOD_GMRES), &
         choice('minres', GSH_METHOD_MINRES), choice('fgmres', GSH_METHOD_FGMRES)]
-    type(choice), parameter :: preconditioners(*) = [choice('none', GSH_PRECONDITIONER_NONE), &
-        choice('jacobi', GSH_PRECONDITIONER_JACOBI), choice('ainv', GSH_PRECONDITIONER_AINV), &
-        choice('amg', GSH_PRECONDITIONER_AMG)]
+    type(choice), parameter :: reuses(*) = [choice('structure', GSH_REUSE_STRUCTURE), &
+        choice('all', GSH_REUSE_ALL)]
     type(choice), parameter :: orders(*) = [choice('given', GSH_ENTRY_ORDER_GIVEN), &
         choice('stored', GSH_ENTRY_ORDER_STORED)]
 
@@ -40,9 +40,11 @@ contains
     end function
 
     ! Sets the preconditioner up, for any number of solves. `options` is text as PETSc takes it.
+    ! `matrix` may be a gs_operator. `block_size` and `near_null` are as for gs_preconditioner.
     type(gs_solver) function create_solver(matrix, method, preconditioner, rtol, atol, maxiter, &
-            restart, monitor, options, label, stream, stat, errmsg) result(solver)
-        type(gs_matrix), intent(in) :: matrix
+            restart, monitor, options, label, stream, stat, errmsg, block_size, near_null, &
+            preconditioner_operator) result(solver)
+        class(gs_object), intent(in) :: matrix
         character(*), intent(in), optional :: method, preconditioner, options, label
         type(*), intent(in), target, optional :: rtol(..), atol(..), maxiter(..)
         integer, intent(in), optional :: restart
@@ -50,7 +52,11 @@ contains
         type(gs_stream), intent(in), optional :: stream
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
+        integer, intent(in), optional :: block_size
+        type(*), intent(in), target, optional :: near_null(..)
+        type(gs_operator), intent(in), optional :: preconditioner_operator
         type(outcome) :: o
+        type(gsh_view), target :: vectors
         character(:), allocatable, target :: c_options, c_label
         type(gsh_stopping_desc), target :: stopping
         type(gsh_solver_desc) :: desc
@@ -63,7 +69,14 @@ contains
         call to_c(o, 'label', label, c_label)
         desc%label = c_loc(c_label)
         desc%method = choose(o, 'method', method, methods)
-        desc%preconditioner = choose(o, 'preconditioner', preconditioner, preconditioners)
+        desc%preconditioner = choose(o, 'preconditioner', preconditioner, preconditioners(:4))
+        if (present(preconditioner_operator)) then
+            desc%preconditioner_operator = preconditioner_operator%handle
+            ! C would take it for none.
+            if (id_of(preconditioner_operator) == 0) &
+                call refuse(o, GSH_INVALID_HANDLE, 'the preconditioner was released or never made')
+        end if
+        call describe_system(o, block_size, near_null, vectors, desc%block_size, desc%near_null)
         if (present(restart)) then
             desc%restart = restart
             ! C would take it for the default.
@@ -72,14 +85,21 @@ contains
         end if
         if (is_set(monitor)) desc%monitor = 1
         queue = queue_on(o, matrix, stream)
-        if (ok(o)) call check(o, gsh_solver_create(queue, matrix%handle, desc, solver%handle))
+        select type (matrix)
+        type is (gs_operator)
+            if (ok(o)) call check(o, &
+                gsh_solver_create_matrix_free(queue, matrix%handle, desc, solver%handle))
+        class default
+            if (ok(o)) call check(o, &
+                gsh_solver_create(queue, gsh_csr(id_of(matrix)), desc, solver%handle))
+        end select
         call finish(o, stat, errmsg)
     end function
 
     ! Starts from `x0`, or else from 0. A solve that does not converge is a failure, after which
     ! `x`, `report` and `history`, the relative residuals from iteration 0 on, are set all the same.
-    subroutine gs_solve(solver, b, x, x0, rtol, atol, maxiter, report, history, stream, stat, &
-            errmsg)
+    recursive subroutine gs_solve(solver, b, x, x0, rtol, atol, maxiter, report, history, stream, &
+            stat, errmsg)
         type(gs_solver), intent(in) :: solver
         type(*), intent(in), target :: b(..)
         type(*), intent(inout), target :: x(..)
@@ -117,35 +137,43 @@ contains
 
     ! Gives the solver's matrix new values. `order` is 'given', that of gs_csr's `data`, or 'stored',
     ! with each row sorted and summed. It is needed only where the values could be in either.
-    subroutine gs_update(solver, data, stream, stat, errmsg, order)
+    ! `reuse` keeps the preconditioner's 'structure', or 'all' of it.
+    subroutine gs_update(solver, data, stream, stat, errmsg, order, reuse)
         type(gs_solver), intent(in) :: solver
         type(*), intent(in), target :: data(..)
         type(gs_stream), intent(in), optional :: stream
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        character(*), intent(in), optional :: order
+        character(*), intent(in), optional :: order, reuse
         type(outcome) :: o
-        type(gsh_view) :: values
+        type(gsh_view), target :: values
+        type(gsh_update_desc) :: desc
         type(gsh_stream) :: queue
-        integer(kind(GSH_ENTRY_ORDER_GIVEN)) :: code
-        code = choose(o, 'order', order, orders)
+        desc%order = choose(o, 'order', order, orders)
+        desc%reuse = choose(o, 'reuse', reuse, reuses)
         values = view_of(o, 'data', data)
+        desc%values = c_loc(values)
         queue = queue_on(o, solver, stream)
-        if (ok(o)) call check(o, gsh_solver_set_values_ordered(queue, solver%handle, values, code))
+        if (ok(o)) call check(o, gsh_solver_update(queue, solver%handle, desc))
         call finish(o, stat, errmsg)
     end subroutine
 
-    ! Gives the solver another matrix of the same size and type, with any structure.
-    subroutine gs_update_matrix(solver, matrix, stream, stat, errmsg)
+    ! Gives the solver another matrix of the same size and type, with any structure unless there is
+    ! a `reuse`.
+    subroutine gs_update_matrix(solver, matrix, stream, stat, errmsg, reuse)
         type(gs_solver), intent(in) :: solver
         type(gs_matrix), intent(in) :: matrix
         type(gs_stream), intent(in), optional :: stream
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
+        character(*), intent(in), optional :: reuse
         type(outcome) :: o
+        type(gsh_update_desc) :: desc
         type(gsh_stream) :: queue
+        desc%matrix = matrix%handle
+        desc%reuse = choose(o, 'reuse', reuse, reuses)
         queue = queue_on(o, solver, stream)
-        if (ok(o)) call check(o, gsh_solver_set_matrix(queue, solver%handle, matrix%handle))
+        if (ok(o)) call check(o, gsh_solver_update(queue, solver%handle, desc))
         call finish(o, stat, errmsg)
     end subroutine
 end module

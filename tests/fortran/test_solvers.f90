@@ -1,3 +1,14 @@
+subroutine second_difference(x, y, stat)
+    use checks, only: gs_buffer, gs_copy, real64
+    implicit none
+    type(gs_buffer), intent(in) :: x
+    type(gs_buffer), intent(inout) :: y
+    integer, intent(inout) :: stat
+    real(real64) :: v(50)
+    call gs_copy(v, x)
+    call gs_copy(y, 2*v - eoshift(v, 1) - eoshift(v, -1), stat=stat)
+end subroutine
+
 subroutine test_solvers()
     use checks
     implicit none
@@ -31,6 +42,32 @@ subroutine test_solvers()
         call gs_release(other)
         other = gs_csr([1.0, 2.0], [1, 0], [1, 2, 3], stat=stat, errmsg=errmsg)
         call refused(GSH_OUT_OF_RANGE, 'row 2')
+    end block
+
+    call test('a set-up is reused, and operators stand for the matrix and the preconditioner')
+    block
+        procedure(gs_product) :: second_difference
+        type(gs_operator) :: op, inverse
+        real(real64) :: modes(4, 3)
+        solver = gs_solver(matrix, 'cg', 'amg', near_null=b, block_size=1)
+        call gs_update(solver, 2*data, reuse='all')
+        call gs_solve(solver, b, x)
+        call expect(maxval(abs(2*x - exact)) < 1d-5)
+        call gs_release(solver)
+        inverse = gs_preconditioner(matrix, block_size=3, stat=stat, errmsg=errmsg)
+        call refused(GSH_INVALID_ARGUMENT, 'does not divide')
+        inverse = gs_preconditioner(matrix, 'jacobi')
+        call gs_apply(inverse, b, x)
+        call expect(all(x == 0.5))
+        op = gs_operator(second_difference, n)
+        solver = gs_solver(op, 'cg', preconditioner_operator=inverse)
+        call gs_release(op)
+        call gs_release(inverse)
+        call gs_solve(solver, b, x)
+        call expect(maxval(abs(x - exact)) < 1d-5)
+        call gs_release(solver)
+        call gs_rigid_body_modes(reshape([0.0, 0.0, 2.0, 0.0], [2, 2]), modes)
+        call expect(all(modes == reshape([1, 0, 1, 0, 0, 1, 0, 1, 0, -1, 0, 1], [4, 3])))
     end block
 
     call test('each method and preconditioner solves a system that counts from 1')

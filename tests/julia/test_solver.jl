@@ -86,6 +86,21 @@ test("a solve tells the rounding floor and an incompatible system") do
     @test solve(sparse([1.0 -1; -1 1]), [1.0, 0]; check=false).outcome === :incompatible
 end
 
+test("a set-up is reused, and operators stand for the matrix and the preconditioner") do
+    Solver(POISSON; preconditioner=:amg, near_null=ones(200), block_size=1) do solver
+        @test residual(3POISSON, update!(solver, 3POISSON; reuse=:all) \ WAVE) <= 1e-8
+        @refuses update!(solver, POISSON^2; reuse=:structure) GSH_INVALID_ARGUMENT "row 1 "
+    end
+    @refuses Preconditioner(POISSON; near_null=ones(200, 2)) GSH_INVALID_ARGUMENT "vector 2"
+    A, M, thrown = CSRMatrix(POISSON), Preconditioner(POISSON, :jacobi), Ref{Any}(KeyError(1))
+    @test M * WAVE == WAVE / 2
+    op = Operator((x, y) -> isnothing(thrown[]) ? mul!(y, A, x) : throw(thrown[]), 200)
+    @test_throws KeyError solve(op, WAVE)
+    thrown[] = nothing
+    @test residual(POISSON, solve(op, WAVE; method=:cg, preconditioner=M).x) <= 1e-8
+    @test rigid_body_modes([0 2; 0 0]) == [1 0 0; 0 1 -1; 1 0 0; 0 1 1]
+end
+
 test("the monitor prints a line for each residual") do
     mktemp() do path, file
         r = redirect_stdout(() -> solve(POISSON, WAVE; maxiter=2, monitor=true, check=false), file)

@@ -19,6 +19,7 @@ export zoom, zoom!, shift, shift!, rotate, spline_filter, spline_filter!
 export sort_by_key, sort_by_key!, adjacent_difference, adjacent_difference!
 export argsort, take, compress, histogram, arange!, linspace!
 export CSRMatrix, Solver, SolveResult, solve, solve!, update!, with_values
+export Operator, Preconditioner, rigid_body_modes
 
 include("library.jl")
 using .Raw
@@ -58,10 +59,12 @@ include("sorting.jl")
 include("selecting.jl")
 include("scanning.jl")
 include("matrix.jl")
+include("operator.jl")
 include("solver.jl")
 
 for make in (:Stream, :record, :upload, :register, :Mapping, :TextureArray, :Texture, :Surface,
-             :resample, :compile, :load_module, :kernel, :variable, :Graph, :CSRMatrix, :Solver)
+             :resample, :compile, :load_module, :kernel, :variable, :Graph, :CSRMatrix, :Solver,
+             :Preconditioner)
     @eval $make(f::Function, arguments...; options...) = closing(f, $make(arguments...; options...))
 end
 

@@ -20,6 +20,8 @@ refuse(status::Symbol, message::String) = throw(GPUShimError(status, message))
 # The message is the thread's, and a task may change threads whenever it yields. Nothing between the
 # failed call and these reads yields, and the finalizers that may run only release.
 @noinline function failure(status::Int32, f=nothing)
+    thrown = pop!(task_local_storage(), :gpushim_thrown, nothing)  # by an Operator's function
+    isnothing(thrown) || return thrown
     text = Vector{UInt8}(undef, gsh_error_get_message(C_NULL, 0) + 1)
     gsh_error_get_message(text, length(text))
     pop!(text)

@@ -1,11 +1,11 @@
 # Solvers of A x = b. A solve runs in short steps, between which other tasks and Ctrl-C get in.
 
 const METHOD = Choices("method", "GSH_METHOD_")
-const PRECONDITIONER = Choices("preconditioner", "GSH_PRECONDITIONER_")
+const REUSE = Choices("reuse", "GSH_REUSE_")
 const OUTCOME = Choices("outcome", "GSH_OUTCOME_")
 const UNCONVERGED = (GSH_OUT_OF_ITERATIONS, GSH_BREAKDOWN, GSH_NOT_POSITIVE_DEFINITE, GSH_STAGNATED)
 
-const AnyMatrix = Union{CSRMatrix,AbstractMatrix}
+const AnyMatrix = Union{CSRMatrix,AbstractMatrix,Operator}
 
 """
 How a solve ended. `converged` is true if `outcome` is `:converged` or `:rounding_floor`. The others
@@ -38,11 +38,13 @@ Base.showerror(io::IO, e::SolveError) = print(io, "SolveError(", e.status, "): "
 
 """
     Solver(A; method, preconditioner=:none, rtol, atol, maxiter, restart, monitor=false,
-           options, label, device, stream)
+           options, block_size, near_null, label, device, stream)
 
 A method and its preconditioner, set up once for a square matrix. `method` is `:cg`, `:bicgstab` or
 `:gmres`; by default it is chosen from the matrix. `preconditioner` may also be `:jacobi`, `:ainv` or
 `:amg`. `options` gives any setting in PETSc's words, such as `"-ksp_type cg -pc_type gamg"`.
+`A` and `preconditioner` may each be an `Operator`. `block_size` and `near_null` are as for
+`Preconditioner`.
 """
 struct Solver{T} <: Resource
     handle::Handle
@@ -51,6 +53,7 @@ struct Solver{T} <: Resource
     monitor::Bool
     label::Union{Nothing,String}
     lock::ReentrantLock  # a solve is several calls, and another task's must not come between them
+    callbacks::Any       # of its Operators, which C only borrows
 end
 
 function describe_stopping(; rtol=nothing, atol=nothing, maxiter=nothing)
@@ -65,21 +68,28 @@ code_or_default(choices::Choices, given) = isnothing(given) ? 0 : code_of(choice
 Solver(A::AbstractMatrix; label=nothing, device=nothing, stream=nothing, settings...) =
     CSRMatrix(matrix -> Solver(matrix; label, stream, settings...), A; label, device, stream)
 
-function Solver(A::CSRMatrix{T}; method=nothing, preconditioner=nothing, restart=nothing,
-                monitor::Bool=false, options=nothing, label=nothing, device=nothing,
-                stream=nothing, limits...) where {T}
+function Solver(A::Union{CSRMatrix{T},Operator{T}}; method=nothing, preconditioner=nothing,
+                restart=nothing, monitor::Bool=false, options=nothing, block_size=nothing,
+                near_null=nothing, label=nothing, device=nothing, stream=nothing,
+                limits...) where {T}
     # C would read it as the default.
     restart == 0 && refuse(:GSH_INVALID_ARGUMENT, "restart is 0, but must be at least 1")
     stopping, text = describe_stopping(; limits...), as_text(options, "options")
-    desc = labelled(gsh_solver_desc, label, (stopping, text);
+    system, kept = describe_system(block_size, near_null)
+    choice = preconditioner isa Operator ?
+             (; preconditioner_operator=gsh_operator(preconditioner.handle.id)) :
+             (; preconditioner=code_or_default(PRECONDITIONER, preconditioner))
+    desc = labelled(gsh_solver_desc, label, (stopping, text, kept, preconditioner);
                     stopping=pointer_from_objref(stopping), options=address_of(text),
                     method=code_or_default(METHOD, method), restart=something(restart, 0),
-                    preconditioner=code_or_default(PRECONDITIONER, preconditioner), monitor)
-    handle = create(gsh_solver, gsh_solver_release, gsh_solver_create, queue_for(stream, device, A),
-                    A, desc)
+                    monitor, choice..., system...)
+    handle = create(gsh_solver, gsh_solver_release,
+                    A isa Operator ? gsh_solver_create_matrix_free : gsh_solver_create,
+                    queue_for(stream, device, A), A, desc)
     found = read_out(gsh_solver_info, gsh_solver_get_info, gsh_solver(handle.id))
     return Solver{T}(handle, A.device, found.rows, found.monitor != 0, as_text(label, "label"),
-                     ReentrantLock())
+                     ReentrantLock(),
+                     [each.callback for each in (A, preconditioner) if each isa Operator])
 end
 
 Base.eltype(::Type{Solver{T}}) where {T} = T
@@ -93,14 +103,21 @@ function details(solver::Solver)
                      "$(name_of(PRECONDITIONER, found.preconditioner))")
 end
 
-"Takes another matrix of the same size, and sets the preconditioner up again."
-function update!(solver::Solver, A::CSRMatrix; stream=nothing)
-    @lock solver.lock call(gsh_solver_set_matrix, queue_for(stream, nothing, solver, A), solver, A)
+"""
+    update!(solver, A; reuse, stream)
+
+Takes another matrix of the same size, and sets the preconditioner up again. If the pattern is the
+same, `reuse=:structure` keeps multigrid's aggregates and patterns, and `:all` keeps everything.
+"""
+function update!(solver::Solver, A::CSRMatrix; reuse=nothing, stream=nothing)
+    desc = gsh_update_desc(; matrix=gsh_csr(A.handle.id), reuse=code_or_default(REUSE, reuse))
+    @lock solver.lock call(gsh_solver_update, queue_for(stream, nothing, solver, A), solver,
+                           Kept(desc, A))
     return solver
 end
 
-update!(solver::Solver{T}, A::AbstractMatrix; stream=nothing) where {T} =
-    closing(matrix -> update!(solver, matrix; stream),
+update!(solver::Solver{T}, A::AbstractMatrix; reuse=nothing, stream=nothing) where {T} =
+    closing(matrix -> update!(solver, matrix; reuse, stream),
             CSRMatrix{T}(A; solver.label, solver.device, stream))
 
 """
@@ -139,7 +156,8 @@ solve!(x::Data, A::AnyMatrix, b::Data; options...) =
 function solve_once(f, A, vectors...; x0=nothing, check::Bool=true, device=nothing, stream=nothing,
                     settings...)
     # A matrix on the host goes to where the vectors are.
-    queue = queue_for(stream, device, A, x0, vectors...)
+    queue = queue_for(stream, device, A, x0,
+                      get(settings, :preconditioner, nothing), vectors...)
     return Solver(solver -> f(solver; x0, check, stream=queue), A; stream=queue, settings...)
 end
 
@@ -149,7 +167,7 @@ LinearAlgebra.ldiv!(x::Data, solver::Solver, b::Data) = solve!(x, solver, b).x
 function run_solve(x, solver::Solver{T}, b, x0, queue;
                    monitor::Bool=solver.monitor, limits...) where {T}
     cause = nothing
-    report, history = @lock solver.lock begin
+    report, history = GC.@preserve solver @lock solver.lock begin
         call(gsh_solver_begin, queue, solver, input(b, T), isnothing(x0) ? C_NULL : input(x0, T),
              describe_stopping(; limits...))
         ending = advance_to_end(solver, queue, monitor)

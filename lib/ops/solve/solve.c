@@ -73,6 +73,8 @@ static gsh_status open_next_cycle(solve *self, stream *queue, bool misled, bool 
     int64_t limit = settings->max_iterations;
     if (method_of(self->engine->method)->restarts && self->iterations + settings->restart < limit)
         limit = self->iterations + settings->restart;
+    if (self->engine->stale && self->iterations + MOST_STALE_ITERATIONS < limit)
+        limit = self->iterations + MOST_STALE_ITERATIONS;
     self->cycle.start = self->cycle.best = self->iterations;
     self->cycle.from_saved = from_saved;
     self->cycle.repeats = false;

@@ -200,8 +200,8 @@ gsh_status gsh_solver_update(gsh_stream stream, gsh_solver solver, const gsh_upd
     gsh_update_desc given;
     TRY(READ_DESCRIPTOR(gsh_update_desc, desc, &given));
     TRY(check_choice("GSH_REUSE_", given.reuse, GSH_REUSE_ALL));
-    if (!given.values == !given.matrix.id)
-        return fail(GSH_INVALID_ARGUMENT, "an update needs either a matrix or values, not both");
+    if (given.values && given.matrix.id)
+        return fail(GSH_INVALID_ARGUMENT, "an update takes either a matrix or values, not both");
     if (given.order && !given.values)
         return fail(GSH_INVALID_ARGUMENT, "order is for values alone; a whole matrix has its own");
     return update(stream, solver, &given, given.values != NULL);

@@ -176,6 +176,8 @@ int32_t verdict_find_failure(const solve *self, int32_t ending) {
         return GSH_OUTCOME_STAGNATED;
     if (self->iterations == self->settings.info.max_iterations)
         return GSH_OUTCOME_OUT_OF_ITERATIONS;
+    if (self->engine->stale && self->iterations >= MOST_STALE_ITERATIONS)
+        return GSH_OUTCOME_STAGNATED;
     /* A new start would repeat a breakdown at the first step, and CG's, which is an overflow. */
     if (broke && (self->iterations == self->cycle.start || self->engine->method == GSH_METHOD_CG))
         return GSH_OUTCOME_BREAKDOWN;

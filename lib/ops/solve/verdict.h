@@ -7,6 +7,9 @@
 /* Of the estimate, over a cycle's least: a growth that hints at a singular matrix. */
 enum { SUSPECT_GROWTH = 1000 };
 
+/* By then a stale preconditioner has cost several set-ups, and may never arrive. */
+enum { MOST_STALE_ITERATIONS = 200 };
+
 iterate_note verdict_note_iterate(const solve *self);
 
 /* Sets `aims`, once b has been measured. */

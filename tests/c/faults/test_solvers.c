@@ -164,3 +164,56 @@ SWEEP(a_solver_takes_new_values_and_solves_in_steps) {
     DO(gsh_solver_release(solver));
     DO(gsh_csr_release(ring));
 }
+
+static const int32_t reuses[] = {GSH_REUSE_STRUCTURE, GSH_REUSE_ALL};
+
+SWEEP_EACH(a_set_up_is_reused, COUNT(reuses)) {
+    const gsh_solver_desc desc = {sizeof desc, .preconditioner = GSH_PRECONDITIONER_JACOBI};
+    const gsh_stopping_desc stopping = {sizeof stopping, .rtol = 1e-3};
+    double b[ROWS], x[ROWS] = {0};
+    for (int row = 0; row < ROWS; row++)
+        b[row] = product(row);
+    const gsh_csr old = make_ring(3);
+    const gsh_update_desc update = {sizeof update, make_ring(1), .reuse = reuses[_i]};
+    gsh_solver solver;
+    MAKE(solver, gsh_solver_create(stream, old, &desc, &solver));
+    DO(gsh_solver_update(stream, solver, &update));
+    DO(gsh_solver_solve(stream, solver, AT(vector(b)), NULL, &stopping, AT(vector(x)), NULL));
+    expect_vector(x, solution);
+    DO(gsh_solver_release(solver));
+    DO(gsh_csr_release(old));
+    DO(gsh_csr_release(update.matrix));
+}
+
+static gsh_status multiply_by(void *matrix, const gsh_view *x, const gsh_view *y) {
+    return gsh_csr_multiply(stream, *(gsh_csr *)matrix, 1, x, 0, y);
+}
+
+SWEEP(operators_stand_for_the_matrix_and_the_preconditioner) {
+    double points[ROWS], modes[3 * ROWS], b[ROWS], x[ROWS] = {0};
+    for (int row = 0; row < ROWS; row++)
+        points[row] = row, b[row] = product(row);
+    const gsh_view near_null = HOST(modes, GSH_FLOAT64, 3, ROWS);
+    const gsh_preconditioner_desc jacobi = {sizeof jacobi, GSH_PRECONDITIONER_JACOBI, 2,
+                                            .near_null = &near_null};
+    const gsh_stopping_desc stopping = {sizeof stopping, .rtol = 1e-3};
+    gsh_solver_desc desc = {sizeof desc, &stopping, .method = GSH_METHOD_CG};
+    gsh_csr ring = make_ring(1);
+    const gsh_operator_desc function = {sizeof function, multiply_by, .context = &ring,
+                                        .rows = ROWS, .dtype = GSH_FLOAT64};
+    gsh_operator op, inverse;
+    gsh_solver solver;
+    DO(gsh_nodes_get_rigid_modes(stream, AT(HOST(points, GSH_FLOAT64, ROWS / 2, 2)), &near_null));
+    MAKE(inverse, gsh_preconditioner_create(stream, ring, &jacobi, &inverse));
+    DO(gsh_operator_apply(stream, inverse, AT(vector(b)), AT(vector(x))));
+    ck_assert_double_eq_tol(x[1], b[1] / 40, 1e-14);
+    MAKE(op, gsh_operator_create(device, &function, &op));
+    desc.preconditioner_operator = inverse;
+    MAKE(solver, gsh_solver_create_matrix_free(stream, op, &desc, &solver));
+    DO(gsh_operator_release(op));
+    DO(gsh_operator_release(inverse));
+    DO(gsh_solver_solve(stream, solver, AT(vector(b)), NULL, NULL, AT(vector(x)), NULL));
+    expect_vector(x, solution);
+    DO(gsh_solver_release(solver));
+    DO(gsh_csr_release(ring));
+}

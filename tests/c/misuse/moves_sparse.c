@@ -131,6 +131,16 @@ MOVE(set_matrix, NEEDS(solver) | NEEDS(csr)) {
         subject[KIND_solver]->marked = false;
 }
 
+MOVE(update, NEEDS(solver)) {
+    const gsh_view shape = solvers_vector();
+    may_fail();
+    if (judge(gsh_solver_update(
+            A(stream), LOCAL(solver),
+            DESC(gsh_update_desc, .values = ring_values(shape.dtype, ROW * shape.shape[0]),
+                 .order = choice(GSH_ENTRY_ORDER_STORED), .reuse = choice(GSH_REUSE_ALL)))))
+        subject[KIND_solver]->marked = false;
+}
+
 static gsh_solve_report *report(void) {
     return chance(2) ? NULL : sized(SIZED(gsh_solve_report), sizeof(gsh_solve_report), true);
 }
@@ -165,3 +175,43 @@ MOVE(get_solution, NEEDS(solver)) {
 
 PLAIN_MOVE(NEEDS(solver), gsh_solver_get_history, begun_solver(), size(0), size(1), OUT(double))
 PLAIN_MOVE(NEEDS(solver), gsh_solver_get_info, A(solver), INFO(gsh_solver_info))
+
+MOVE(create_preconditioner, NEEDS(csr)) {
+    const gsh_csr_info info = describe_matrix();
+    may_fail();
+    judge(gsh_preconditioner_create(
+        A(stream), LOCAL(csr),
+        DESC(gsh_preconditioner_desc, choice(GSH_PRECONDITIONER_AMG), (int32_t)number(1),
+             chance(2) ? NULL : view_of(DENSE(info.dtype, 2, info.rows), OPTIONAL), label(),
+             label()),
+        NEW(operator)));
+}
+
+static gsh_status leave_zeros(void *context, const gsh_view *x, const gsh_view *y) {
+    return GSH_OK;
+}
+
+PLAIN_MOVE(0, gsh_operator_create, LOCAL(device),
+           pointer(DESC(gsh_operator_desc, spoils(WRONG) ? NULL : leave_zeros, .rows = size(9),
+                        .dtype = GSH_FLOAT64, .base = constant(0, 1))),
+           NEW(operator))
+PLAIN_MOVE(NEEDS(operator), gsh_operator_get_info, A(operator), INFO(gsh_operator_info))
+
+MOVE(apply_operator, NEEDS(operator)) {
+    gsh_operator_info info = {.struct_size = sizeof info};
+    EXPECT(gsh_operator_get_info(GOOD(operator), &info) == GSH_OK);
+    const gsh_view vector = DENSE(info.dtype, info.rows);
+    judge(gsh_operator_apply(A(stream), LOCAL(operator), view_of(vector, INPUT),
+                             view_of(vector, OUTPUT)));
+}
+
+PLAIN_MOVE(NEEDS(operator), gsh_solver_create_matrix_free, A(stream), LOCAL(operator),
+           DESC(gsh_solver_desc, stopping(), .method = choice(GSH_METHOD_FGMRES),
+                .reserved = reserved()),
+           NEW(solver))
+
+MOVE(get_rigid_modes, 0) {
+    may_fail(); /* Noise need not be finite. */
+    judge(gsh_nodes_get_rigid_modes(LOCAL(stream), view_of(DENSE(GSH_FLOAT32, 2, 2), INPUT),
+                                    view_of(DENSE(GSH_FLOAT64, 3, 4), OUTPUT)));
+}

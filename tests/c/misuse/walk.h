@@ -33,7 +33,8 @@ const char *find_untried_move(void);
     X(graph)                                                                                       \
     X(snapshot)                                                                                    \
     X(csr)                                                                                         \
-    X(solver)
+    X(solver)                                                                                      \
+    X(operator)
 #define KIND_CONSTANT(name) KIND_##name,
 typedef enum kind { RELEASED_KINDS(KIND_CONSTANT) KIND_device, KIND_COUNT } kind;
 

@@ -151,6 +151,24 @@ def amg_growth(cost: str) -> Comparison:
     return Comparison(measure_amg(LARGE)[cost], [measure_amg(SMALL)[cost]])
 
 
+def amg_update(reuse: str) -> Comparison:
+    """From values that are on the GPU, beside an update that sets up afresh."""
+    gpu, A = find_gpu(), make_poisson(LARGE)
+    values, b = gpu.upload(A.data), gpu.upload(make_b(LARGE))
+
+    def updating(name: str, reuse: str | None) -> Contender:
+        solver = gs.sparse.Solver(2 * A, "cg", "amg", rtol=RTOL, device=gpu)
+        run = partial(solver.update, values, reuse=reuse)
+        for _ in range(2):  # by then the pool has grown to hold the old and the new
+            run()
+        return Contender(name, run, gpu.synchronize, lambda _: solver.solve(b).x.download())
+
+    ours, fresh = time_solves(
+        LARGE, make_b(LARGE), updating(reuse, reuse), updating("afresh", None)
+    )
+    return Comparison(ours, [fresh])
+
+
 def amg_iterations() -> list[Comparison]:
     limit = Timing("the limit", [MOST_ITERATIONS], "iterations")
     counts = [measure_amg(side)["iterations"] for side in SIDES]
@@ -224,6 +242,15 @@ ROWS = [
         Target(GROWTH, "memory"),
         partial(amg_growth, "memory"),
         has_peer=False,
+    ),
+    Row(
+        "AMG's update at 200³, reusing the structure",
+        Target(3),
+        partial(amg_update, "structure"),
+        has_peer=False,
+    ),
+    Row(
+        "AMG's update at 200³, reusing all", Target(20), partial(amg_update, "all"), has_peer=False
     ),
     Row("AMG-CG's iterations", Target(1, "count"), amg_iterations, has_peer=False),
     Row("a product with 2²¹ rows of 2 to 2²¹ entries", Target(0.95), uneven_product),

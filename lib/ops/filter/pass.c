@@ -104,6 +104,19 @@ static void set_label_cval(pass_arguments *job, uint64_t exact_magnitude) {
     job->label_cval = (int64_t)((is_negative ? -clipped : clipped) ^ job->label_flip);
 }
 
+/* Weights that are each rounded to the nearest float have another total, which would make a whole
+ * image brighter or darker. Each may move by two more steps to give that back. */
+static void round_weights(double *weights, int32_t size) {
+    double lost = 0;
+    for (int32_t i = 0; i < size; i++)
+        lost += weights[i] - (float)weights[i];
+    for (int32_t i = 0; i < size; i++) {
+        const double nearest = (float)weights[i], step = fabs(nearest) * FLT_EPSILON;
+        weights[i] = (float)(nearest + fmax(fmin(lost, step), -step));
+        lost -= weights[i] - nearest;
+    }
+}
+
 /* So that no sum of finite floats overflows on the way. */
 static void scale_weights(pass_arguments *job) {
     double total = 0;
@@ -115,6 +128,7 @@ static void scale_weights(pass_arguments *job) {
     job->scale_limit = FLT_MAX / job->scale * (1 + 2e-5f);
     for (int32_t i = 0; i < job->size; i++)
         job->near_weights[i] /= job->scale;
+    round_weights(job->near_weights, job->size);
 }
 
 /* What suits a device. A run is the outputs along a line that are made together. */

@@ -262,3 +262,11 @@ def test_with_no_axes_to_filter_the_input_is_converted(name):
     data = np.array([[1.75, -2.5]])
     assert getattr(ndimage, name)(data, 3, output="int16", axes=()).tolist() == [[1, -2]]
     assert getattr(ndimage, name)(np.float64(2.5), 3) == 2.5
+
+
+@pytest.mark.parametrize("sigma", [0.7, 1, 2.5])
+def test_smoothing_float32_keeps_the_total_brightness(sigma):
+    impulse = np.zeros(41, np.float32)
+    impulse[20] = 1
+    # The nearest floats to the weights are off by about 1e-8 in all.
+    assert abs(ndimage.gaussian_filter(impulse, sigma).sum(dtype=np.float64) - 1) < 1e-9

@@ -1,6 +1,6 @@
 ! Operators: a preconditioner on its own, or a procedure, which solvers apply to vectors.
 module gpushim_operators
-    use, intrinsic :: iso_c_binding, only: c_f_pointer, c_funloc, c_int32_t, c_loc, c_ptr
+    use, intrinsic :: iso_c_binding, only: c_f_pointer, c_funloc, c_funptr, c_int32_t, c_loc, c_ptr
     use, intrinsic :: iso_fortran_env, only: int32
     use gpushim_errors
     use gpushim_handles
@@ -76,11 +76,15 @@ contains
         type(callback), pointer :: held
         type(gsh_operator_desc) :: desc
         type(gsh_device) :: home
+        type(c_funptr) :: address
         op%handle = gsh_operator()
         allocate (held)
         held%product => product
-        desc%function = transfer(c_funloc(run_callback), desc%function)
-        desc%deleter = transfer(c_funloc(free_callback), desc%deleter)
+        ! As a constant operand, gfortran would put the address in a section that is read-only.
+        address = c_funloc(run_callback)
+        desc%function = transfer(address, desc%function)
+        address = c_funloc(free_callback)
+        desc%deleter = transfer(address, desc%deleter)
         desc%context = c_loc(held)
         desc%rows = integer_of(o, 'n', n)
         desc%dtype = GSH_FLOAT64

@@ -1,12 +1,12 @@
 subroutine second_difference(x, y, stat)
-    use checks, only: gs_buffer, gs_copy, real64
+    use checks, only: gs_buffer, gs_copy_from, gs_download, real64
     implicit none
     type(gs_buffer), intent(in) :: x
     type(gs_buffer), intent(inout) :: y
     integer, intent(inout) :: stat
     real(real64) :: v(50)
-    call gs_copy(v, x)
-    call gs_copy(y, 2*v - eoshift(v, 1) - eoshift(v, -1), stat=stat)
+    call gs_download(x, v)
+    call gs_copy_from(y, 2*v - eoshift(v, 1) - eoshift(v, -1), stat=stat)
 end subroutine
 
 subroutine test_solvers()

@@ -188,6 +188,7 @@ MOVE(create_preconditioner, NEEDS(csr)) {
 }
 
 static gsh_status leave_zeros(void *context, const gsh_view *x, const gsh_view *y) {
+    EXPECT(!context && x->buffer.id != y->buffer.id);
     return GSH_OK;
 }
 

@@ -40,9 +40,10 @@ Base.showerror(io::IO, e::SolveError) = print(io, "SolveError(", e.status, "): "
     Solver(A; method, preconditioner=:none, rtol, atol, maxiter, restart, monitor=false,
            options, block_size, near_null, label, device, stream)
 
-A method and its preconditioner, set up once for a square matrix. `method` is `:cg`, `:bicgstab` or
-`:gmres`; by default it is chosen from the matrix. `preconditioner` may also be `:jacobi`, `:ainv` or
-`:amg`. `options` gives any setting in PETSc's words, such as `"-ksp_type cg -pc_type gamg"`.
+A method and its preconditioner, set up once for a square matrix. `method` is `:cg`, `:minres`,
+`:bicgstab`, `:gmres` or `:fgmres`; by default it is chosen from the matrix. `preconditioner` may
+also be `:jacobi`, `:ainv` or `:amg`.
+`options` gives any setting in PETSc's words, such as `"-ksp_type cg -pc_type gamg"`.
 `A` and `preconditioner` may each be an `Operator`. `block_size` and `near_null` are as for
 `Preconditioner`.
 """

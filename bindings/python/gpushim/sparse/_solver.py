@@ -80,8 +80,8 @@ class Solver(Resource):
     """A method and its preconditioner, set up once for a square matrix.
 
     `A` is a Matrix, a SciPy or CuPy sparse matrix, or an Operator.
-    `method` is "cg", "bicgstab" or "gmres",
-    which restarts every `restart` iterations (30); by default it is chosen from the matrix.
+    `method` is "cg", "minres", "bicgstab", "gmres" or "fgmres"; by default it is chosen from the
+    matrix. The last two restart every `restart` iterations (30).
     `preconditioner` is "none" (the default), "jacobi", "ainv", "amg" or an Operator.
     For a system of equations, "amg" takes `block_size`, the unknowns of one node, and `near_null`,
     whose columns are vectors such as `rigid_body_modes` gives.

@@ -51,13 +51,26 @@ static double dot(const double *a, const double *b, int64_t count) {
     return total;
 }
 
-/* Makes its largest entry 1, unless all are 0. */
-static void normalize(double *vector, int64_t count) {
-    double largest = 0;
+static double find_largest(const double *vector, int64_t count) {
+    uint64_t largest = 0; /* sizes are in the order of their bits, and NaN comes last */
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, vector + i, sizeof bits);
+        bits &= INT64_MAX;
+        largest = bits > largest ? bits : largest;
+    }
+    double size;
+    memcpy(&size, &largest, sizeof size);
+    return size;
+}
+
+/* Only where it is far from 1, since a pass over the host's memory is slow beside a GPU's set-up.
+ */
+static void normalize(double *vector, int64_t count, double size) {
+    if (size == 0 || (size > 1.0 / 16 && size < 16))
+        return;
     for (int64_t i = 0; i < count; i++)
-        largest = fabs(vector[i]) > largest ? fabs(vector[i]) : largest;
-    for (int64_t i = 0; i < count && largest != 0 && largest != 1; i++)
-        vector[i] /= largest;
+        vector[i] /= size;
 }
 
 /* Takes the `count` vectors before it out of `vector`, and gives the share of its norm that is
@@ -69,7 +82,9 @@ static double orthogonalize(double *vector, int64_t rows, int64_t count, const d
         for (int64_t k = 0; k < count; k++) {
             const double *earlier = vector - (count - k) * rows;
             const double share = dot(vector, earlier, rows) / squares[k];
-            for (int64_t i = 0; i < rows && share != 0; i++)
+            if (share == 0)
+                continue;
+            for (int64_t i = 0; i < rows; i++)
                 vector[i] -= share * earlier[i];
         }
         left = dot(vector, vector, rows);
@@ -86,19 +101,20 @@ static gsh_status make_basis(const csr *matrix, int32_t given_dtype, double *vec
     double squares[MOST_NEAR_NULL_VECTORS];
     for (int64_t k = 0; k < count; k++) {
         double *vector = vectors + k * rows;
-        for (int64_t row = 0; row < rows; row++)
+        const double largest = find_largest(vector, rows);
+        for (int64_t row = 0; !isfinite(largest) && row < rows; row++)
             if (!isfinite(vector[row]))
                 return fail(GSH_INVALID_ARGUMENT,
                             "near_null's vector %" PRId64
                             " has a NaN or an infinity in %s; it must be finite",
                             k + base, csr_name_row(matrix, row).chars);
-        normalize(vector, rows);
+        normalize(vector, rows, largest);
         if (orthogonalize(vector, rows, k, squares) <= noise)
             return fail(GSH_INVALID_ARGUMENT,
                         "near_null's vector %" PRId64 " (counted from %d) is zero, or depends on "
                         "those before it; the vectors must be independent, so leave it out",
                         k + base, base);
-        normalize(vector, rows);
+        normalize(vector, rows, find_largest(vector, rows));
         squares[k] = dot(vector, vector, rows);
     }
     return GSH_OK;

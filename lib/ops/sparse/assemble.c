@@ -178,10 +178,10 @@ gsh_status matrix_expect_pattern(stream *queue, const sparse_matrix *self,
         return GSH_OK;
     HELD span fault = {0};
     int32_t row = NO_FAULT;
-    const span *const parts[] = {&stored->offsets, &stored->columns, &known->offsets,
-                                 &known->columns};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        TRY(span_use(parts[i], queue));
+    TRY(span_use(&stored->offsets, queue));
+    TRY(span_use(&stored->columns, queue));
+    TRY(span_use(&known->offsets, queue));
+    TRY(span_use(&known->columns, queue));
     TRY(faults_allocate(queue, 1, &fault));
     const compare_patterns_arguments job = {stored->rows, known->rows, (int32_t *)fault.data};
     TRY(sparse_launch(queue, stored->row_count, csr_compare_patterns_kernel(&job)));

@@ -40,6 +40,28 @@ def test_their_arrays_serve_as_new_values_and_as_out(cupy, cupy_sparse):
     assert true_residual(4 * A, B, x.get()) <= 1e-8
 
 
+def test_their_solver_takes_our_preconditioner(cupy, cupy_sparse):
+    linalg = pytest.importorskip("cupyx.scipy.sparse.linalg")
+    host = whirl(12, 0).tocsr()
+    theirs, steps = cupy_sparse.csr_matrix(host), []
+    ours = gs.sparse.preconditioner(theirs)
+    x, failed = linalg.cg(theirs, cupy.asarray(B), M=ours, callback=lambda _: steps.append(None))
+    assert not failed and len(steps) < 15
+    assert true_residual(host, B, x.get()) <= 1e-5
+
+
+def test_an_operator_may_work_on_their_current_stream(cupy, cupy_sparse):
+    theirs = cupy_sparse.csr_matrix(A)
+
+    def multiply(x, y):
+        cupy.from_dlpack(y)[:] = theirs @ cupy.from_dlpack(x)
+
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True):
+        x = gs.sparse.solve(gs.sparse.operator(multiply, 144), B, "gmres").x
+    assert true_residual(A, B, x) <= 1e-8
+
+
 def test_a_nan_in_their_matrix_is_refused_with_its_row(cupy_sparse):
     theirs = cupy_sparse.csr_matrix(A)
     theirs.data[int(A.indptr[77])] = np.nan

@@ -15,7 +15,7 @@ DTYPES = re.findall(
 )
 HEADERS = {
     "METHOD": "solver.h",
-    "PRECONDITIONER": "solver.h",
+    "PRECONDITIONER": "operator.h",
     "EXTEND": "resample.h",
     "ADDRESS": "texture.h",
 }

@@ -73,7 +73,7 @@ class Operator(Resource):
         """As `apply`, for other libraries' solvers: a CuPy array gives a CuPy array."""
         if type(r).__module__.partition(".")[0] != "cupy":
             return self.apply(r)
-        result = r.astype(self.dtype, casting="same_kind")
+        result = r if r.dtype.kind == "c" else r.astype(self.dtype)  # `apply` refuses the first
         return self.apply(result, result)
 
     def __matmul__(self, r: object) -> Any:

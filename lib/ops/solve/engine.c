@@ -293,7 +293,7 @@ static int32_t choose_method(const engine *self, const engine_plan *plan) {
     if (plan->reuse && plan->previous->origin && !self->shared &&
         plan->previous->method != GSH_METHOD_CG)
         return plan->previous->method;
-    const bool known = self->source && (!self->shared || plan->preconditioner->sign);
+    const bool known = self->source && (!plan->preconditioner || plan->preconditioner->sign);
     return known && traits_suit_cg(&self->traits) ? GSH_METHOD_CG : GSH_METHOD_BICGSTAB;
 }
 
@@ -308,11 +308,11 @@ gsh_status engine_create(stream *queue, const engine_plan *plan, engine **out) {
     self->shared = plan->preconditioner != NULL;
     self->calls_back = plan->product || (self->shared && plan->preconditioner->function);
     self->norm_count = NORM_PLAIN + 1;
-    if (plan->source)
-        TRY(csr_share(queue, &plan->source->stored, &self->matrix));
-    else
+    if (plan->product)
         self->matrix = csr_outline(plan->settings.dtype, plan->settings.rows,
                                    plan->product->matrix.index_base);
+    else
+        TRY(csr_share(queue, &plan->source->stored, &self->matrix));
     TRY(traits_find(queue, &self->matrix, &self->traits));
     const engine *previous = plan->previous;
     gsh_solver_info chosen = plan->settings;

@@ -132,10 +132,9 @@ static gsh_status take_preconditioner(solver *self, stream *queue, const csr *ma
     return options_read(queue, matrix, given->block_size, given->near_null, &self->options);
 }
 
-/* One of `source` and `product` is null. */
-static gsh_status create(stream *queue, sparse_matrix *source, linear_operator *product,
-                         const gsh_solver_desc *desc, gsh_solver *out) {
-    const csr *matrix = source ? &source->stored : &product->matrix;
+/* `matrix` is that of `source` or of `product`, and the other is null. */
+static gsh_status create(stream *queue, const csr *matrix, sparse_matrix *source,
+                         linear_operator *product, const gsh_solver_desc *desc, gsh_solver *out) {
     TRY(csr_expect_square(matrix, "a solver"));
     solver_settings settings = {.info = {.device = device_handle(queue->device),
                                          .rows = matrix->row_count,
@@ -164,7 +163,7 @@ gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver
     HELD sparse_matrix *source = NULL;
     TRY(queue_open(stream, queue));
     TRY(matrix_resolve(matrix, queue, &source));
-    return create(queue, source, NULL, desc, out);
+    return create(queue, &source->stored, source, NULL, desc, out);
 }
 
 gsh_status gsh_solver_create_matrix_free(gsh_stream stream, gsh_operator op,
@@ -174,7 +173,7 @@ gsh_status gsh_solver_create_matrix_free(gsh_stream stream, gsh_operator op,
     HELD linear_operator *product = NULL;
     TRY(queue_open(stream, queue));
     TRY(operator_resolve(op, queue, &product));
-    return create(queue, NULL, product, desc, out);
+    return create(queue, &product->matrix, NULL, product, desc, out);
 }
 
 static gsh_status update(gsh_stream stream, gsh_solver handle, const gsh_update_desc *given,

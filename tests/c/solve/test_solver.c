@@ -198,3 +198,41 @@ TEST_EACH(only_a_monitored_solve_prints, 2) {
                                 "     1  relative residual 5.000000e-01\n"
                               : "");
 }
+
+typedef struct copier {
+    gsh_status answer;
+    int deletions;
+} copier;
+
+static gsh_status copy_or_fail(void *context, const gsh_view *x, const gsh_view *y) {
+    const copier *self = context;
+    return self->answer != GSH_OK ? self->answer : gsh_view_copy(stream, y, x);
+}
+
+static void count_deletion(void *context) {
+    ((copier *)context)->deletions++;
+}
+
+TEST(a_functions_failure_ends_the_solve_and_its_solver_keeps_it_alive) {
+    copier state = {GSH_NOT_FOUND, 0};
+    const gsh_operator_desc desc = {sizeof desc, copy_or_fail, count_deletion,
+                                    &state,      .rows = 2,    .dtype = GSH_FLOAT64};
+    double b[] = {3, 4}, x[] = {7, 7};
+    const gsh_view known = HOST(b, GSH_FLOAT64, 2), unknown = HOST(x, GSH_FLOAT64, 2);
+    gsh_operator op;
+    gsh_solver solver;
+    OK(gsh_operator_create(device, &desc, &op));
+    OK(gsh_solver_create_matrix_free(stream, op, NULL, &solver));
+    OK(gsh_operator_release(op));
+    ck_assert_int_eq(gsh_solver_solve(stream, solver, &known, NULL, NULL, &unknown, NULL),
+                     GSH_NOT_FOUND);
+    state.answer = GSH_STAGNATED;
+    ck_assert_int_eq(gsh_solver_solve(stream, solver, &known, NULL, NULL, &unknown, NULL),
+                     GSH_BACKEND_ERROR);
+    ck_assert(x[0] == 7 && x[1] == 7);
+    state.answer = GSH_OK;
+    OK(gsh_solver_solve(stream, solver, &known, NULL, NULL, &unknown, NULL));
+    ck_assert(x[0] == 3 && x[1] == 4 && state.deletions == 0);
+    OK(gsh_solver_release(solver));
+    ck_assert_int_eq(state.deletions, 1);
+}

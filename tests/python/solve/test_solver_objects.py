@@ -205,6 +205,12 @@ def test_functions_stand_for_the_matrix_and_the_preconditioner(method, sign):
     assert all(np.array_equal(x.download(), then) and then.any() for x, then in calls)
 
 
+def test_a_function_may_leave_its_work_on_a_stream_of_its_own():
+    stored, own = gs.sparse.as_matrix(A), gs.device().stream(non_blocking=True)
+    product = operator(lambda x, y: stored.multiply(x, out=y, stream=own), N)
+    assert_solves(A, solve(product, B, "cg", stream=gs.device().stream(non_blocking=True)))
+
+
 def test_a_function_may_work_on_slices_and_spoil_vectors_that_it_has_kept():
     kept = []
 

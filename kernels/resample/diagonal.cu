@@ -145,7 +145,7 @@ __device__ __forceinline__ void resample_axis(const diagonal_arguments &job) {
 
 } // namespace
 
-DEFINE_KERNEL(diagonal_float32, __maxnreg__(64)) {
+DEFINE_KERNEL(diagonal_float32, __maxnreg__(80)) {
     resample_axis<float>(job);
 }
 

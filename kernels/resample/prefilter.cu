@@ -410,7 +410,7 @@ DEFINE_KERNEL(survey_lower_level) {
                   static_cast<unsigned long long>(__double_as_longlong(copysign(least, guess))));
 }
 
-DEFINE_KERNEL(prefilter_float32, __launch_bounds__(PREFILTER_THREADS, 4)) {
+DEFINE_KERNEL(prefilter_float32, __launch_bounds__(PREFILTER_THREADS, 3)) {
     __shared__ float tile[layout<float>::rows * layout<float>::pitch];
     filter_stretch(job, tile);
 }

@@ -21,6 +21,7 @@ kernel_files = [
   'sparse/traits',
   'precondition/ainv',
   'precondition/multigrid',
+  'precondition/single',
   'solve/krylov',
   'solve/regions',
 ]

@@ -16,6 +16,21 @@
             __VA_ARGS__(job);                                                                      \
     }
 
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ < 800
+#define FILLING_BLOCKS 4
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define FILLING_BLOCKS 8
+#else
+#define FILLING_BLOCKS 6
+#endif
+
+/* The same, with so few registers that a GPU holds its most threads: for sparse_launch_filling. */
+#define FILLING_KERNEL(name, ...)                                                                  \
+    DEFINE_KERNEL(name, __launch_bounds__(SPARSE_THREADS, FILLING_BLOCKS)) {                       \
+        if (takes_part())                                                                          \
+            __VA_ARGS__(job);                                                                      \
+    }
+
 /* Defines the two of DECLARE_SPARSE_KERNELS from `template <class T> void name(arguments)`. */
 #define SPARSE_KERNELS(name)                                                                       \
     SPARSE_KERNEL(name##_float32, name<float>)                                                     \

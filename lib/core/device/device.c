@@ -18,7 +18,7 @@ static struct {
 static bool is_limit(property key) {
     return key == PROPERTY_compute_capability_major || key == PROPERTY_compute_capability_minor ||
            key == PROPERTY_multiprocessors ||
-           (key >= PROPERTY_max_threads_per_block && key <= PROPERTY_surface_alignment);
+           (key >= PROPERTY_max_threads_per_multiprocessor && key <= PROPERTY_surface_alignment);
 }
 
 static gsh_status read_limits(device *self) {

@@ -39,7 +39,7 @@ device *device_at(int32_t index);
 /* Looks for GPUs, the first time. Fails with the reason if there is none. */
 gsh_status device_count_gpus(int32_t *count);
 
-/* The compute capability, the multiprocessors, or a property from max_threads_per_block to
+/* The compute capability, the multiprocessors, or a property from max_threads_per_multiprocessor to
  * surface_alignment; 0 if the device has none. They are read when the device is found. */
 int64_t device_limit(const device *self, property key);
 

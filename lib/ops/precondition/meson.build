@@ -10,5 +10,6 @@ core_sources += files(
   'nodes.c',
   'operator.c',
   'setup.c',
+  'single.c',
   'survey.c',
 )

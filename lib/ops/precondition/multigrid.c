@@ -2,6 +2,7 @@
 #include "level.h"
 
 #include "preconditioner.h"
+#include "single.h"
 #include <base/error.h>
 #include <stdlib.h>
 
@@ -18,6 +19,7 @@ typedef struct multigrid {
     preconditioner base;
     level levels[MAX_LEVELS];
     bool symmetric; /* it was made for a method that needs that */
+    single_cycle single;
 } multigrid;
 
 static gsh_status smooth(stream *queue, const level *self, smooth_arguments job, const void *x,
@@ -57,7 +59,10 @@ static gsh_status cycle(stream *queue, const level *self, const void *b, void *x
 
 static gsh_status apply(const preconditioner *base, stream *queue, const void *r, void *z,
                         const int32_t *done) {
-    return cycle(queue, ((const multigrid *)base)->levels, r, z, done);
+    const multigrid *self = (const multigrid *)base;
+    if (self->single.values.buffer)
+        return single_cycle_apply(queue, &self->single, self->levels, chebyshev_steps, r, z, done);
+    return cycle(queue, self->levels, r, z, done);
 }
 
 static gsh_status allocate_vector(stream *queue, const level *self, span *out) {
@@ -113,6 +118,7 @@ static void destroy(void *context) {
         object_drop(each->b.buffer);
         object_drop(each->x.buffer);
     }
+    object_drop(self->single.values.buffer);
     free(self);
 }
 
@@ -130,6 +136,8 @@ static gsh_status create(const preconditioner *previous, stream *queue, const cs
     const bool keeps =
         old && old->levels[0].restriction.row_count > 0 && old->symmetric == self->symmetric;
     TRY(set_up(queue, options, keeps ? old->levels : NULL, self->levels));
+    if (options->may_round)
+        TRY(single_cycle_create(queue, self->levels, &self->single));
     *out = object_hold(self);
     return GSH_OK;
 }

@@ -17,6 +17,9 @@ typedef struct preconditioner_options {
     /* With a null buffer, none. Else dense float64 on the device, of shape (vectors, rows). They
      * are finite and independent, and each has entries of the order of 1. */
     span near_null;
+    /* Set by CG on a symmetric matrix: M need be linear only to float32's precision, and each r
+     * begins with entries of the order of 1, or of the roots of the diagonal. */
+    bool may_round;
 } preconditioner_options;
 
 /* The first member of each kind. It is freed with object_drop.

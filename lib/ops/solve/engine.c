@@ -169,6 +169,7 @@ static gsh_status find_origin(engine *self, stream *queue, const engine_plan *pl
     preconditioner_recipe recipe = {plan->settings.preconditioner,
                                     self->method == GSH_METHOD_MINRES, plan->options};
     recipe.options.sign = self->job.sign;
+    recipe.options.may_round = self->method == GSH_METHOD_CG && !self->job.unsymmetric;
     TRY(operator_allocate(queue->device, NULL, NULL, &self->origin));
     return operator_set_up(self->origin, queue, &self->matrix, &self->traits, &recipe, earlier);
 }

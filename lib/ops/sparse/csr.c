@@ -102,12 +102,17 @@ gsh_status csr_share(stream *queue, const csr *from, csr *out) {
     return allocate_sums(queue, out);
 }
 
-gsh_status csr_launch(stream *queue, const csr *self, const void *x, const int32_t *done,
-                      builtin_work work) {
+gsh_status csr_sum_long_rows(stream *queue, const csr *self, const void *x, const int32_t *done) {
     const sum_segments_arguments job = {self->rows, (const csr_segment *)self->segments.data,
                                         csr_count_segments(self), x, done};
-    if (job.count > 0)
-        TRY(sparse_launch(queue, job.count * WARP, csr_sum_segments_kernel(self->dtype, &job)));
+    if (job.count == 0)
+        return GSH_OK;
+    return sparse_launch(queue, job.count * WARP, csr_sum_segments_kernel(self->dtype, &job));
+}
+
+gsh_status csr_launch(stream *queue, const csr *self, const void *x, const int32_t *done,
+                      builtin_work work) {
+    TRY(csr_sum_long_rows(queue, self, x, done));
     return sparse_launch(queue, self->row_count << self->rows.lane_bits, work);
 }
 

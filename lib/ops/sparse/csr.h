@@ -59,7 +59,7 @@ gsh_status csr_prepare(stream *queue, csr *self);
  * matrix, prepared, with scratch of its own, and notes the stream's use of it. */
 gsh_status csr_share(stream *queue, const csr *from, csr *out);
 
-/* The two below only launch kernels, so the stream may be a recording's. They note no uses. */
+/* Those below only launch kernels, so the stream may be a recording's. They note no uses. */
 
 gsh_status csr_multiply(stream *queue, const csr *self, const csr_product *product);
 
@@ -67,5 +67,8 @@ gsh_status csr_multiply(stream *queue, const csr *self, const csr_product *produ
  * `done` is null, or a flag on the device that makes the kernel return at once. */
 gsh_status csr_launch(stream *queue, const csr *self, const void *x, const int32_t *done,
                       builtin_work work);
+
+/* The first half of csr_launch, for a kernel whose launch has another shape. */
+gsh_status csr_sum_long_rows(stream *queue, const csr *self, const void *x, const int32_t *done);
 
 #endif

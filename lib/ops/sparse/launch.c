@@ -9,22 +9,32 @@
  * not depend on the number of cores, so neither do the sums. */
 enum { HOST_BLOCK_WORK = 1024, HOST_MAX_BLOCKS = 512 };
 
-int64_t sparse_count_blocks(device *owner, int64_t threads) {
+static int64_t count_blocks(device *owner, int64_t threads, int64_t per_multiprocessor) {
     const bool host = owner->backend->is_host;
     const int64_t wanted = divide_up(threads, host ? HOST_BLOCK_WORK : SPARSE_THREADS);
     if (wanted <= 1)
         return 1;
     const int64_t most =
-        host ? HOST_MAX_BLOCKS
-             : SPARSE_BLOCKS_PER_MULTIPROCESSOR * device_limit(owner, PROPERTY_multiprocessors);
+        host ? HOST_MAX_BLOCKS : per_multiprocessor * device_limit(owner, PROPERTY_multiprocessors);
     return wanted < most ? wanted : most > 0 ? most : 1;
 }
 
-gsh_status sparse_launch(stream *queue, int64_t threads, builtin_work work) {
-    const launch_shape shape = {
-        .grid = {(uint32_t)sparse_count_blocks(queue->device, threads), 1, 1},
-        .block = {SPARSE_THREADS, 1, 1}};
+int64_t sparse_count_blocks(device *owner, int64_t threads) {
+    return count_blocks(owner, threads, SPARSE_BLOCKS_PER_MULTIPROCESSOR);
+}
+
+static gsh_status launch_blocks(stream *queue, int64_t blocks, builtin_work work) {
+    const launch_shape shape = {.grid = {(uint32_t)blocks, 1, 1}, .block = {SPARSE_THREADS, 1, 1}};
     return builtin_launch(queue, &shape, work);
+}
+
+gsh_status sparse_launch(stream *queue, int64_t threads, builtin_work work) {
+    return launch_blocks(queue, sparse_count_blocks(queue->device, threads), work);
+}
+
+gsh_status sparse_launch_filling(stream *queue, int64_t threads, builtin_work work) {
+    const int64_t room = device_limit(queue->device, PROPERTY_max_threads_per_multiprocessor);
+    return launch_blocks(queue, count_blocks(queue->device, threads, room / SPARSE_THREADS), work);
 }
 
 gsh_status vector_allocate(stream *queue, int32_t dtype, int64_t count, const char *label,

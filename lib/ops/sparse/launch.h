@@ -12,6 +12,9 @@ int64_t sparse_count_blocks(device *owner, int64_t threads);
 /* Launches a SPARSE_KERNEL, or one of SPARSE_KERNELS. */
 gsh_status sparse_launch(stream *queue, int64_t threads, builtin_work work);
 
+/* Launches a FILLING_KERNEL. */
+gsh_status sparse_launch_filling(stream *queue, int64_t threads, builtin_work work);
+
 /* A vector from the tracked pool. The second is filled with zeros. */
 gsh_status vector_allocate(stream *queue, int32_t dtype, int64_t count, const char *label,
                            span *out);

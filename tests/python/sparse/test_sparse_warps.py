@@ -9,6 +9,7 @@ from matrices import ROW_LENGTHS, whole_numbers, with_row_lengths
 from native import ROOT
 
 SOURCE = """
+#include <kernels/precondition/single.cu>
 #include <kernels/solve/krylov_vectors.cuh>
 #include <kernels/sparse/sparse.cu>
 
@@ -34,17 +35,35 @@ __global__ void step(int number, const int *offsets, const int *columns, const d
         y[rows + 1] += whole[1];
     });
 }
+
+__global__ void step_in_float32(int number, const int *offsets, const int *columns,
+                                const double *values, int rows, int lane_bits, const float *x,
+                                float *y, double *segment_sums, int *segments, int *count,
+                                float *rounded) {
+    csr_rows matrix = {offsets, columns, values, segment_sums, rows, lane_bits};
+    if (number == 0) {
+        round_values({matrix, nullptr, nullptr, rounded});
+        return list_segments({matrix, (csr_segment *)segments, count});
+    }
+    matrix.values = rounded;
+    if (number == 1)
+        return csr_sum_segments<float>({matrix, (csr_segment *)segments, *count, x});
+    pass({matrix, x, y, y, 2, -1, y});
+}
 """
 
 
 @pytest.fixture(scope="module")
-def step(dev):
+def module(dev):
     if dev.kind != "cpu":
         pytest.skip("a GPU runs this code in every other test")
-    with (
-        dev.compile(SOURCE, ["-O1"], [ROOT]) as module,
-        module.kernel("step") as kernel,
-    ):
+    with dev.compile(SOURCE, ["-O1"], [ROOT]) as compiled:
+        yield compiled
+
+
+@pytest.fixture(scope="module")
+def step(module):
+    with module.kernel("step") as kernel:
         yield kernel
 
 
@@ -73,3 +92,18 @@ def test_each_row_is_finished_once_and_the_last_block_has_the_sums(step, rows, l
     x = whole_numbers(A.shape[1], "f8")[::-1]
     y = A @ x
     assert_same(multiply_twice(step, A, x, lane_bits, blocks), 2 * np.append(y, [y.sum(), y @ y]))
+
+
+@pytest.mark.parametrize("lane_bits", [0, 2, 5])
+@pytest.mark.parametrize("rows", ["about 7", "at the limits", "long among wide"])
+def test_multigrids_pass_in_float32_finishes_each_row_once(dev, module, rows, lane_bits):
+    A = with_row_lengths(ROW_LENGTHS[rows], "f8")
+    x, start = whole_numbers(A.shape[1], "f4")[::-1], whole_numbers(A.shape[0], "f4")
+    matrix = [dev.upload(A.indptr, "i4"), dev.upload(A.indices, "i4"), dev.upload(A.data)]
+    y = dev.upload(start)
+    sizes = (A.nnz // 64 + 1, "f8"), (A.nnz, "i4"), (1, "i4"), (A.nnz, "f4")
+    rest = [dev.upload(x), y, *(dev.zeros(*size) for size in sizes)]
+    with module.kernel("step_in_float32") as step:
+        for number in range(3):
+            step(number, *matrix, A.shape[0], lane_bits, *rest, grid=3, block=256)
+    np.testing.assert_array_equal(y.download(), 3 * start - A @ x)

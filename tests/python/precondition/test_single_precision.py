@@ -7,7 +7,7 @@ import scipy.sparse as sp
 import gpushim as gs
 from matrices import diffusion, edge_of, line, load, noise, poisson, true_residual
 
-SIDE = 144  # the least whose matrix is large enough to be rounded
+SIDE = 144  # which gives just enough entries to be rounded
 N = SIDE**2
 # Out of float32's range, and a power of four, so that it changes nothing else.
 FAR = 2.0**-200
@@ -98,8 +98,12 @@ def test_methods_that_need_a_linear_preconditioner_keep_float64(dev, method):
     assert not rounded
 
 
-def test_new_values_are_judged_afresh(dev):
+@pytest.mark.parametrize("reuse", [None, "structure"])
+def test_new_values_are_judged_afresh(dev, reuse):
     with gs.sparse.Solver(islands(10), "cg", "amg") as solver:
+        solver.update(islands(20), reuse=reuse)
         assert is_rounded(dev)
-        solver.update(islands(1e8))
+        b = noise(N)
+        assert true_residual(islands(20), b, solver.solve(b, rtol=1e-8).x) <= 1e-8
+        solver.update(islands(1e8), reuse=reuse)
         assert not is_rounded(dev)

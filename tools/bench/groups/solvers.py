@@ -124,6 +124,9 @@ def measure_amg(side: int) -> dict[str, Timing]:
         A, b = gs.sparse.as_matrix(make_poisson(side)), gpu.upload(make_b(side))
         set_up = partial(gs.sparse.Solver, A, "cg", "amg", rtol=RTOL)
         solver = set_up()
+        after = gpu.memory_stats()
+        kept = sum(each.nbytes for each in gpu.allocations() if "multigrid" in each.label)
+        set_up_peak = after.peak_bytes - after.live_bytes + kept
         iterations = solver.solve(b).iterations
         peak = gpu.memory_stats().peak_bytes - stats.peak_bytes
     set_up_time, solve_time, whole_time = time_solves(
@@ -138,6 +141,7 @@ def measure_amg(side: int) -> dict[str, Timing]:
         "solve": Timing(name, solve_time.samples),
         "whole": Timing(name, whole_time.samples),
         "memory": Timing(name, [peak / 2**20], "MiB"),
+        "set-up's memory": Timing(name, [set_up_peak / 2**20], "MiB"),
         "iterations": Timing(name, [iterations], "iterations"),
     }
 
@@ -167,6 +171,13 @@ def amg_update(reuse: str) -> Comparison:
         LARGE, make_b(LARGE), updating(reuse, reuse), updating("afresh", None)
     )
     return Comparison(ours, [fresh])
+
+
+def amg_set_up_memory() -> Comparison:
+    A = make_poisson(LARGE)
+    nbytes = A.data.nbytes + A.indices.nbytes + A.indptr.nbytes
+    matrix = Timing("the matrix", [nbytes / 2**20], "MiB")
+    return Comparison(measure_amg(LARGE)["set-up's memory"], [matrix])
 
 
 def amg_iterations() -> list[Comparison]:
@@ -223,8 +234,9 @@ ROWS = [
     Row("a CG iteration at 32³", Target(10), partial(cg_iteration, 32)),
     Row("a CG iteration at 100³", Target(3), partial(cg_iteration, SMALL)),
     Row("a CG iteration at 200³", Target(1.6), partial(cg_iteration, LARGE)),
-    Row("AMG-CG at 200³, the solve alone", Target(6), partial(amg_beside_cg, "solve")),
-    Row("AMG-CG at 200³, with its set-up", Target(1.5), partial(amg_beside_cg, "whole")),
+    # Version 1.0 had 12.9 and 5.2 times CuPy's speed. These ask for 1.3 and 1.35 times that.
+    Row("AMG-CG at 200³, the solve alone", Target(16.8), partial(amg_beside_cg, "solve")),
+    Row("AMG-CG at 200³, with its set-up", Target(7), partial(amg_beside_cg, "whole")),
     Row(
         "AMG's set-up at 200³",
         Target(GROWTH, "time"),
@@ -252,6 +264,7 @@ ROWS = [
     Row(
         "AMG's update at 200³, reusing all", Target(20), partial(amg_update, "all"), has_peer=False
     ),
+    Row("the peak of AMG's set-up", Target(3.5, "memory"), amg_set_up_memory, has_peer=False),
     Row("AMG-CG's iterations", Target(1, "count"), amg_iterations, has_peer=False),
     Row("a product with 2²¹ rows of 2 to 2²¹ entries", Target(0.95), uneven_product),
     Row("CG at 100³ on the CPU device", Target(1.5), cg_on_cpu),

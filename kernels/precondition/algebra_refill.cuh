@@ -48,7 +48,7 @@ struct product_tile {
 
 #else
 
-using product_tile = register_tile;
+using product_tile = register_tile<TILE_ENTRIES>;
 
 #endif
 

@@ -92,7 +92,6 @@ typedef struct prolong_arguments {
     level_survey level;
     coarse_space space;
     link_rows links;
-    double step;
 } prolong_arguments;
 
 DECLARE_SPARSE_KERNELS(multigrid_write_tentative, prolong_arguments)

@@ -7,6 +7,12 @@
 
 namespace {
 
+/* A little over the usual 4/3, since the weights overestimate the spectrum. */
+constexpr double SCALAR_STEP = 1.5;
+/* They do so more in a system, but not in a row like a diffusion's, whose weight is half of
+ * Jacobi's. No row's step is longer than that one's. */
+constexpr double SYSTEM_STEP = 2;
+
 template <class T>
 __device__ __forceinline__ void multigrid_write_tentative(const prolong_arguments &job) {
     const coarse_space &space = job.space;
@@ -39,11 +45,14 @@ __device__ __forceinline__ void list_reached(const prolong_arguments &job) {
     });
 }
 
+/* Most rows reach no more aggregates than this. */
+using row_tile = register_tile<4>;
+
 /* Weak links are lumped into the diagonal, so that the step treats the candidate as A does. So are
  * those that have become strong since the pattern was made, and lead out of it. */
 template <class T>
 __device__ __forceinline__ void add_smoothed_row(const prolong_arguments &job, int64_t row,
-                                                 double strongest, register_tile &tile) {
+                                                 double strongest, row_tile &tile) {
     const level_survey &level = job.level;
     const int32_t begin = job.out.offsets[row], end = job.out.offsets[row + 1];
     const auto can_reach = [&](int32_t aggregate) {
@@ -55,7 +64,7 @@ __device__ __forceinline__ void add_smoothed_row(const prolong_arguments &job, i
         return job.out.columns[lower_bound(job.out.columns, begin, end - 1, aggregate)] ==
                aggregate;
     };
-    const double step = job.step * fabs(double(static_cast<T *>(level.weights)[row]));
+    const double step = SCALAR_STEP * fabs(double(static_cast<T *>(level.weights)[row]));
     double lumped = fabs(level.diagonal[row]) * level.candidate[row];
     for_each_link<T>(level, row, [&](int32_t column, double value) {
         const int32_t aggregate = job.space.aggregates[column];
@@ -75,7 +84,7 @@ __device__ __forceinline__ void multigrid_smooth_along_links(const prolong_argum
         const int32_t role = level.roles[row], end = job.out.offsets[row + 1];
         const double strongest = role == ROW_ORDINARY ? strongest_link<T>(level, row) : 0;
         for (int32_t first = job.out.offsets[row]; first < end;) {
-            register_tile tile(job.out, first, end);
+            row_tile tile(job.out, first, end);
             if (strongest > 0)
                 add_smoothed_row<T>(job, row, strongest, tile);
             else if (role != ROW_SMOOTHED)
@@ -94,7 +103,9 @@ __device__ __forceinline__ void multigrid_smooth_modes(const prolong_arguments &
     T *values = static_cast<T *>(job.out.values);
     for_each_index(job.out.count, [&](int64_t row) {
         const int32_t own = space.aggregates[int32_t(row) / space.block_size] * space.modes;
-        const double step = job.step * static_cast<T *>(job.level.weights)[row];
+        const double weight = static_cast<T *>(job.level.weights)[row];
+        const double step =
+            weight * fmin(SYSTEM_STEP, SCALAR_STEP / (2 * weight * job.level.diagonal[row]));
         const bool apart = job.level.roles[row] == ROW_SMOOTHED;
         ROLLED
         for (int32_t at = job.out.offsets[row], end = job.out.offsets[row + 1]; at < end; at++) {

@@ -72,8 +72,9 @@ __device__ __forceinline__ void write_pattern(const csr_target &out, Write write
 }
 
 /* The sums for a few entries of a known pattern, from `first` up to at most `end`. */
+template <int32_t ENTRIES>
 struct register_tile {
-    static constexpr int32_t WIDTH = TILE_ENTRIES;
+    static constexpr int32_t WIDTH = ENTRIES;
     int32_t first, count;
     int32_t columns[WIDTH];
     double sums[WIDTH];

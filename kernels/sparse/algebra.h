@@ -35,7 +35,7 @@ typedef struct gather_arguments {
 DECLARE_KERNEL(algebra_gather_pattern, gather_arguments)
 
 /* The entries of a row that one of a GPU's threads adds up in its registers. */
-enum { TILE_ENTRIES = 4 };
+enum { TILE_ENTRIES = 8 };
 
 /* Works out the values of a matrix whose pattern is known: of the product of `left` and `right`, or
  * of the transpose of `left`, with that one's rows times `row_factors`. */

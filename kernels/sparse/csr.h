@@ -21,7 +21,7 @@
 #endif
 
 enum {
-    /* Every launch has blocks of this size, and no more of them than the device holds at once. */
+    /* Every launch has blocks of this size, and all but a wide one no more than fit at once. */
     SPARSE_THREADS = 256,
     SPARSE_BLOCKS_PER_MULTIPROCESSOR = 4,
     /* A GPU gives a row as many lanes as leave each this many entries of an average row. */

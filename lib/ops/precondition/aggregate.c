@@ -22,12 +22,12 @@ static gsh_status choose_roots(stream *queue, aggregate_arguments job) {
     TRY(vector_zeros(queue, GSH_INT32, 1, MULTIGRID_SCRATCH, &last_open));
     job.best_near = (uint32_t *)best_near.data;
     job.last_open_round = (int32_t *)last_open.data;
-    TRY(sparse_launch(queue, n, multigrid_rank_rows_kernel(&job)));
+    TRY(sparse_launch_wide(queue, n, multigrid_rank_rows_kernel(&job)));
     for (int32_t open_round = 0; open_round == job.round;) {
         for (int i = 0; i < ROUNDS_PER_WAIT; i++) {
             job.round++;
-            TRY(sparse_launch(queue, n, multigrid_spread_ranks_kernel(&job)));
-            TRY(sparse_launch(queue, n, multigrid_decide_roots_kernel(&job)));
+            TRY(sparse_launch_wide(queue, n, multigrid_spread_ranks_kernel(&job)));
+            TRY(sparse_launch_wide(queue, n, multigrid_decide_roots_kernel(&job)));
         }
         TRY(vector_read(queue, &last_open, 0, 1, &open_round));
     }
@@ -55,8 +55,8 @@ gsh_status aggregate(stream *queue, level *self, const survey *facts, const link
                                      .aggregates = kept->space.aggregates};
     TRY(choose_roots(queue, job));
     TRY(counts_to_offsets(queue, &numbers, &kept->aggregate_count));
-    TRY(sparse_launch(queue, n, multigrid_join_roots_kernel(dtype, &job)));
-    return sparse_launch(queue, n, multigrid_join_cores_kernel(dtype, &job));
+    TRY(sparse_launch_wide(queue, n, multigrid_join_roots_kernel(dtype, &job)));
+    return sparse_launch_wide(queue, n, multigrid_join_cores_kernel(dtype, &job));
 }
 
 gsh_status make_tentative(stream *queue, const level *self, const survey *facts, csr *out) {

@@ -64,7 +64,7 @@ static gsh_status count_rows(stream *queue, const csr_recipe *recipe, builtin_wo
     TRY(csr_allocate_rows(queue, recipe->dtype, recipe->row_count, recipe->column_count,
                           recipe->label, out));
     *target = expose(out);
-    return sparse_launch(queue, recipe->row_count << recipe->lane_bits, work);
+    return sparse_launch_wide(queue, recipe->row_count << recipe->lane_bits, work);
 }
 
 static gsh_status store_rows(stream *queue, const csr_recipe *recipe, builtin_work work,
@@ -77,7 +77,7 @@ static gsh_status store_rows(stream *queue, const csr_recipe *recipe, builtin_wo
                     recipe->label, count, recipe->most_entries);
     TRY(csr_allocate_entries(queue, out, count, recipe->label));
     *target = expose(out);
-    return count ? sparse_launch(queue, recipe->row_count << recipe->lane_bits, work) : GSH_OK;
+    return count ? sparse_launch_wide(queue, recipe->row_count << recipe->lane_bits, work) : GSH_OK;
 }
 
 gsh_status csr_build(stream *queue, const csr_recipe *recipe, builtin_work work, csr_target *target,
@@ -93,12 +93,12 @@ static gsh_status multiply_pieces(stream *queue, csr_rows left, csr_rows right, 
     HELD span piece_offsets = {0};
     TRY(vector_allocate(queue, GSH_INT32, recipe.row_count + 1, recipe.label, first_pieces));
     cut_arguments cut = {.matrix = left, .first_pieces = (int32_t *)first_pieces->data};
-    TRY(sparse_launch(queue, left.count, algebra_count_pieces_kernel(&cut)));
+    TRY(sparse_launch_wide(queue, left.count, algebra_count_pieces_kernel(&cut)));
     TRY(counts_to_offsets(queue, first_pieces, &cut.piece_count));
     if (cut.piece_count > left.count) {
         TRY(vector_allocate(queue, GSH_INT32, cut.piece_count + 1, recipe.label, &piece_offsets));
         left.offsets = cut.piece_offsets = (int32_t *)piece_offsets.data;
-        TRY(sparse_launch(queue, cut.piece_count, algebra_cut_pieces_kernel(&cut)));
+        TRY(sparse_launch_wide(queue, cut.piece_count, algebra_cut_pieces_kernel(&cut)));
     }
     merge_arguments merge = {.left = left, .right = right};
     recipe.row_count = cut.piece_count;
@@ -168,7 +168,7 @@ static gsh_status refill(stream *queue, const csr *self, int64_t width, builtin_
                          refill_arguments *job) {
     while (self->entry_count > (self->row_count * width) << job->lane_bits)
         job->lane_bits++;
-    return sparse_launch(queue, self->row_count << job->lane_bits, work);
+    return sparse_launch_wide(queue, self->row_count << job->lane_bits, work);
 }
 
 gsh_status csr_fill_product(stream *queue, const csr *left, const csr *right, bool uneven,
@@ -207,7 +207,7 @@ gsh_status csr_transpose(stream *queue, const csr *matrix, const double *row_fac
                                .entry_count = count,
                                .keys = (int32_t *)keys.data,
                                .origins = (entry_origin *)origins.data};
-    TRY(sparse_launch(queue, matrix->row_count, algebra_list_entries_kernel(&job)));
+    TRY(sparse_launch_wide(queue, matrix->row_count, algebra_list_entries_kernel(&job)));
     int32_t key_bits = 1;
     while (matrix->column_count > (int64_t)1 << key_bits)
         key_bits++;
@@ -216,5 +216,5 @@ gsh_status csr_transpose(stream *queue, const csr *matrix, const double *row_fac
                           out));
     TRY(csr_allocate_entries(queue, out, count, label));
     job.out = expose(out);
-    return sparse_launch(queue, count, algebra_transpose_kernel(matrix->dtype, &job));
+    return sparse_launch_wide(queue, count, algebra_transpose_kernel(matrix->dtype, &job));
 }

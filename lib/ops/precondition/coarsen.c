@@ -13,10 +13,6 @@ static const double most_kept = 0.8;
  * Meshes stay well below both. A graph in which all rows are near would fill a dense matrix. */
 static const double most_between = 4, most_coarse = 1.5;
 
-/* Of the Jacobi step that smooths the prolongation. They are over the usual 4/3, since the weights
- * overestimate the spectrum, and a system's more so. */
-static const double scalar_step = 1.5, system_step = 2;
-
 /* A level's entries, with blocks as large as the next level's. */
 static double widened_entries(const level *self) {
     const coarse_space *space = &self->kept.space;
@@ -38,17 +34,17 @@ static gsh_status smooth_prolongation(stream *queue, level *self, const survey *
                                       const csr *tentative) {
     const csr *matrix = self->matrix;
     csr *out = &self->prolongation;
-    prolong_arguments job = {.level = facts->rows, .space = self->kept.space, .step = scalar_step};
+    prolong_arguments job = {.level = facts->rows, .space = self->kept.space};
     if (!system) {
         TRY(csr_add_values(queue, out, matrix->dtype, MULTIGRID_LEVEL, &job.out));
-        return sparse_launch(queue, out->row_count,
-                             multigrid_smooth_along_links_kernel(matrix->dtype, &job));
+        return sparse_launch_wide(queue, out->row_count,
+                                  multigrid_smooth_along_links_kernel(matrix->dtype, &job));
     }
     TRY(csr_fill_product(queue, matrix, tentative, has_long_rows(matrix), MULTIGRID_LEVEL, out));
     job.out = (csr_target){(int32_t *)out->offsets.data, (int32_t *)out->columns.data,
                            out->values.data, out->row_count};
-    job.step = system_step;
-    return sparse_launch(queue, out->row_count, multigrid_smooth_modes_kernel(matrix->dtype, &job));
+    return sparse_launch_wide(queue, out->row_count,
+                              multigrid_smooth_modes_kernel(matrix->dtype, &job));
 }
 
 /* The matrix whose transpose is the restriction. Where convection dominates, P would give an
@@ -115,8 +111,8 @@ static gsh_status project(stream *queue, level *self, survey *facts, legacy *giv
                         &given->mass));
     const carry_mass_arguments job = {facts->rows, restriction->rows, (double *)given->mass.data,
                                       given->system};
-    TRY(sparse_launch(queue, restriction->row_count,
-                      multigrid_carry_mass_kernel(restriction->dtype, &job)));
+    TRY(sparse_launch_wide(queue, restriction->row_count,
+                           multigrid_carry_mass_kernel(restriction->dtype, &job)));
     survey_clear(facts);
     given->sign = abs(given->sign); /* the restriction has taken it out */
     const bool uneven = has_long_rows(matrix) || has_long_rows(restriction);

@@ -16,10 +16,10 @@ gsh_status invert_level(stream *queue, const level *self, const survey *facts, c
                             .pivot_row = cells + n * n,
                             .pivot_column = cells + (n + 1) * n,
                             .indefinite = (int32_t *)fault.data};
-    TRY(sparse_launch(queue, n * n, multigrid_make_dense_kernel(matrix->dtype, &job)));
+    TRY(sparse_launch_wide(queue, n * n, multigrid_make_dense_kernel(matrix->dtype, &job)));
     for (; job.step < n; job.step++) {
-        TRY(sparse_launch(queue, n, multigrid_take_pivot_kernel(&job)));
-        TRY(sparse_launch(queue, n * n, multigrid_eliminate_kernel(&job)));
+        TRY(sparse_launch_wide(queue, n, multigrid_take_pivot_kernel(&job)));
+        TRY(sparse_launch_wide(queue, n * n, multigrid_eliminate_kernel(&job)));
     }
     int32_t step = NO_FAULT;
     TRY(vector_read(queue, &fault, 0, 1, &step));

@@ -68,6 +68,9 @@ gsh_status survey_level(stream *queue, level *self, legacy *given, survey *out);
 /* Sets `lopsided` too. */
 gsh_status find_links(stream *queue, level *self, const survey *facts, links *out);
 
+/* Only sets `lopsided`. */
+gsh_status judge_symmetry(stream *queue, level *self, const survey *facts);
+
 /* Sets the structure's aggregates, for a scalar problem whose basis is the candidate. */
 gsh_status aggregate(stream *queue, level *self, const survey *facts, const links *strong);
 

@@ -70,9 +70,10 @@ static gsh_status allocate_vector(stream *queue, const level *self, span *out) {
     return vector_allocate(queue, matrix->dtype, matrix->row_count, MULTIGRID_LEVEL, out);
 }
 
-/* `old` is null, or the same level of the hierarchy whose structure is kept. */
+/* `old` is null, or the same level of the hierarchy whose structure is kept. That is
+ * `outgrown` if the level has become lopsided, since its restriction would then be unstable. */
 static gsh_status set_up_level(stream *queue, level *self, const level *old, bool last,
-                               legacy *given) {
+                               legacy *given, bool *outgrown) {
     SURVEY_HELD survey facts = {0};
     const bool keeps = old && old->restriction.row_count > 0;
     if (keeps)
@@ -80,6 +81,11 @@ static gsh_status set_up_level(stream *queue, level *self, const level *old, boo
     TRY(survey_level(queue, self, given, &facts));
     if (self->matrix->row_count <= DENSE_ROWS)
         return invert_level(queue, self, &facts, &self->inverse);
+    if (keeps && !old->lopsided) {
+        TRY(judge_symmetry(queue, self, &facts));
+        if ((*outgrown = self->lopsided))
+            return GSH_OK;
+    }
     if (keeps)
         TRY(recoarsen(queue, self, &facts, given));
     else if (!old && !last)
@@ -88,7 +94,7 @@ static gsh_status set_up_level(stream *queue, level *self, const level *old, boo
 }
 
 static gsh_status set_up(stream *queue, const preconditioner_options *options, const level *old,
-                         level *levels) {
+                         level *levels, bool *outgrown) {
     LEGACY_HELD legacy given = {.near_null = span_held(&options->near_null),
                                 .sign = options->sign,
                                 .block_size = options->block_size,
@@ -96,8 +102,9 @@ static gsh_status set_up(stream *queue, const preconditioner_options *options, c
     TRY(span_use(&given.near_null, queue));
     for (int depth = 0;; depth++) {
         level *self = levels + depth, *next = self + 1;
-        TRY(set_up_level(queue, self, old ? old + depth : NULL, depth + 1 == MAX_LEVELS, &given));
-        if (self->restriction.row_count == 0)
+        TRY(set_up_level(queue, self, old ? old + depth : NULL, depth + 1 == MAX_LEVELS, &given,
+                         outgrown));
+        if (*outgrown || self->restriction.row_count == 0)
             return GSH_OK;
         next->matrix = &next->own;
         TRY(allocate_vector(queue, next, &next->b));
@@ -135,7 +142,13 @@ static gsh_status create(const preconditioner *previous, stream *queue, const cs
     /* One level has no structure, and another kind of method may need other restrictions. */
     const bool keeps =
         old && old->levels[0].restriction.row_count > 0 && old->symmetric == self->symmetric;
-    TRY(set_up(queue, options, keeps ? old->levels : NULL, self->levels));
+    bool outgrown = false;
+    TRY(set_up(queue, options, keeps ? old->levels : NULL, self->levels, &outgrown));
+    if (outgrown) {
+        object_drop(self);
+        self = NULL;
+        return create(NULL, queue, matrix, options, out);
+    }
     if (options->may_round)
         TRY(single_cycle_create(queue, self->levels, &self->single));
     *out = object_hold(self);

@@ -20,11 +20,9 @@ static gsh_status group_nodes(stream *queue, level *self, nodes_arguments job, c
     recipe.row_count = count;
     TRY(csr_build(queue, &recipe, multigrid_condense_kernel(recipe.dtype, &job), &job.out,
                   &graph.own));
-    TRY(survey_level(queue, &graph, &(legacy){.sign = job.level.sign != 0, .system = true},
-                     &facts));
+    TRY(survey_level(queue, &graph, &(legacy){.sign = 1, .system = true}, &facts));
     TRY(find_links(queue, &graph, &facts, &strong));
     TRY(aggregate(queue, &graph, &facts, &strong));
-    self->lopsided = graph.lopsided;
     self->kept.aggregates = span_held(&graph.kept.aggregates);
     self->kept.aggregate_count = graph.kept.aggregate_count;
     if (self->kept.aggregate_count == 0)
@@ -44,6 +42,7 @@ gsh_status aggregate_nodes(stream *queue, level *self, const survey *facts, lega
     nodes_arguments job = {.level = facts->rows,
                            .space = {.block_size = given->block_size, .modes = modes},
                            .near_null = (const double *)near_null.data};
+    TRY(judge_symmetry(queue, self, facts));
     TRY(group_nodes(queue, self, job, &members));
     if (kept->aggregate_count == 0)
         return GSH_OK;
@@ -57,6 +56,6 @@ gsh_status aggregate_nodes(stream *queue, level *self, const survey *facts, lega
     job.coarse_near_null = (double *)given->near_null.data;
     kept->space = job.space;
     enum { WARP = 32 };
-    return sparse_launch(queue, kept->aggregate_count * WARP,
-                         multigrid_orthonormalise_kernel(&job));
+    return sparse_launch_wide(queue, kept->aggregate_count * WARP,
+                              multigrid_orthonormalise_kernel(&job));
 }

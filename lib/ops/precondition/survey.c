@@ -62,13 +62,13 @@ static gsh_status seek_candidate(stream *queue, level *self, survey_arguments jo
     if (job.finest) {
         TRY(vector_zeros(queue, GSH_UINT64, SCALINGS, MULTIGRID_LEVEL, &self->kept.scalings));
         job.faults = (unsigned long long *)self->kept.scalings.data;
-        TRY(sparse_launch(queue, n, multigrid_judge_scalings_kernel(dtype, &job)));
-        TRY(sparse_launch(queue, n, multigrid_undo_scaling_kernel(&job)));
+        TRY(sparse_launch_wide(queue, n, multigrid_judge_scalings_kernel(dtype, &job)));
+        TRY(sparse_launch_wide(queue, n, multigrid_undo_scaling_kernel(&job)));
     }
     _Static_assert(FINEST_SWEEPS % 2 == 0 && COARSE_SWEEPS % 2 == 0,
                    "the candidate must end where it began");
     for (int sweep = 0; sweep < (job.finest ? FINEST_SWEEPS : COARSE_SWEEPS); sweep++) {
-        TRY(sparse_launch(queue, n, multigrid_relax_kernel(dtype, &job)));
+        TRY(sparse_launch_wide(queue, n, multigrid_relax_kernel(dtype, &job)));
         double *stale = job.level.candidate;
         job.level.candidate = job.relaxed;
         job.relaxed = stale;
@@ -91,12 +91,12 @@ gsh_status survey_level(stream *queue, level *self, legacy *given, survey *out) 
         out->candidate = span_held(&kept->basis);
     TRY(allocate(queue, self, given->sign, out));
     job.level = out->rows;
-    TRY(sparse_launch(queue, n, multigrid_measure_kernel(dtype, &job)));
+    TRY(sparse_launch_wide(queue, n, multigrid_measure_kernel(dtype, &job)));
     if (job.candidate_kind == CANDIDATE_SOUGHT)
         TRY(seek_candidate(queue, self, job));
     else if (job.faults && !given->sign)
-        TRY(sparse_launch(queue, n, multigrid_undo_scaling_kernel(&job)));
-    return sparse_launch(queue, n, multigrid_weigh_kernel(dtype, &job));
+        TRY(sparse_launch_wide(queue, n, multigrid_undo_scaling_kernel(&job)));
+    return sparse_launch_wide(queue, n, multigrid_weigh_kernel(dtype, &job));
 }
 
 gsh_status find_links(stream *queue, level *self, const survey *facts, links *out) {
@@ -109,9 +109,15 @@ gsh_status find_links(stream *queue, level *self, const survey *facts, links *ou
     out->rows = (link_rows){matrix->rows.offsets, (int32_t *)out->ends.data,
                             (int32_t *)out->columns.data, matrix->rows.count};
     const connect_arguments job = {facts->rows, out->rows, (int32_t *)fault.data};
-    TRY(sparse_launch(queue, matrix->row_count, multigrid_connect_kernel(matrix->dtype, &job)));
+    TRY(sparse_launch_wide(queue, matrix->row_count,
+                           multigrid_connect_kernel(matrix->dtype, &job)));
     if (!facts->rows.sign)
         TRY(vector_read(queue, &fault, 0, 1, &row));
     self->lopsided = row != NO_FAULT;
     return GSH_OK;
+}
+
+gsh_status judge_symmetry(stream *queue, level *self, const survey *facts) {
+    LINKS_HELD links unused = {0};
+    return facts->rows.sign ? GSH_OK : find_links(queue, self, facts, &unused);
 }

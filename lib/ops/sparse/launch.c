@@ -37,6 +37,14 @@ gsh_status sparse_launch_filling(stream *queue, int64_t threads, builtin_work wo
     return launch_blocks(queue, count_blocks(queue->device, threads, room / SPARSE_THREADS), work);
 }
 
+gsh_status sparse_launch_wide(stream *queue, int64_t threads, builtin_work work) {
+    enum { MOST_BLOCKS = 1 << 22 }; /* their threads are counted in 32 bits */
+    if (queue->device->backend->runs_host_code || threads <= SPARSE_THREADS)
+        return sparse_launch(queue, threads, work);
+    const int64_t wanted = divide_up(threads, SPARSE_THREADS);
+    return launch_blocks(queue, wanted < MOST_BLOCKS ? wanted : MOST_BLOCKS, work);
+}
+
 gsh_status vector_allocate(stream *queue, int32_t dtype, int64_t count, const char *label,
                            span *out) {
     return span_allocate(queue, dtype, 1, &count, label, out);

@@ -12,6 +12,10 @@ int64_t sparse_count_blocks(device *owner, int64_t threads);
 /* Launches a SPARSE_KERNEL, or one of SPARSE_KERNELS. */
 gsh_status sparse_launch(stream *queue, int64_t threads, builtin_work work);
 
+/* The same with a GPU's thread for each piece of work, for a kernel that keeps nothing for each
+ * block. That is faster where the pieces are uneven, and wait for memory at every step. */
+gsh_status sparse_launch_wide(stream *queue, int64_t threads, builtin_work work);
+
 /* Launches a FILLING_KERNEL. */
 gsh_status sparse_launch_filling(stream *queue, int64_t threads, builtin_work work);
 

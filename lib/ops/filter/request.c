@@ -297,7 +297,7 @@ static gsh_status check_data(const span *input, const span *weights, const gsh_f
         return fail(GSH_TYPE_MISMATCH, "%s is complex, so output must have complex dtype, not %s",
                     is_complex(input) ? "input" : "weights", dtype_of(out->dtype)->name);
     if (!is_complex(input) && desc->cval[1] != 0)
-        return fail(GSH_INVALID_ARGUMENT, "cval is complex, %g%+gj, but input is %s", desc->cval[0],
+        return fail(GSH_TYPE_MISMATCH, "cval is complex, %g%+gj, but input is %s", desc->cval[0],
                     desc->cval[1], type);
     if (desc->cval_magnitude && (double)desc->cval_magnitude != fabs(desc->cval[0]))
         return fail(GSH_INVALID_ARGUMENT,

@@ -133,21 +133,27 @@ static gsh_status run_pass(stream *queue, const filter_request *call, int32_t te
     return pass_run(queue, &pass, input, out);
 }
 
-/* The passes write to `out` and to `spare` in turn, so that the last ends in `out`. */
+/* The passes write to `out` and to `spare` in turn, so that the last ends in `out`. Sums that end
+ * as bools are bytes until then, as in SciPy, so that opposite slopes still cancel. */
 static gsh_status run_passes(stream *queue, const filter_request *call, int32_t term,
                              const span *input, span *spare, const span *out) {
     int32_t axes[GSH_MAX_NDIM];
     const int32_t count = list_passes(call, term, axes);
     if (count == 0)
         return apply_converting(queue, "a", &input, 1, out);
+    const int32_t operation = operation_of(call->kind);
+    const bool in_bytes =
+        out->dtype == GSH_BOOL && count > 1 && (operation == PASS_WEIGH || operation == PASS_MEAN);
+    span own = *out;
+    own.dtype = in_bytes ? GSH_UINT8 : out->dtype;
     if (count > 1 && !spare->buffer)
-        TRY(allocate_like(queue, out, out->dtype, spare));
+        TRY(allocate_like(queue, out, own.dtype, spare));
     for (int32_t i = 0; i < count; i++) {
-        const span *target = (count - i) % 2 ? out : spare;
+        const span *target = (count + in_bytes - i) % 2 ? &own : spare;
         TRY(run_pass(queue, call, term, axes[i], input, target));
         input = target;
     }
-    return GSH_OK;
+    return in_bytes ? apply_converting(queue, "a", &input, 1, out) : GSH_OK;
 }
 
 static gsh_status run_terms(stream *queue, const filter_request *call, const span *input,
@@ -156,7 +162,7 @@ static gsh_status run_terms(stream *queue, const filter_request *call, const spa
     static const char *const SQUARES[2][2] = {{"a + b * b", "sqrt(a + b * b)"},
                                               {"a * a + b * b", "sqrt(a * a + b * b)"}};
     const bool is_magnitude = call->kind == GSH_APPLY_GAUSSIAN_GRADIENT_MAGNITUDE;
-    int32_t axes[GSH_MAX_NDIM];
+    int32_t axes[GSH_MAX_NDIM] = {0};
     const int32_t count = list_terms(call, axes);
     HELD span term = {0};
     if (count > 1)

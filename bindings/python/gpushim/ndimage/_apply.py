@@ -9,11 +9,18 @@ import numpy as np
 
 from .. import _raw as raw
 from .._buffer import input_view
-from .._calls import as_float
 from .._layout import as_integer
 from .._numbers import as_number
-from .._operation import Operation
-from ._arguments import BadValueError, array_in, as_mode, check, for_each_axis, result_dtype, watch
+from ._arguments import (
+    BadValueError,
+    as_mode,
+    as_real,
+    begin,
+    check,
+    for_each_axis,
+    result_dtype,
+    watch,
+)
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -33,7 +40,7 @@ def describe(
     desc.axes[:count] = axes
     desc.mode[:count] = [as_mode(each) for each in for_each_axis(mode, count, "mode")]
     for name, given in settings.items():
-        read = as_float if name == "sigma" else as_integer
+        read = as_real if name == "sigma" else as_integer
         values = [read(each, name) for each in for_each_axis(given, count, name)]
         # ctypes would wrap it around.
         if name == "order" and any(abs(value) >= 2**31 for value in values):
@@ -56,8 +63,8 @@ def apply(
     stream: StreamLike,
 ) -> Any:
     """`weights` is None where there are none. `describe_for` takes the input's number of axes."""
-    given = (input,) if weights is None else (input, weights)
-    with Operation(*given, out=array_in(output), device=device, stream=stream) as op:
+    given = [("input", input)] if weights is None else [("input", input), ("weights", weights)]
+    with begin(given, output, device, stream) as op:
         source, *window = op.inputs
         is_complex = any(each.dtype.kind == "c" for each in window)
         dtype = result_dtype(source.dtype, output, is_complex, stacklevel=4)

@@ -4,16 +4,26 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
-from typing import Any
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import _raw as raw
-from .._calls import Choices, failure
+from .._affine import read_numbers
+from .._buffer import as_operand, as_output
+from .._calls import Choices, as_float, failure
 from .._cpython import SIGNAL_CHECKER
 from .._dtypes import as_dtype
 from .._errors import ArgumentError, ArgumentTypeError
 from .._layout import as_integer
+from .._operation import Operation
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from .._operation import DeviceLike
+    from .._stream import StreamLike
 
 _MODES = {name.replace("_", "-"): value for value, name in Choices("extend").names.items()} | {
     "grid-mirror": raw.GSH_EXTEND_REFLECT
@@ -38,6 +48,43 @@ def check(status: int) -> None:
         error = failure(status)
         kind = {ArgumentError: BadValueError, ArgumentTypeError: BadTypeError}.get(type(error))
         raise kind(str(error), error.status) if kind else error
+
+
+@contextmanager
+def naming(what: str) -> Iterator[None]:
+    """Gives the errors of the package's own readers an argument's name, and SciPy's kinds."""
+    try:
+        yield
+    except (ArgumentError, ArgumentTypeError) as error:
+        kind = BadValueError if isinstance(error, ArgumentError) else BadTypeError
+        raise kind(f"{what}: {error}", error.status) from None
+
+
+def begin(
+    inputs: list[tuple[str, object]], output: object, device: DeviceLike, stream: StreamLike
+) -> Operation:
+    """Starts an operation on `inputs`, each of which comes after its name."""
+    out = array_in(output)
+    try:
+        return Operation(*(given for _, given in inputs), out=out, device=device, stream=stream)
+    except (ArgumentError, ArgumentTypeError):
+        for name, given in inputs:
+            with naming(name):
+                as_operand(given, stream)
+        if out is not None:
+            with naming("output"):
+                as_output(out, stream)
+        raise
+
+
+def as_scalar(given: object) -> object:
+    """Gives the number in an array with no axes, and anything else as it is."""
+    has_no_axes = getattr(given, "shape", None) == () and not isinstance(given, np.generic)
+    return read_numbers(given).item() if has_no_axes else given
+
+
+def as_real(given: object, what: str) -> float:
+    return as_float(as_scalar(given), what)
 
 
 def as_mode(mode: object) -> int:
@@ -99,7 +146,10 @@ def result_dtype(
 ) -> np.dtype[Any]:
     """Gives the type of a new result, which is complex if `source` or `is_complex` says so."""
     is_named = output is not None and array_in(output) is None
-    dtype = as_dtype(output) if is_named else source
+    dtype = source
+    if is_named:
+        with naming("output"):
+            dtype = as_dtype(output)
     if dtype.kind == "c" or not (is_complex or source.kind == "c"):
         return dtype
     promoted = np.promote_types(dtype, np.complex64)

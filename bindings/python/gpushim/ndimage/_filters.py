@@ -6,9 +6,17 @@ import numbers
 from typing import TYPE_CHECKING, Any
 
 from .. import _raw as raw
-from .._calls import as_float
 from ._apply import apply, describe
-from ._arguments import BadTypeError, BadValueError, as_axes, as_axis, for_each_axis, is_many
+from ._arguments import (
+    BadTypeError,
+    BadValueError,
+    as_axes,
+    as_axis,
+    as_real,
+    as_scalar,
+    for_each_axis,
+    is_many,
+)
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -336,7 +344,7 @@ def describe_box(
         max(int(float(each)), 1)
         if isinstance(each, numbers.Real) and 0 <= float(each) < 2**62
         else each
-        for each in for_each_axis(size, len(axes), "size")
+        for each in map(as_scalar, for_each_axis(size, len(axes), "size"))
     ]
     given = zip(sizes, for_each_axis(origin, len(axes), "origin"), strict=True)
     origins = [0 if isinstance(extent, int) and extent == 1 else each for extent, each in given]
@@ -366,7 +374,7 @@ def _gaussian(
     truncate: object,
     radius: object,
 ) -> raw.gsh_filter_desc:
-    cut = as_float(truncate, "truncate")
+    cut = as_real(truncate, "truncate")
     sizes = []
     for each in for_each_axis(radius, len(axes), "radius"):
         if each is not None and not (isinstance(each, numbers.Integral) and int(each) >= 0):

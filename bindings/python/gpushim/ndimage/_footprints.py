@@ -10,10 +10,9 @@ import numpy as np
 
 from .. import _raw as raw
 from .._buffer import Buffer, as_operand
-from .._calls import as_float
 from .._layout import as_integer
 from ._apply import apply, describe
-from ._arguments import BadValueError, as_axes, for_each_axis, is_many
+from ._arguments import BadValueError, as_axes, as_real, for_each_axis, is_many, naming
 from ._filters import describe_box
 
 if TYPE_CHECKING:
@@ -188,7 +187,7 @@ def percentile_filter(
         cval,
         origin,
         axes,
-        percentile=as_float(percentile, "percentile"),
+        percentile=as_real(percentile, "percentile"),
     )
     return apply(input, window.footprint, output, describe_for, progress, device, stream)
 
@@ -205,7 +204,8 @@ def _choose_window(size: object, footprint: object, stream: StreamLike) -> _Wind
         return _Window(size, None)
     if size is not None:
         warnings.warn("ignoring size because footprint is set", stacklevel=3)
-    given = as_operand(footprint, stream)
+    with naming("footprint"):
+        given = as_operand(footprint, stream)
     on_host = given.download(stream=stream) if isinstance(given, Buffer) else given
     return _Window(0, np.asarray(on_host, bool))
 
@@ -242,8 +242,11 @@ def _describe_ranking(
 ) -> raw.gsh_filter_desc:
     is_box = window.footprint is None or (window.footprint.size > 0 and window.footprint.all())
     if is_box and kind in (raw.GSH_APPLY_MINIMUM, raw.GSH_APPLY_MAXIMUM):
-        size = window.size if window.footprint is None else window.footprint.shape
-        desc = describe_box(kind, as_axes(axes, ndim), mode, cval, size, origin)
+        chosen = as_axes(axes, ndim)
+        size = window.size
+        if window.footprint is not None:
+            size = for_each_axis(window.footprint.shape, len(chosen), "footprint.shape")
+        desc = describe_box(kind, chosen, mode, cval, size, origin)
         if window.footprint is not None:
             desc.size[:] = [0] * len(desc.size)
         return desc

@@ -14,16 +14,16 @@ from .._affine import describe_map, lists_device_arrays, read_numbers
 from .._buffer import input_view
 from .._layout import as_integer, as_shape
 from .._numbers import as_number
-from .._operation import Operation
 from ._arguments import (
     BadTypeError,
     BadValueError,
-    array_in,
     as_axis,
     as_mode,
+    begin,
     check,
     for_each_axis,
     is_many,
+    naming,
     result_dtype,
     watch,
 )
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
     from .._buffer import Buffer, Operand
     from .._layout import Shape, ShapeLike
-    from .._operation import DeviceLike
+    from .._operation import DeviceLike, Operation
     from .._stream import StreamLike
 
 
@@ -62,15 +62,17 @@ def affine_transform(
     Buffer.
     """
     settings = _as_order(order), _describe(mode, cval, prefilter, progress)
-    with Operation(input, out=array_in(output), device=device, stream=stream) as op:
+    with begin([("input", input)], output, device, stream) as op:
         (source,), (given,) = op.inputs, op.outs
         like = source if given is None else given
-        shape = like.shape if output_shape is None else as_shape(output_shape)
+        with naming("output_shape"):
+            shape = like.shape if output_shape is None else as_shape(output_shape)
         if given is not None and given.shape != shape:
             raise BadValueError(
                 f"output_shape is {shape}, but output has shape {given.shape}", "GSH_SHAPE_MISMATCH"
             )
-        affine = describe_map(matrix, offset)
+        with naming("matrix or offset"):
+            affine = describe_map(matrix, offset)
         result, target = op.output(shape, result_dtype(source.dtype, output))
         check(raw.gsh_view_transform(op.queue, input_view(source), *affine, *settings, target))
     return result
@@ -96,9 +98,9 @@ def map_coordinates(
     """
     settings = _as_order(order), _describe(mode, cval, prefilter, progress)
     is_list = lists_device_arrays(coordinates)
-    given = coordinates if is_list else [coordinates]
+    given = [("coordinates", row) for row in (coordinates if is_list else [coordinates])]
     with (
-        Operation(input, *given, out=array_in(output), device=device, stream=stream) as op,
+        begin([("input", input), *given], output, device, stream) as op,
         ExitStack() as scratch,
     ):
         source, *rows = op.inputs
@@ -137,7 +139,7 @@ def zoom(
                 "the data at the centres of its outer elements",
                 stacklevel=2,
             )
-    with Operation(input, out=array_in(output), device=device, stream=stream) as op:
+    with begin([("input", input)], output, device, stream) as op:
         (source,) = op.inputs
         factors = _as_doubles(zoom, len(source.shape), "zoom")
         shape = _new_shape(raw.gsh_resample_zoomed_shape, source.shape, factors)
@@ -165,7 +167,7 @@ def shift(
     `shift` is one number, or one for each axis. The rest is as in `affine_transform`.
     """
     settings = _as_order(order), _describe(mode, cval, prefilter, progress)
-    with Operation(input, out=array_in(output), device=device, stream=stream) as op:
+    with begin([("input", input)], output, device, stream) as op:
         (source,) = op.inputs
         moves = _as_doubles(shift, len(source.shape), "shift")
         result, target = op.output(source.shape, result_dtype(source.dtype, output))
@@ -194,7 +196,7 @@ def rotate(
     `affine_transform`.
     """
     settings = _as_order(order), _describe(mode, cval, prefilter, progress)
-    with Operation(input, out=array_in(output), device=device, stream=stream) as op:
+    with begin([("input", input)], output, device, stream) as op:
         (source,) = op.inputs
         shape = source.shape
         if is_many(angle):
@@ -253,7 +255,7 @@ def _filter(
     stream: StreamLike,
 ) -> Any:
     settings = _as_order(order), _describe(mode, 0.0, True, progress)
-    with Operation(input, out=array_in(output), device=device, stream=stream) as op:
+    with begin([("input", input)], output, device, stream) as op:
         (source,) = op.inputs
         ndim = len(source.shape)
         axes = (1 << ndim) - 1 if axis is None else 1 << as_axis(axis, ndim)

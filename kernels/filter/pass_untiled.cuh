@@ -101,7 +101,7 @@ INLINE void run_short_lines(const pass_arguments &job) {
         int sources[PASS_MAX_SHORT + PASS_NEAR_WEIGHTS];
     } nearby;
     const int length = int(job.length);
-    for (int i = threadIdx.x; i < length + job.size - 1; i += THREADS) {
+    for (int i = int(threadIdx.x); i < length + job.size - 1; i += THREADS) {
         const int source = extend_index_as<int>(job.mode, i - job.before, length);
         nearby.sources[i] = (source == OUTSIDE ? length : source) * THREADS;
     }

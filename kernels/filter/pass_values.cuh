@@ -61,6 +61,7 @@ INLINE void with_input(const pass_arguments &job, Work work) {
     const auto extend = [=](int32_t bits) { return convert((bits ^ sign) - sign); };
     if (dtype == GSH_BOOL)
         return work(uint8_t(), [=](uint8_t bits) { return convert(int32_t(bits != 0)); });
+    // NOLINTNEXTLINE(bugprone-branch-clone): the types differ
     return job.input_bytes == 2 ? work(uint16_t(), extend) : work(uint8_t(), extend);
 }
 
@@ -180,7 +181,7 @@ struct extreme {
         }
 #endif
         const Value number = (IsMaximum ? a > b : a < b) ? a : b;
-        return a != a ? a : number;
+        return a != a ? a : number; // NOLINT(misc-redundant-expression): NaN
     }
 };
 

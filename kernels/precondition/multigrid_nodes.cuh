@@ -57,7 +57,7 @@ __device__ __forceinline__ void orthonormalise(const nodes_arguments &job) {
         const int32_t *nodes = job.members.columns + job.members.offsets[aggregate];
         const int32_t count =
             (job.members.offsets[aggregate + 1] - job.members.offsets[aggregate]) * size;
-        const int32_t lane = threadIdx.x % WARP;
+        const int32_t lane = int32_t(threadIdx.x % WARP);
         /* A lane always has the same rows, so it reads only what it wrote. */
         const auto for_each_row = [&](auto visit) {
             ROLLED

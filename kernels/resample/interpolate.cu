@@ -10,7 +10,7 @@ namespace {
 template <class Function>
 __device__ __forceinline__ void with_bits(int bytes, Function function) {
     if (bytes == 4)
-        function(uint32_t());
+        function(uint32_t()); // NOLINT(bugprone-branch-clone): the types differ
     else if (bytes == 2)
         function(uint16_t());
     else if (bytes == 1)
@@ -63,7 +63,7 @@ __device__ __forceinline__ bool put(const interpolate_arguments &job, char *out,
 template <class Samples, int Batch, class Walk, class Put>
 __device__ __forceinline__ unsigned make_inside(const interpolate_arguments &job, const run &mine,
                                                 Walk &walk, char *out, Put put) {
-    constexpr int batch = IS_GPU ? Batch : 1;
+    constexpr int batch = IS_GPU ? Batch : 1; // NOLINT(bugprone-branch-clone)
     const int steps = walk.count_steps(mine);
     unsigned wrong = 0;
     ROLLED

@@ -171,9 +171,10 @@ struct double_walk {
     __device__ __forceinline__ void next(const interpolate_arguments &job, const run &, int,
                                          site<double, Ndim> (&sites)[Count]) {
         UNROLLED
-        for (int i = 0; i < Count; i++, along += job.spacing) {
+        for (int i = 0; i < Count; i++) {
             double at[Ndim];
             map(job, along, at);
+            along += job.spacing;
             settle<Order>(at, sites[i]);
         }
     }

@@ -107,7 +107,9 @@ struct taps {
         }
         const int64_t first = whole - order / 2;
         UNROLLED
-        for (int i = 0; i <= SPLINE_MAX_ORDER && i <= order; i++) {
+        for (int i = 0; i <= SPLINE_MAX_ORDER; i++) {
+            if (i > order)
+                break;
             offsets[i] = (first + i) * stride;
             weights[i] = all[i];
         }

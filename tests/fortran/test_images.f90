@@ -6,7 +6,7 @@ subroutine test_images()
         reshape([((real(mod(7*i**2 + 3*j**3 + i*j, 23)), i=1, 5), j=1, 7)], [5, 7])
     real :: out(5, 7), work(5, 7), turned(7, 5), tall(10, 7), bell(3)
 
-    call test('a filter''s sizes, origins and weights are in the order of the dimensions')
+    call test('the sizes, origins and weights of a filter are in the order of the dimensions')
     call gs_filter('uniform', a, out, size=[3, 1], mode='wrap')
     call expect(all(abs(3*out - (cshift(a, -1, 1) + a + cshift(a, 1, 1))) < 1e-4))
     call gs_filter('maximum', a, out, size=2, dim=2, origin=-1, mode='wrap')

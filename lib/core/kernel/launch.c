@@ -238,7 +238,7 @@ static gsh_status replace(launch *self, int64_t index, const gsh_argument *argum
             continue;
         memcpy(changed->values[i], old->values[i], (size_t)target->parameters[i].size);
         changed->claims[i] = old->claims[i];
-        if (old->lent)
+        if (old->lent && changed->lent)
             changed->lent[i] = old->lent[i];
         object_hold(old->claims[i].object);
     }

@@ -55,7 +55,7 @@ TEST(a_filter_refuses_what_its_kind_does_not_take) {
 }
 
 TEST(a_gaussian_has_its_own_exponentials_or_the_callers) {
-    float own[2][3], given[2][3];
+    float own[2][3] = {0}, given[2][3] = {0};
     const gsh_filter_desc desc = {.kind = GSH_APPLY_GAUSSIAN, .sigma = {0, 2}, .size = {0, 3}};
     OK(filter(desc, NULL, own));
     const double side = exp(-1.0 / 8), bells[] = {1, 1, 2, 1};

@@ -104,6 +104,7 @@ def test_the_manual_names_every_procedure_and_the_suite_calls_each():
         "gs_launch",
         "gs_mapping",
         "gs_object",
+        "gs_product",
     }
     for text in PAGE.read_text(encoding="utf-8"), "".join(read_sources(ROOT / "tests/fortran")):
         assert names - set(re.findall(r"\bgs_\w+", text)) == set()

@@ -129,7 +129,7 @@ def test_work_runs_where_all_that_it_names_is(places, row):
         stream = owner and stack.enter_context(owner.stream())
 
         def run():
-            gs.affine_transform(data, [1], output=out, device=device, stream=stream)
+            gs.affine_transform(data, [0.5], output=out, device=device, stream=stream)
 
         if row[4] not in places:
             expect(row[4], run, None)

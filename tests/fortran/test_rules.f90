@@ -109,7 +109,7 @@ contains
         type(gs_stream), intent(in), optional :: stream
         type(gs_device), allocatable :: device
         if (field(3) /= 'none') device = named(field(3))
-        call gs_affine_transform(source, [1], target, device=device, stream=stream, stat=stat)
+        call gs_affine_transform(source, [0.5], target, device=device, stream=stream, stat=stat)
         if (index(field(5), 'GSH_') == 1) then
             call expect_field(5)
             return
@@ -117,7 +117,7 @@ contains
         call expect(stat == GSH_OK, line)
         ! The prefilter takes memory from the device that does the work.
         call gs_set_memory_limit(1, named(field(5)))
-        call gs_affine_transform(source, [1], target, device=device, stream=stream, stat=stat)
+        call gs_affine_transform(source, [0.5], target, device=device, stream=stream, stat=stat)
         call expect(stat == GSH_OUT_OF_MEMORY, line)
         call gs_set_memory_limit(huge(0_int64), named(field(5)))
     end subroutine

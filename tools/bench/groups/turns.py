@@ -35,7 +35,10 @@ def list_turns() -> dict[str, NDArray[np.float64]]:
 
 def make_volume(dtype: str) -> NDArray[Any]:
     values = np.random.default_rng(0).random(SHAPE, dtype=np.float32)
-    return values if dtype == "float32" else (values * np.iinfo(dtype).max).astype(dtype)
+    if dtype == "float32":
+        return values
+    # CuPy does not clip a spline that overshoots the type's range.
+    return ((0.3 + 0.4 * values) * np.iinfo(dtype).max).astype(dtype)
 
 
 def is_turned(spline: NDArray[Any], dtype: str, order: int, affine: Any, got: Any) -> bool:

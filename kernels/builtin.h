@@ -44,6 +44,14 @@ typedef struct builtin_work {
 #define LIST_KERNEL(name)
 #endif
 
+/* For a function that is most of a kernel. Inlined, it would be compiled again for each way in
+ * which the CPU device can start one. */
+#ifdef __CUDACC__
+#define KERNEL_BODY __device__ __forceinline__
+#else
+#define KERNEL_BODY __attribute__((noinline, flatten))
+#endif
+
 /* The body follows, and has its argument in `job`. Attributes may follow the name. */
 #define DEFINE_KERNEL(name, ...)                                                                   \
     LIST_KERNEL(name)                                                                              \

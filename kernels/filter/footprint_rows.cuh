@@ -67,7 +67,7 @@ struct piece {
 };
 
 template <class Work>
-INLINE void each_piece(const footprint_rows &rows, Work work) {
+KERNEL_BODY void each_piece(const footprint_rows &rows, Work work) {
     const int32_t width = rows.extents[rows.ndim - 1];
 #ifdef GSH_CPU
     const auto share = [&](int64_t block) { return uint32_t(block * rows.pieces / gridDim.x); };

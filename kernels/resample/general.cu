@@ -187,7 +187,7 @@ __device__ __forceinline__ void store_gap(const general_arguments &job, walk &mi
 }
 
 template <class Store>
-__device__ __forceinline__ void each_output(const general_arguments &job, Store store) {
+KERNEL_BODY void each_output(const general_arguments &job, Store store) {
     const general_axis &out = job.axes[job.along];
     const int64_t all = int64_t(gridDim.x) * blockDim.x;
     for (int64_t thread = int64_t(blockIdx.x) * blockDim.x + threadIdx.x; thread < job.threads;

@@ -136,10 +136,9 @@ __device__ __forceinline__ void make_run(const interpolate_arguments &job, const
 }
 
 #ifdef GSH_CPU
-/* One thread stands for a whole block, since each gets a copy of the argument. Inlined, this would
- * be compiled again for each way in which the CPU device can start a kernel. */
+/* One thread stands for a whole block, since each gets a copy of the argument. */
 template <class Element, int Order, int Ndim>
-__attribute__((noinline, flatten)) void interpolate(const interpolate_arguments &job) {
+KERNEL_BODY void interpolate(const interpolate_arguments &job) {
     const unsigned block = blockIdx.x, threads = job.threads[0] * job.threads[1] * job.threads[2];
     for (unsigned thread = 0; thread < threads; thread++)
         make_run<Element, Order, Ndim>(job, find_run(job, block, thread));

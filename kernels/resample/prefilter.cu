@@ -329,7 +329,7 @@ __device__ __forceinline__ void filter_segment(const prefilter_arguments &job, R
 }
 
 template <class Real>
-__device__ __forceinline__ void filter_stretch(const prefilter_arguments &job, Real *tile) {
+KERNEL_BODY void filter_stretch(const prefilter_arguments &job, Real *tile) {
     using shape = layout<Real>;
     /* Blocks that run together take neighbouring memory. */
     const unsigned groups = gridDim.x / job.stretches;

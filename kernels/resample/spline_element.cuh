@@ -9,7 +9,12 @@
 
 #ifdef GSH_CPU
 #include <gpushim/cpu/cuda/cuda_fp16.h>
+/* Without optimization, GCC warns of each such request that it cannot keep. */
+#ifdef __OPTIMIZE__
 #define UNROLLED _Pragma("GCC unroll 64")
+#else
+#define UNROLLED
+#endif
 #define PARTLY_UNROLLED
 #define ROLLED
 #else

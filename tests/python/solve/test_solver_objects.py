@@ -278,3 +278,10 @@ def test_a_solver_keeps_its_function_alive_but_not_a_cycle_through_it():
     del model
     gc.collect()
     assert alive() is None
+
+
+def test_scipys_eigensolver_applies_a_preconditioner_to_blocks_of_vectors():
+    matrix, guess = diffusion(), np.random.default_rng(0).random((N, 2))
+    with preconditioner(matrix, "amg") as inverse:
+        least, _ = sla.lobpcg(matrix, guess, M=inverse, largest=False, maxiter=40, tol=1e-6)
+    np.testing.assert_allclose(least, np.linalg.eigvalsh(matrix.toarray())[:2], rtol=1e-8)

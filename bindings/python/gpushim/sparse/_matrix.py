@@ -182,7 +182,7 @@ def as_matrix(
         raise ArgumentTypeError(
             f"expected a sparse matrix of SciPy, CuPy or gpushim, not {type(A).__name__}; "
             "scipy.sparse.csr_array makes one of a dense array, "
-            "and gpushim.sparse.csr of three arrays"
+            "and gpushim.sparse.csr of three arrays. A function goes in gpushim.sparse.operator"
         )
     rows = A.tocsr()
     # The arrays may have room to spare after the last row.

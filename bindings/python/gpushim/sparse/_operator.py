@@ -77,7 +77,9 @@ class Operator(Resource):
         return self.apply(result, result)
 
     def __matmul__(self, r: object) -> Any:
-        """The same as `apply`."""
+        """The same as `apply`, which a NumPy array of two axes gets for each of its columns."""
+        if isinstance(r, np.ndarray) and r.ndim == 2:
+            return np.column_stack([self.apply(column) for column in np.asarray(r).T])
         return self.apply(r)
 
     def __repr__(self) -> str:

@@ -8,7 +8,7 @@ stream_on(word) = word == "none" ? nothing : Stream(PLACES[word])
 test("work runs where all that it names is") do
     for (source, target, asked, owner, expected) in cases("place")
         data, out, stream = put(source, [1.0, 2, 3]), put(target, zeros(3)), stream_on(owner)
-        work() = affine_transform!(out, data, [1]; device=PLACES[asked], stream)
+        work() = affine_transform!(out, data, [0.5]; device=PLACES[asked], stream)
         if haskey(PLACES, expected)
             work()
             # The prefilter takes memory from the device that does the work.

@@ -191,7 +191,9 @@ SWEEP_EACH(data_that_does_not_fit_is_replaced_in_tiles, 2) {
     gsh_stream on;
     OK(gsh_device_find("cpu", &cpu));
     OK(gsh_device_get_stream(cpu, &on));
-    OK(gsh_device_set_memory_limit(cpu, sizeof line - 1));
+    gsh_memory_stats before = {.struct_size = sizeof before};
+    OK(gsh_device_get_memory_stats(cpu, &before));
+    OK(gsh_device_set_memory_limit(cpu, before.live_bytes + (int64_t)sizeof line - 1));
     if (_i)
         DO(gsh_view_map_coordinates(on, &data, AT(HOST(places, GSH_FLOAT32, 1, LENGTH)), 0, &desc,
                                     &data));

@@ -4,7 +4,8 @@
   test [--all | --release]
                         run the C suites, again under ASan and UBSan, pytest, and the Julia tests
                         where julia is on PATH; --all also fetches Julia and abidiff, and builds
-                        and installs packages; --release also runs `races`, and gives the wheel CUDA
+                        and installs packages; --release also runs `races`, sanitizes the CPU
+                        device's own run, and gives the wheel CUDA
   build [-DNAME=VALUE]  only build, into build/; Meson options such as -Dcuda=disabled are kept
   run CMD...            run CMD with the library, gpuinfo, the Python package and SciPy in reach
   lint [PATH]...        run clang-format, clang-tidy, ruff and mypy, on everything by default
@@ -109,7 +110,8 @@ def test(arguments: list[str]) -> int:
         say(str(error))
         return report([Tally("building", failed=1)])
     # The suite runs once on the simulated GPUs: under the sanitizers, where they can be built.
-    chosen += suites.list_python_suites(BUILD) + suites.list_c_suites(BUILD, {}, simulated=PREBUILT)
+    devices = ["cpu", "cuda"] if PREBUILT else ["cpu"]
+    chosen += suites.list_python_suites(BUILD) + suites.list_c_suites(BUILD, {}, devices)
     return report(run_side_by_side(chosen))
 
 
@@ -130,7 +132,9 @@ def _provide_slow_suites(everything: bool, for_release: bool) -> list[Suite]:
         chosen.append(partial(suites.run_package_tests, with_cuda=for_release))
     if shutil.which("julia"):
         chosen.append(suites.run_julia_tests)
-    return chosen + suites.list_c_suites(ROOT / "build-asan", suites.SANITIZED, simulated=True)
+    # The simulated GPUs do their work on the CPU device, so they reach most of its code too.
+    devices = ["cpu", "cuda"] if for_release else ["cuda"]
+    return chosen + suites.list_c_suites(ROOT / "build-asan", suites.SANITIZED, devices)
 
 
 def _fetch_for_all() -> None:

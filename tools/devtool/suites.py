@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
@@ -36,16 +36,18 @@ SANITIZED = {
 }
 
 
-def list_c_suites(folder: Path, env: Mapping[str, str], *, simulated: bool) -> list[Suite]:
+def list_c_suites(folder: Path, env: Mapping[str, str], devices: Collection[str]) -> list[Suite]:
+    """`devices` has "cpu" for the default device, and "cuda" for the simulated GPUs."""
     # LD_LIBRARY_PATH beats a program's run path, so build/ on it would hide a sanitized library.
     env = {**env, "LD_LIBRARY_PATH": os.pathsep.join([str(folder), os.environ["LD_LIBRARY_PATH"]])}
-    runs = [("test_faults_simulated", f", {on}", {"GPUSHIM_DEVICE": on}) for on in ("cpu", "cuda")]
+    runs = [("test_faults_simulated", f", {on}", {"GPUSHIM_DEVICE": on}) for on in devices]
     for program, own in C_SUITES.items():
-        runs += [(program, "", own), (program, ", guarded", own | GUARDED)]
+        # The short run with guards is never left out.
+        runs += [(program, "", own)] if own.get("GPUSHIM_DEVICE", "cpu") in devices else []
+        runs += [(program, ", guarded", own | GUARDED)]
     return [
         partial(_run_check, folder / "tests/c" / program, suffix, {**env, **own})
         for program, suffix, own in runs
-        if simulated or program != "test_gpushim_simulated"
     ]
 
 

@@ -154,7 +154,7 @@ def test_a_preconditioner_is_applied_to_any_kind_of_vector():
     jacobi, expected = preconditioner(matrix, "jacobi"), B / matrix.diagonal()
     vector = gs.device().upload(np.repeat(B, 2))[1::2]
     assert jacobi.apply(vector, out=vector) is vector
-    for got in jacobi.apply(B), jacobi @ B[:, None], vector.download():
+    for got in jacobi.apply(B), (jacobi @ B[:, None])[:, 0], vector.download():
         np.testing.assert_allclose(got, expected, rtol=1e-15)
     with pytest.raises(gs.ArgumentError, match="324"):
         jacobi.apply(B[1:])

@@ -30,7 +30,8 @@ __device__ __forceinline__ void gather(const sort_gather_arguments &job) {
               [&](int64_t i, Item item) { static_cast<Item *>(job.out)[i] = item; });
 }
 
-/* A key's place in its run is the number of keys that go before it. */
+/* A key's place in its run is the number of others that go before it. That is within the run even
+ * if another stream changes the keys meanwhile. */
 template <class Key>
 __device__ __forceinline__ void place_in_run(const sort_lines_arguments &job, int64_t at) {
     int64_t line = at;
@@ -43,7 +44,7 @@ __device__ __forceinline__ void place_in_run(const sort_lines_arguments &job, in
     int place = 0;
     for (int i = 0; i < count; i++) {
         const Key other = key_rank(job.order, run[i]);
-        place += (other < rank) | ((other == rank) & (i < own));
+        place += ((other < rank) & (i != own)) | ((other == rank) & (i < own));
     }
     static_cast<Key *>(job.to.keys)[at - own + place] = key;
     if (job.to.positions)

@@ -61,7 +61,7 @@ MOVE(write_array, NEEDS(array)) {
 
 static gsh_status convert_region(gsh_stream on, gsh_array array, const int64_t *origin,
                                  const gsh_view *source) {
-    if (source && source->buffer.id)
+    if (source && source->struct_size >= (int64_t)sizeof *source && source->buffer.id)
         must_fail();
     return gsh_array_convert(on, array, origin, source, NULL);
 }

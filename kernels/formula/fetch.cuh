@@ -8,8 +8,8 @@ namespace {
 
 /* From an array or a constant. */
 template <class M>
-ON_REGISTERS void fill_lanes(const formula_arguments &job, const instruction &step,
-                             const position &at, int count, typename M::lane_array &lanes) {
+ON_WIDE_REGISTERS void fill_lanes(const formula_arguments &job, const instruction &step,
+                                  const position &at, int count, typename M::lane_array &lanes) {
     if (step.source >= SOURCE_STRIDED) {
         move_lanes<M, false>(job, step, at, count, lanes);
         decode<M>(step.dtype, count, lanes);

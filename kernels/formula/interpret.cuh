@@ -119,7 +119,7 @@ INLINE bool operate_on_floats(const instruction &step, registers<M> &r) {
 }
 
 template <class M>
-ON_REGISTERS void operate_on_reals(const instruction &step, registers<M> &r) {
+ON_WIDE_REGISTERS void operate_on_reals(const instruction &step, registers<M> &r) {
     using T = typename M::Real;
     if (operate_on_floats<M, T>(step, r))
         return;

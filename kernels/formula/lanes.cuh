@@ -25,6 +25,14 @@
 #define ROLLED _Pragma("unroll 1")
 #endif
 
+/* The busiest loops also get wider vectors where the processor has them. Their results are equal.
+ */
+#if defined(GSH_CPU) && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__clang__)
+#define ON_WIDE_REGISTERS __attribute__((target_clones("avx2", "default")))
+#else
+#define ON_WIDE_REGISTERS ON_REGISTERS
+#endif
+
 namespace {
 
 #ifdef GSH_CPU

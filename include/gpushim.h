@@ -21,6 +21,7 @@
 #include "gpushim/array.h"
 #include "gpushim/base.h"
 #include "gpushim/buffer.h"
+#include "gpushim/communicator.h"
 #include "gpushim/device.h"
 #include "gpushim/exchange.h"
 #include "gpushim/filter.h"

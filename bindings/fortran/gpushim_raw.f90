@@ -39,6 +39,7 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_NOT_POSITIVE_DEFINITE = 27
     integer(c_int32_t), parameter, public :: GSH_STAGNATED = 28
     integer(c_int32_t), parameter, public :: GSH_CAPTURING = 29
+    integer(c_int32_t), parameter, public :: GSH_INTERRUPTED = 30
     integer(c_int32_t), parameter, public :: GSH_BOOL = 1
     integer(c_int32_t), parameter, public :: GSH_INT8 = 2
     integer(c_int32_t), parameter, public :: GSH_INT16 = 3
@@ -72,13 +73,14 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_MEMORY_REGISTERED = 5
     integer(c_int32_t), parameter, public :: GSH_BUFFER_READ_ONLY = 1
     integer(c_int32_t), parameter, public :: GSH_BUFFER_HOST_VISIBLE = 2
-    integer(c_int32_t), parameter, public :: GSH_PROPERTY_INTEGER = 0
-    integer(c_int32_t), parameter, public :: GSH_PROPERTY_BOOLEAN = 1
-    integer(c_int32_t), parameter, public :: GSH_PROPERTY_TEXT = 2
     integer(c_int32_t), parameter, public :: GSH_DLPACK_UNVERSIONED = 1
     integer(c_int32_t), parameter, public :: GSH_DLPACK_NO_WAIT = 2
     integer(c_int32_t), parameter, public :: GSH_DLPACK_COPIED = 4
     integer(c_int32_t), parameter, public :: GSH_DLPACK_AS_CPU = 8
+    integer(c_int32_t), parameter, public :: GSH_COMMUNICATOR_DEVICE_POINTERS = 1
+    integer(c_int32_t), parameter, public :: GSH_PROPERTY_INTEGER = 0
+    integer(c_int32_t), parameter, public :: GSH_PROPERTY_BOOLEAN = 1
+    integer(c_int32_t), parameter, public :: GSH_PROPERTY_TEXT = 2
     integer(c_int32_t), parameter, public :: GSH_EXTEND_CONSTANT = 0
     integer(c_int32_t), parameter, public :: GSH_EXTEND_GRID_CONSTANT = 1
     integer(c_int32_t), parameter, public :: GSH_EXTEND_NEAREST = 2
@@ -245,6 +247,10 @@ module gpushim_raw
         integer(c_int64_t) :: id = 0
     end type
 
+    type, bind(c), public :: gsh_communicator
+        integer(c_int64_t) :: id = 0
+    end type
+
     type, bind(c), public :: gsh_view
         integer(c_int64_t) :: struct_size = 176
         type(gsh_buffer) :: buffer = gsh_buffer()
@@ -298,18 +304,44 @@ module gpushim_raw
         integer(c_int32_t) :: flags = 0
     end type
 
+    type, bind(c), public :: gsh_import_desc
+        integer(c_int64_t) :: struct_size = 24
+        type(c_ptr) :: deleter = c_null_ptr
+        type(c_ptr) :: context = c_null_ptr
+    end type
+
+    type, bind(c), public :: gsh_communicator_desc
+        integer(c_int64_t) :: struct_size = 72
+        type(c_ptr) :: sum = c_null_ptr
+        type(c_ptr) :: send = c_null_ptr
+        type(c_ptr) :: receive = c_null_ptr
+        type(c_ptr) :: wait = c_null_ptr
+        type(c_ptr) :: deleter = c_null_ptr
+        type(c_ptr) :: context = c_null_ptr
+        integer(c_int32_t) :: rank = 0
+        integer(c_int32_t) :: size = 0
+        integer(c_int32_t) :: flags = 0
+        integer(c_int32_t) :: reserved = 0
+    end type
+
+    type, bind(c), public :: gsh_communicator_info
+        integer(c_int64_t) :: struct_size = 56
+        integer(c_int32_t) :: rank = 0
+        integer(c_int32_t) :: size = 0
+        integer(c_int32_t) :: flags = 0
+        integer(c_int32_t) :: reserved = 0
+        integer(c_int64_t) :: sums = 0
+        integer(c_int64_t) :: summed_bytes = 0
+        integer(c_int64_t) :: messages = 0
+        integer(c_int64_t) :: message_bytes = 0
+    end type
+
     type, bind(c), public :: gsh_property_info
         integer(c_int64_t) :: struct_size = 192
         character(kind=c_char) :: key(64) = c_null_char
         character(kind=c_char) :: name(96) = c_null_char
         character(kind=c_char) :: unit(20) = c_null_char
         integer(c_int32_t) :: type = 0
-    end type
-
-    type, bind(c), public :: gsh_import_desc
-        integer(c_int64_t) :: struct_size = 24
-        type(c_ptr) :: deleter = c_null_ptr
-        type(c_ptr) :: context = c_null_ptr
     end type
 
     type, bind(c), public :: gsh_number
@@ -420,15 +452,16 @@ module gpushim_raw
     end type
 
     type, bind(c), public :: gsh_csr_desc
-        integer(c_int64_t) :: struct_size = 32
+        integer(c_int64_t) :: struct_size = 40
         integer(c_int32_t) :: base = 0
         integer(c_int32_t) :: reserved = 0
         type(c_ptr) :: label = c_null_ptr
         type(c_ptr) :: site = c_null_ptr
+        type(gsh_communicator) :: communicator = gsh_communicator()
     end type
 
     type, bind(c), public :: gsh_csr_info
-        integer(c_int64_t) :: struct_size = 56
+        integer(c_int64_t) :: struct_size = 64
         type(gsh_device) :: device = gsh_device()
         integer(c_int64_t) :: rows = 0
         integer(c_int64_t) :: columns = 0
@@ -436,6 +469,7 @@ module gpushim_raw
         integer(c_int64_t) :: given_entries = 0
         integer(c_int32_t) :: dtype = 0
         integer(c_int32_t) :: reordered = 0
+        integer(c_int64_t) :: first_row = 0
     end type
 
     type, bind(c), public :: gsh_preconditioner_desc
@@ -491,7 +525,7 @@ module gpushim_raw
     end type
 
     type, bind(c), public :: gsh_solver_desc
-        integer(c_int64_t) :: struct_size = 80
+        integer(c_int64_t) :: struct_size = 88
         type(c_ptr) :: stopping = c_null_ptr
         type(c_ptr) :: options = c_null_ptr
         integer(c_int32_t) :: method = 0
@@ -504,10 +538,11 @@ module gpushim_raw
         type(c_ptr) :: near_null = c_null_ptr
         integer(c_int32_t) :: block_size = 0
         integer(c_int32_t) :: reserved = 0
+        type(gsh_communicator) :: communicator = gsh_communicator()
     end type
 
     type, bind(c), public :: gsh_solver_info
-        integer(c_int64_t) :: struct_size = 72
+        integer(c_int64_t) :: struct_size = 80
         type(gsh_device) :: device = gsh_device()
         integer(c_int64_t) :: rows = 0
         real(c_double) :: rtol = 0
@@ -519,6 +554,7 @@ module gpushim_raw
         integer(c_int32_t) :: restart = 0
         integer(c_int32_t) :: monitor = 0
         integer(c_int32_t) :: reserved = 0
+        integer(c_int64_t) :: total_rows = 0
     end type
 
     type, bind(c), public :: gsh_solve_report
@@ -614,6 +650,20 @@ module gpushim_raw
     public :: gsh_buffer_poll
     public :: gsh_buffer_poll_with_stream
     public :: gsh_buffer_release
+    public :: gsh_buffer_add_sharer
+    public :: gsh_buffer_copy_sharers
+    public :: gsh_pointer_get_device
+    public :: gsh_view_import
+    public :: gsh_view_register
+    public :: gsh_dlpack_get_device
+    public :: gsh_dlpack_export
+    public :: gsh_dlpack_find_device
+    public :: gsh_dlpack_import
+    public :: gsh_communicator_create
+    public :: gsh_communicator_begin
+    public :: gsh_communicator_end
+    public :: gsh_communicator_get_info
+    public :: gsh_communicator_release
     public :: gsh_device_get_count
     public :: gsh_device_get
     public :: gsh_device_find
@@ -629,15 +679,6 @@ module gpushim_raw
     public :: gsh_property_get_info
     public :: gsh_device_get_integer
     public :: gsh_device_get_text
-    public :: gsh_buffer_add_sharer
-    public :: gsh_buffer_copy_sharers
-    public :: gsh_pointer_get_device
-    public :: gsh_view_import
-    public :: gsh_view_register
-    public :: gsh_dlpack_get_device
-    public :: gsh_dlpack_export
-    public :: gsh_dlpack_find_device
-    public :: gsh_dlpack_import
     public :: gsh_number_convert
     public :: gsh_view_get_numbers
     public :: gsh_resample_set_cval
@@ -979,6 +1020,100 @@ module gpushim_raw
             type(gsh_buffer), value :: buffer
             integer(c_int32_t) :: gsh_buffer_release
         end function
+        function gsh_buffer_add_sharer(buffer, getter, context) bind(c)
+            import
+            type(gsh_buffer), value :: buffer
+            type(c_ptr), value :: getter
+            type(c_ptr), value :: context
+            integer(c_int32_t) :: gsh_buffer_add_sharer
+        end function
+        function gsh_buffer_copy_sharers(target, source) bind(c)
+            import
+            type(gsh_buffer), value :: target
+            type(gsh_buffer), value :: source
+            integer(c_int32_t) :: gsh_buffer_copy_sharers
+        end function
+        function gsh_pointer_get_device(pointer, out) bind(c)
+            import
+            type(c_ptr), value :: pointer
+            type(gsh_device), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_pointer_get_device
+        end function
+        function gsh_view_import(stream, foreign, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: foreign
+            type(gsh_import_desc), intent(in), optional :: desc
+            type(gsh_view), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_view_import
+        end function
+        function gsh_view_register(stream, host, desc, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: host
+            type(gsh_import_desc), intent(in), optional :: desc
+            type(gsh_view), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_view_register
+        end function
+        function gsh_dlpack_get_device(buffer, type, number) bind(c)
+            import
+            type(gsh_buffer), value :: buffer
+            integer(c_int32_t), intent(inout), optional :: type
+            integer(c_int32_t), intent(inout), optional :: number
+            integer(c_int32_t) :: gsh_dlpack_get_device
+        end function
+        function gsh_dlpack_export(stream, view, flags, tensor) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(gsh_view), intent(in), optional :: view
+            integer(c_int32_t), value :: flags
+            type(c_ptr), intent(inout), optional :: tensor
+            integer(c_int32_t) :: gsh_dlpack_export
+        end function
+        function gsh_dlpack_find_device(tensor, flags, out) bind(c)
+            import
+            type(c_ptr), value :: tensor
+            integer(c_int32_t), value :: flags
+            type(gsh_device), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_dlpack_find_device
+        end function
+        function gsh_dlpack_import(stream, tensor, flags, out) bind(c)
+            import
+            type(gsh_stream), value :: stream
+            type(c_ptr), value :: tensor
+            integer(c_int32_t), value :: flags
+            type(gsh_view), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_dlpack_import
+        end function
+        function gsh_communicator_create(desc, out) bind(c)
+            import
+            type(gsh_communicator_desc), intent(in), optional :: desc
+            type(gsh_communicator), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_communicator_create
+        end function
+        function gsh_communicator_begin(communicator) bind(c)
+            import
+            type(gsh_communicator), value :: communicator
+            integer(c_int32_t) :: gsh_communicator_begin
+        end function
+        function gsh_communicator_end(communicator, status, message) bind(c)
+            import
+            type(gsh_communicator), value :: communicator
+            integer(c_int32_t), value :: status
+            character(kind=c_char), intent(in), optional :: message(*)
+            integer(c_int32_t) :: gsh_communicator_end
+        end function
+        function gsh_communicator_get_info(communicator, info) bind(c)
+            import
+            type(gsh_communicator), value :: communicator
+            type(gsh_communicator_info), intent(inout), optional :: info
+            integer(c_int32_t) :: gsh_communicator_get_info
+        end function
+        function gsh_communicator_release(communicator) bind(c)
+            import
+            type(gsh_communicator), value :: communicator
+            integer(c_int32_t) :: gsh_communicator_release
+        end function
         function gsh_device_get_count(count) bind(c)
             import
             integer(c_int32_t), intent(inout), optional :: count
@@ -1067,71 +1202,6 @@ module gpushim_raw
             integer(c_int64_t), value :: capacity
             integer(c_int64_t), intent(inout), optional :: length
             integer(c_int32_t) :: gsh_device_get_text
-        end function
-        function gsh_buffer_add_sharer(buffer, getter, context) bind(c)
-            import
-            type(gsh_buffer), value :: buffer
-            type(c_ptr), value :: getter
-            type(c_ptr), value :: context
-            integer(c_int32_t) :: gsh_buffer_add_sharer
-        end function
-        function gsh_buffer_copy_sharers(target, source) bind(c)
-            import
-            type(gsh_buffer), value :: target
-            type(gsh_buffer), value :: source
-            integer(c_int32_t) :: gsh_buffer_copy_sharers
-        end function
-        function gsh_pointer_get_device(pointer, out) bind(c)
-            import
-            type(c_ptr), value :: pointer
-            type(gsh_device), intent(inout), optional :: out
-            integer(c_int32_t) :: gsh_pointer_get_device
-        end function
-        function gsh_view_import(stream, foreign, desc, out) bind(c)
-            import
-            type(gsh_stream), value :: stream
-            type(gsh_view), intent(in), optional :: foreign
-            type(gsh_import_desc), intent(in), optional :: desc
-            type(gsh_view), intent(inout), optional :: out
-            integer(c_int32_t) :: gsh_view_import
-        end function
-        function gsh_view_register(stream, host, desc, out) bind(c)
-            import
-            type(gsh_stream), value :: stream
-            type(gsh_view), intent(in), optional :: host
-            type(gsh_import_desc), intent(in), optional :: desc
-            type(gsh_view), intent(inout), optional :: out
-            integer(c_int32_t) :: gsh_view_register
-        end function
-        function gsh_dlpack_get_device(buffer, type, number) bind(c)
-            import
-            type(gsh_buffer), value :: buffer
-            integer(c_int32_t), intent(inout), optional :: type
-            integer(c_int32_t), intent(inout), optional :: number
-            integer(c_int32_t) :: gsh_dlpack_get_device
-        end function
-        function gsh_dlpack_export(stream, view, flags, tensor) bind(c)
-            import
-            type(gsh_stream), value :: stream
-            type(gsh_view), intent(in), optional :: view
-            integer(c_int32_t), value :: flags
-            type(c_ptr), intent(inout), optional :: tensor
-            integer(c_int32_t) :: gsh_dlpack_export
-        end function
-        function gsh_dlpack_find_device(tensor, flags, out) bind(c)
-            import
-            type(c_ptr), value :: tensor
-            integer(c_int32_t), value :: flags
-            type(gsh_device), intent(inout), optional :: out
-            integer(c_int32_t) :: gsh_dlpack_find_device
-        end function
-        function gsh_dlpack_import(stream, tensor, flags, out) bind(c)
-            import
-            type(gsh_stream), value :: stream
-            type(c_ptr), value :: tensor
-            integer(c_int32_t), value :: flags
-            type(gsh_view), intent(inout), optional :: out
-            integer(c_int32_t) :: gsh_dlpack_import
         end function
         function gsh_number_convert(value, dtype, element) bind(c)
             import

@@ -44,6 +44,7 @@ typedef struct gsh_snapshot { uint64_t id; } gsh_snapshot;
 typedef struct gsh_csr { uint64_t id; } gsh_csr;
 typedef struct gsh_solver { uint64_t id; } gsh_solver;
 typedef struct gsh_operator { uint64_t id; } gsh_operator;
+typedef struct gsh_communicator { uint64_t id; } gsh_communicator;
 /* clang-format on */
 
 /* Gives the version of the loaded library. Any of the pointers may be null. */

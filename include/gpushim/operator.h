@@ -2,7 +2,8 @@
  * set up for a matrix, or else a function of the caller's. A solver takes either as its
  * preconditioner, or in place of its matrix.
  *
- * Any number of solvers and threads may use one operator. Calls that take a stream wait for it. */
+ * Any number of solvers and threads may use one operator. Calls that take a stream wait for it.
+ * A preconditioner of a matrix that is spread over ranks is spread alike. */
 #ifndef GPUSHIM_OPERATOR_H
 #define GPUSHIM_OPERATOR_H
 
@@ -79,7 +80,8 @@ GSH_API gsh_status gsh_operator_release(gsh_operator op);
 
 /* Writes the near-null vectors of elasticity: a shift along each axis, and then the rotations.
  * `coordinates` is float32 or float64, of shape (nodes, 2) or (nodes, 3). `modes` is float64, of
- * shape (3, 2 nodes) or (6, 3 nodes), with each node's unknowns together. */
+ * shape (3, 2 nodes) or (6, 3 nodes), with each node's unknowns together. The rotations are about
+ * the origin, so each rank can pass its own nodes. */
 GSH_API gsh_status gsh_nodes_get_rigid_modes(gsh_stream stream, const gsh_view *coordinates,
                                              const gsh_view *modes);
 

@@ -3,7 +3,11 @@
  * A solver keeps its preconditioner and its working memory for any number of right-hand sides. It
  * runs one solve at a time: while one thread is in a call on it, another's fails with
  * GSH_INVALID_ARGUMENT. Calls that take a stream wait for it. Vectors have one axis, the matrix's
- * element type and any layout, and are of host memory or of buffers of the matrix's device. */
+ * element type and any layout, and are of host memory or of buffers of the matrix's device.
+ *
+ * If the matrix is spread over ranks, each rank passes its own part of each vector, and the
+ * settings must be the same on all. So are the reports and the history. Only rank 0 prints for
+ * `monitor`. */
 #ifndef GPUSHIM_SOLVER_H
 #define GPUSHIM_SOLVER_H
 
@@ -68,6 +72,9 @@ typedef struct gsh_solver_desc {
     const gsh_view *near_null; /* these two are as in gsh_preconditioner_desc */
     int32_t block_size;
     int32_t reserved; /* must be 0 */
+    /* Only for gsh_solver_create_matrix_free, where each rank's operator has that rank's rows, and
+     * fetches what it needs from the others. A matrix or a preconditioner brings its own. */
+    gsh_communicator communicator;
 } gsh_solver_desc;
 
 /* The settings in force, with the defaults and the options applied. */
@@ -79,6 +86,7 @@ typedef struct gsh_solver_info {
     int64_t max_iterations;
     int32_t dtype, method, preconditioner, restart, monitor;
     int32_t reserved;
+    int64_t total_rows; /* of all ranks */
 } gsh_solver_info;
 
 /* How a solve ended. The first two are successes. */

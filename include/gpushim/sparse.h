@@ -1,9 +1,11 @@
 /* Sparse matrices in compressed rows (CSR), and their product with a vector.
  *
- * A matrix is a checked copy of the caller's arrays, on one device, and never changes. */
+ * A matrix is a checked copy of the caller's arrays, on one device, and never changes. One that
+ * is spread over ranks has some consecutive rows on each, and a vector has the same rows there. */
 #ifndef GPUSHIM_SPARSE_H
 #define GPUSHIM_SPARSE_H
 
+#include "communicator.h"
 #include "view.h"
 
 typedef struct gsh_csr_desc {
@@ -12,6 +14,10 @@ typedef struct gsh_csr_desc {
     int32_t reserved;  /* must be 0 */
     const char *label; /* for its memory in reports; if null, each part is named for its use */
     const char *site;  /* where it was made, such as GSH_SITE; may be null */
+    /* If not null, the matrix is square and spread over its ranks, in their order. `rows` is this
+     * rank's count, which may be 0. `columns` and the indices are those of the whole matrix. The
+     * limits are on one rank's rows, and on its entries. */
+    gsh_communicator communicator;
 } gsh_csr_desc;
 
 typedef struct gsh_csr_info {
@@ -22,6 +28,8 @@ typedef struct gsh_csr_info {
     int64_t given_entries; /* as given to gsh_csr_create */
     int32_t dtype;
     int32_t reordered; /* 1 if the entries are not stored as given: a row was sorted or summed */
+    int64_t
+        first_row; /* where this rank's rows begin, counted from 0; the counts above are its own */
 } gsh_csr_info;
 
 /* Makes a matrix on the stream's device, and waits for the stream. The views have one axis, and are
@@ -57,7 +65,8 @@ GSH_API gsh_status gsh_csr_create_like(gsh_stream stream, gsh_csr pattern, const
 
 /* Queues y = alpha A x + beta y. If beta is 0, y is not read. The vectors have the matrix's element
  * type and any layout, and may overlap. One in host memory is finished with on return.
- * On a given device, the same arguments always give the same bits. */
+ * On a given device, the same arguments always give the same bits. Over ranks, it waits for the
+ * stream. */
 GSH_API gsh_status gsh_csr_multiply(gsh_stream stream, gsh_csr matrix, double alpha,
                                     const gsh_view *x, double beta, const gsh_view *y);
 
@@ -66,7 +75,8 @@ GSH_API gsh_status gsh_csr_get_info(gsh_csr matrix, gsh_csr_info *info);
 enum { GSH_CSR_OFFSETS = 0, GSH_CSR_INDICES = 1, GSH_CSR_VALUES = 2 };
 
 /* Gives a read-only view of one of the arrays as stored: int32 counted from 0, with each row's
- * columns ascending and none twice. Set out->struct_size first, and release out->buffer after. */
+ * columns ascending and none twice. Set out->struct_size first, and release out->buffer after.
+ * Fails with GSH_NOT_SUPPORTED for a matrix that is spread over several ranks. */
 GSH_API gsh_status gsh_csr_get_view(gsh_csr matrix, int32_t which, gsh_view *out);
 
 /* Releases the handle. The memory lives while a solver, a view's buffer or queued work uses it. */

@@ -37,7 +37,8 @@ typedef int32_t gsh_status;
     X(GSH_BREAKDOWN, 26, "a solver's method cannot take another step")                             \
     X(GSH_NOT_POSITIVE_DEFINITE, 27, "a matrix is not positive definite, as the method needs")     \
     X(GSH_STAGNATED, 28, "a solver's residual stopped falling before it met the tolerance")        \
-    X(GSH_CAPTURING, 29, "another library is capturing a stream, and the call would break that")
+    X(GSH_CAPTURING, 29, "another library is capturing a stream, and the call would break that")   \
+    X(GSH_INTERRUPTED, 30, "a rank was interrupted, as by Ctrl-C")
 
 enum { GSH_STATUS_TABLE(GSH_TABLE_CONSTANT) };
 

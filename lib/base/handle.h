@@ -56,7 +56,8 @@ void object_drop_at(void *variable);
     X(SNAPSHOT, "snapshot")                                                                        \
     X(CSR, "sparse matrix")                                                                        \
     X(SOLVER, "solver")                                                                            \
-    X(OPERATOR, "operator")
+    X(OPERATOR, "operator")                                                                        \
+    X(COMMUNICATOR, "communicator")
 
 #define KIND_CONSTANT(kind, name) KIND_##kind,
 typedef enum handle_kind { KIND_TABLE(KIND_CONSTANT) KIND_COUNT } handle_kind;

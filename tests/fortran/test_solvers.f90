@@ -67,7 +67,7 @@ subroutine test_solvers()
         call expect(maxval(abs(x - exact)) < 1d-5)
         call gs_release(solver)
         call gs_rigid_body_modes(reshape([0.0, 0.0, 2.0, 0.0], [2, 2]), modes)
-        call expect(all(modes == reshape([1, 0, 1, 0, 0, 1, 0, 1, 0, -1, 0, 1], [4, 3])))
+        call expect(all(modes == reshape([1, 0, 1, 0, 0, 1, 0, 1, 0, 0, 0, 2], [4, 3])))
     end block
 
     call test('each method and preconditioner solves a system that counts from 1')

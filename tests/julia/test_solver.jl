@@ -98,7 +98,7 @@ test("a set-up is reused, and operators stand for the matrix and the preconditio
     @test_throws KeyError solve(op, WAVE)
     thrown[] = nothing
     @test residual(POISSON, solve(op, WAVE; method=:cg, preconditioner=M).x) <= 1e-8
-    @test rigid_body_modes([0 2; 0 0]) == [1 0 0; 0 1 -1; 1 0 0; 0 1 1]
+    @test rigid_body_modes([0 2; 0 0]) == [1 0 0; 0 1 0; 1 0 0; 0 1 2]
 end
 
 test("the monitor prints a line for each residual") do

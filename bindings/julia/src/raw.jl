@@ -18,6 +18,7 @@ struct gsh_snapshot <: gsh_handle; id::UInt64; end
 struct gsh_csr <: gsh_handle; id::UInt64; end
 struct gsh_solver <: gsh_handle; id::UInt64; end
 struct gsh_operator <: gsh_handle; id::UInt64; end
+struct gsh_communicator <: gsh_handle; id::UInt64; end
 
 const GSH_VERSION_MAJOR = Int32(1)
 const GSH_VERSION_MINOR = Int32(1)
@@ -52,6 +53,7 @@ const GSH_BREAKDOWN = Int32(26)
 const GSH_NOT_POSITIVE_DEFINITE = Int32(27)
 const GSH_STAGNATED = Int32(28)
 const GSH_CAPTURING = Int32(29)
+const GSH_INTERRUPTED = Int32(30)
 const GSH_BOOL = Int32(1)
 const GSH_INT8 = Int32(2)
 const GSH_INT16 = Int32(3)
@@ -85,13 +87,14 @@ const GSH_MEMORY_IMPORTED = Int32(4)
 const GSH_MEMORY_REGISTERED = Int32(5)
 const GSH_BUFFER_READ_ONLY = Int32(1)
 const GSH_BUFFER_HOST_VISIBLE = Int32(2)
-const GSH_PROPERTY_INTEGER = Int32(0)
-const GSH_PROPERTY_BOOLEAN = Int32(1)
-const GSH_PROPERTY_TEXT = Int32(2)
 const GSH_DLPACK_UNVERSIONED = Int32(1)
 const GSH_DLPACK_NO_WAIT = Int32(2)
 const GSH_DLPACK_COPIED = Int32(4)
 const GSH_DLPACK_AS_CPU = Int32(8)
+const GSH_COMMUNICATOR_DEVICE_POINTERS = Int32(1)
+const GSH_PROPERTY_INTEGER = Int32(0)
+const GSH_PROPERTY_BOOLEAN = Int32(1)
+const GSH_PROPERTY_TEXT = Int32(2)
 const GSH_EXTEND_CONSTANT = Int32(0)
 const GSH_EXTEND_GRID_CONSTANT = Int32(1)
 const GSH_EXTEND_NEAREST = Int32(2)
@@ -247,18 +250,44 @@ Base.@kwdef struct gsh_buffer_info
     flags::Int32 = 0
 end
 
+Base.@kwdef struct gsh_import_desc
+    struct_size::Int64 = sizeof(gsh_import_desc)
+    deleter::Ptr{Cvoid} = C_NULL
+    context::Ptr{Cvoid} = C_NULL
+end
+
+Base.@kwdef struct gsh_communicator_desc
+    struct_size::Int64 = sizeof(gsh_communicator_desc)
+    sum::Ptr{Cvoid} = C_NULL
+    send::Ptr{Cvoid} = C_NULL
+    receive::Ptr{Cvoid} = C_NULL
+    wait::Ptr{Cvoid} = C_NULL
+    deleter::Ptr{Cvoid} = C_NULL
+    context::Ptr{Cvoid} = C_NULL
+    rank::Int32 = 0
+    size::Int32 = 0
+    flags::Int32 = 0
+    reserved::Int32 = 0
+end
+
+Base.@kwdef struct gsh_communicator_info
+    struct_size::Int64 = sizeof(gsh_communicator_info)
+    rank::Int32 = 0
+    size::Int32 = 0
+    flags::Int32 = 0
+    reserved::Int32 = 0
+    sums::Int64 = 0
+    summed_bytes::Int64 = 0
+    messages::Int64 = 0
+    message_bytes::Int64 = 0
+end
+
 Base.@kwdef struct gsh_property_info
     struct_size::Int64 = sizeof(gsh_property_info)
     key::NTuple{64,UInt8} = ntuple(Returns(0), Val(64))
     name::NTuple{96,UInt8} = ntuple(Returns(0), Val(96))
     unit::NTuple{20,UInt8} = ntuple(Returns(0), Val(20))
     type::Int32 = 0
-end
-
-Base.@kwdef struct gsh_import_desc
-    struct_size::Int64 = sizeof(gsh_import_desc)
-    deleter::Ptr{Cvoid} = C_NULL
-    context::Ptr{Cvoid} = C_NULL
 end
 
 Base.@kwdef struct gsh_number
@@ -374,6 +403,7 @@ Base.@kwdef struct gsh_csr_desc
     reserved::Int32 = 0
     label::Cstring = C_NULL
     site::Cstring = C_NULL
+    communicator::gsh_communicator = blank(gsh_communicator)
 end
 
 Base.@kwdef struct gsh_csr_info
@@ -385,6 +415,7 @@ Base.@kwdef struct gsh_csr_info
     given_entries::Int64 = 0
     dtype::Int32 = 0
     reordered::Int32 = 0
+    first_row::Int64 = 0
 end
 
 Base.@kwdef struct gsh_preconditioner_desc
@@ -453,6 +484,7 @@ Base.@kwdef struct gsh_solver_desc
     near_null::Ptr{gsh_view} = C_NULL
     block_size::Int32 = 0
     reserved::Int32 = 0
+    communicator::gsh_communicator = blank(gsh_communicator)
 end
 
 Base.@kwdef struct gsh_solver_info
@@ -468,6 +500,7 @@ Base.@kwdef struct gsh_solver_info
     restart::Int32 = 0
     monitor::Int32 = 0
     reserved::Int32 = 0
+    total_rows::Int64 = 0
 end
 
 Base.@kwdef struct gsh_solve_report
@@ -563,6 +596,20 @@ end
 @declare gsh_buffer_poll(buffer::gsh_buffer, timeout_seconds::Float64, done::Ptr{Int32})::Int32
 @declare gsh_buffer_poll_with_stream(buffer::gsh_buffer, stream::gsh_stream, timeout_seconds::Float64, done::Ptr{Int32})::Int32
 @declare gsh_buffer_release(buffer::gsh_buffer)::Int32
+@declare gsh_buffer_add_sharer(buffer::gsh_buffer, getter::Ptr{Cvoid}, context::Ptr{Cvoid})::Int32
+@declare gsh_buffer_copy_sharers(target::gsh_buffer, source::gsh_buffer)::Int32
+@declare gsh_pointer_get_device(pointer::Ptr{Cvoid}, out::Ptr{gsh_device})::Int32
+@declare gsh_view_import(stream::gsh_stream, foreign::Ptr{gsh_view}, desc::Ptr{gsh_import_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_view_register(stream::gsh_stream, host::Ptr{gsh_view}, desc::Ptr{gsh_import_desc}, out::Ptr{gsh_view})::Int32
+@declare gsh_dlpack_get_device(buffer::gsh_buffer, type::Ptr{Int32}, number::Ptr{Int32})::Int32
+@declare gsh_dlpack_export(stream::gsh_stream, view::Ptr{gsh_view}, flags::Int32, tensor::Ptr{Ptr{Cvoid}})::Int32
+@declare gsh_dlpack_find_device(tensor::Ptr{Cvoid}, flags::Int32, out::Ptr{gsh_device})::Int32
+@declare gsh_dlpack_import(stream::gsh_stream, tensor::Ptr{Cvoid}, flags::Int32, out::Ptr{gsh_view})::Int32
+@declare gsh_communicator_create(desc::Ptr{gsh_communicator_desc}, out::Ptr{gsh_communicator})::Int32
+@declare gsh_communicator_begin(communicator::gsh_communicator)::Int32
+@declare gsh_communicator_end(communicator::gsh_communicator, status::Int32, message::Cstring)::Int32
+@declare gsh_communicator_get_info(communicator::gsh_communicator, info::Ptr{gsh_communicator_info})::Int32
+@declare gsh_communicator_release(communicator::gsh_communicator)::Int32
 @declare gsh_device_get_count(count::Ptr{Int32})::Int32
 @declare gsh_device_get(index::Int32, out::Ptr{gsh_device})::Int32
 @declare gsh_device_find(name::Cstring, out::Ptr{gsh_device})::Int32
@@ -578,15 +625,6 @@ end
 @declare gsh_property_get_info(index::Int32, info::Ptr{gsh_property_info})::Int32
 @declare gsh_device_get_integer(device::gsh_device, key::Cstring, value::Ptr{Int64})::Int32
 @declare gsh_device_get_text(device::gsh_device, key::Cstring, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32
-@declare gsh_buffer_add_sharer(buffer::gsh_buffer, getter::Ptr{Cvoid}, context::Ptr{Cvoid})::Int32
-@declare gsh_buffer_copy_sharers(target::gsh_buffer, source::gsh_buffer)::Int32
-@declare gsh_pointer_get_device(pointer::Ptr{Cvoid}, out::Ptr{gsh_device})::Int32
-@declare gsh_view_import(stream::gsh_stream, foreign::Ptr{gsh_view}, desc::Ptr{gsh_import_desc}, out::Ptr{gsh_view})::Int32
-@declare gsh_view_register(stream::gsh_stream, host::Ptr{gsh_view}, desc::Ptr{gsh_import_desc}, out::Ptr{gsh_view})::Int32
-@declare gsh_dlpack_get_device(buffer::gsh_buffer, type::Ptr{Int32}, number::Ptr{Int32})::Int32
-@declare gsh_dlpack_export(stream::gsh_stream, view::Ptr{gsh_view}, flags::Int32, tensor::Ptr{Ptr{Cvoid}})::Int32
-@declare gsh_dlpack_find_device(tensor::Ptr{Cvoid}, flags::Int32, out::Ptr{gsh_device})::Int32
-@declare gsh_dlpack_import(stream::gsh_stream, tensor::Ptr{Cvoid}, flags::Int32, out::Ptr{gsh_view})::Int32
 @declare gsh_number_convert(value::Ptr{gsh_number}, dtype::Int32, element::Ptr{Cvoid})::Int32
 @declare gsh_view_get_numbers(view::Ptr{gsh_view}, count::Int64, numbers::Ptr{gsh_number})::Int32
 @declare gsh_resample_set_cval(desc::Ptr{gsh_resample_desc}, value::Ptr{gsh_number})::Int32

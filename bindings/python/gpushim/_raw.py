@@ -25,6 +25,7 @@ gsh_snapshot = c.c_uint64
 gsh_csr = c.c_uint64
 gsh_solver = c.c_uint64
 gsh_operator = c.c_uint64
+gsh_communicator = c.c_uint64
 
 GSH_VERSION_MAJOR = 1
 GSH_VERSION_MINOR = 1
@@ -59,6 +60,7 @@ GSH_BREAKDOWN = 26
 GSH_NOT_POSITIVE_DEFINITE = 27
 GSH_STAGNATED = 28
 GSH_CAPTURING = 29
+GSH_INTERRUPTED = 30
 GSH_BOOL = 1
 GSH_INT8 = 2
 GSH_INT16 = 3
@@ -92,13 +94,14 @@ GSH_MEMORY_IMPORTED = 4
 GSH_MEMORY_REGISTERED = 5
 GSH_BUFFER_READ_ONLY = 1
 GSH_BUFFER_HOST_VISIBLE = 2
-GSH_PROPERTY_INTEGER = 0
-GSH_PROPERTY_BOOLEAN = 1
-GSH_PROPERTY_TEXT = 2
 GSH_DLPACK_UNVERSIONED = 1
 GSH_DLPACK_NO_WAIT = 2
 GSH_DLPACK_COPIED = 4
 GSH_DLPACK_AS_CPU = 8
+GSH_COMMUNICATOR_DEVICE_POINTERS = 1
+GSH_PROPERTY_INTEGER = 0
+GSH_PROPERTY_BOOLEAN = 1
+GSH_PROPERTY_TEXT = 2
 GSH_EXTEND_CONSTANT = 0
 GSH_EXTEND_GRID_CONSTANT = 1
 GSH_EXTEND_NEAREST = 2
@@ -230,13 +233,26 @@ class gsh_buffer_info(c.Structure):
         ("memory", c.c_int32), ("flags", c.c_int32)]
 
 
+class gsh_import_desc(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("deleter", c.c_void_p), ("context", c.c_void_p)]
+
+
+class gsh_communicator_desc(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("sum", c.c_void_p), ("send", c.c_void_p),
+        ("receive", c.c_void_p), ("wait", c.c_void_p), ("deleter", c.c_void_p),
+        ("context", c.c_void_p), ("rank", c.c_int32), ("size", c.c_int32), ("flags", c.c_int32),
+        ("reserved", c.c_int32)]
+
+
+class gsh_communicator_info(c.Structure):
+    _fields_ = [("struct_size", c.c_int64), ("rank", c.c_int32), ("size", c.c_int32),
+        ("flags", c.c_int32), ("reserved", c.c_int32), ("sums", c.c_int64),
+        ("summed_bytes", c.c_int64), ("messages", c.c_int64), ("message_bytes", c.c_int64)]
+
+
 class gsh_property_info(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("key", c.c_char * 64), ("name", c.c_char * 96),
         ("unit", c.c_char * 20), ("type", c.c_int32)]
-
-
-class gsh_import_desc(c.Structure):
-    _fields_ = [("struct_size", c.c_int64), ("deleter", c.c_void_p), ("context", c.c_void_p)]
 
 
 class gsh_number(c.Structure):
@@ -300,13 +316,13 @@ class gsh_launch_desc(c.Structure):
 
 class gsh_csr_desc(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("base", c.c_int32), ("reserved", c.c_int32),
-        ("label", c.c_char_p), ("site", c.c_char_p)]
+        ("label", c.c_char_p), ("site", c.c_char_p), ("communicator", gsh_communicator)]
 
 
 class gsh_csr_info(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("device", gsh_device), ("rows", c.c_int64),
         ("columns", c.c_int64), ("entries", c.c_int64), ("given_entries", c.c_int64),
-        ("dtype", c.c_int32), ("reordered", c.c_int32)]
+        ("dtype", c.c_int32), ("reordered", c.c_int32), ("first_row", c.c_int64)]
 
 
 class gsh_preconditioner_desc(c.Structure):
@@ -342,14 +358,15 @@ class gsh_solver_desc(c.Structure):
         ("options", c.c_char_p), ("method", c.c_int32), ("preconditioner", c.c_int32),
         ("restart", c.c_int32), ("monitor", c.c_int32), ("label", c.c_char_p), ("site", c.c_char_p),
         ("preconditioner_operator", gsh_operator), ("near_null", P(gsh_view)),
-        ("block_size", c.c_int32), ("reserved", c.c_int32)]
+        ("block_size", c.c_int32), ("reserved", c.c_int32), ("communicator", gsh_communicator)]
 
 
 class gsh_solver_info(c.Structure):
     _fields_ = [("struct_size", c.c_int64), ("device", gsh_device), ("rows", c.c_int64),
         ("rtol", c.c_double), ("atol", c.c_double), ("max_iterations", c.c_int64),
         ("dtype", c.c_int32), ("method", c.c_int32), ("preconditioner", c.c_int32),
-        ("restart", c.c_int32), ("monitor", c.c_int32), ("reserved", c.c_int32)]
+        ("restart", c.c_int32), ("monitor", c.c_int32), ("reserved", c.c_int32),
+        ("total_rows", c.c_int64)]
 
 
 class gsh_solve_report(c.Structure):
@@ -430,6 +447,30 @@ gsh_buffer_poll = declare("gsh_buffer_poll", c.c_int32, gsh_buffer, c.c_double, 
 gsh_buffer_poll_with_stream = declare("gsh_buffer_poll_with_stream", c.c_int32, gsh_buffer,
     gsh_stream, c.c_double, P(c.c_int32))
 gsh_buffer_release = declare("gsh_buffer_release", c.c_int32, gsh_buffer)
+gsh_buffer_add_sharer = declare("gsh_buffer_add_sharer", c.c_int32, gsh_buffer, c.c_void_p,
+    c.c_void_p)
+gsh_buffer_copy_sharers = declare("gsh_buffer_copy_sharers", c.c_int32, gsh_buffer, gsh_buffer)
+gsh_pointer_get_device = declare("gsh_pointer_get_device", c.c_int32, c.c_void_p, P(gsh_device))
+gsh_view_import = declare("gsh_view_import", c.c_int32, gsh_stream, P(gsh_view), P(gsh_import_desc),
+    P(gsh_view))
+gsh_view_register = declare("gsh_view_register", c.c_int32, gsh_stream, P(gsh_view),
+    P(gsh_import_desc), P(gsh_view))
+gsh_dlpack_get_device = declare("gsh_dlpack_get_device", c.c_int32, gsh_buffer, P(c.c_int32),
+    P(c.c_int32))
+gsh_dlpack_export = declare("gsh_dlpack_export", c.c_int32, gsh_stream, P(gsh_view), c.c_int32,
+    P(c.c_void_p))
+gsh_dlpack_find_device = declare("gsh_dlpack_find_device", c.c_int32, c.c_void_p, c.c_int32,
+    P(gsh_device))
+gsh_dlpack_import = declare("gsh_dlpack_import", c.c_int32, gsh_stream, c.c_void_p, c.c_int32,
+    P(gsh_view))
+gsh_communicator_create = declare("gsh_communicator_create", c.c_int32, P(gsh_communicator_desc),
+    P(gsh_communicator))
+gsh_communicator_begin = declare("gsh_communicator_begin", c.c_int32, gsh_communicator)
+gsh_communicator_end = declare("gsh_communicator_end", c.c_int32, gsh_communicator, c.c_int32,
+    c.c_char_p)
+gsh_communicator_get_info = declare("gsh_communicator_get_info", c.c_int32, gsh_communicator,
+    P(gsh_communicator_info))
+gsh_communicator_release = declare("gsh_communicator_release", c.c_int32, gsh_communicator)
 gsh_device_get_count = declare("gsh_device_get_count", c.c_int32, P(c.c_int32))
 gsh_device_get = declare("gsh_device_get", c.c_int32, c.c_int32, P(gsh_device))
 gsh_device_find = declare("gsh_device_find", c.c_int32, c.c_char_p, P(gsh_device))
@@ -449,22 +490,6 @@ gsh_device_get_integer = declare("gsh_device_get_integer", c.c_int32, gsh_device
     P(c.c_int64))
 gsh_device_get_text = declare("gsh_device_get_text", c.c_int32, gsh_device, c.c_char_p, c.c_char_p,
     c.c_int64, P(c.c_int64))
-gsh_buffer_add_sharer = declare("gsh_buffer_add_sharer", c.c_int32, gsh_buffer, c.c_void_p,
-    c.c_void_p)
-gsh_buffer_copy_sharers = declare("gsh_buffer_copy_sharers", c.c_int32, gsh_buffer, gsh_buffer)
-gsh_pointer_get_device = declare("gsh_pointer_get_device", c.c_int32, c.c_void_p, P(gsh_device))
-gsh_view_import = declare("gsh_view_import", c.c_int32, gsh_stream, P(gsh_view), P(gsh_import_desc),
-    P(gsh_view))
-gsh_view_register = declare("gsh_view_register", c.c_int32, gsh_stream, P(gsh_view),
-    P(gsh_import_desc), P(gsh_view))
-gsh_dlpack_get_device = declare("gsh_dlpack_get_device", c.c_int32, gsh_buffer, P(c.c_int32),
-    P(c.c_int32))
-gsh_dlpack_export = declare("gsh_dlpack_export", c.c_int32, gsh_stream, P(gsh_view), c.c_int32,
-    P(c.c_void_p))
-gsh_dlpack_find_device = declare("gsh_dlpack_find_device", c.c_int32, c.c_void_p, c.c_int32,
-    P(gsh_device))
-gsh_dlpack_import = declare("gsh_dlpack_import", c.c_int32, gsh_stream, c.c_void_p, c.c_int32,
-    P(gsh_view))
 gsh_number_convert = declare("gsh_number_convert", c.c_int32, P(gsh_number), c.c_int32, c.c_void_p)
 gsh_view_get_numbers = declare("gsh_view_get_numbers", c.c_int32, P(gsh_view), c.c_int64,
     P(gsh_number))

@@ -47,6 +47,7 @@ static gsh_status find_home(uint64_t id, gsh_device *out) {
         FROM_INFO(solver);
     case KIND_OPERATOR:
         FROM_INFO(operator);
+    case KIND_COMMUNICATOR:
     case KIND_SNAPSHOT:
     case KIND_COUNT:
         break;

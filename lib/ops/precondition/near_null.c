@@ -159,23 +159,13 @@ gsh_status options_read(stream *queue, const csr *matrix, int32_t block_size,
     return near_null ? take_near_null(queue, matrix, near_null, &out->near_null) : GSH_OK;
 }
 
-/* Turning about the middle keeps the rotations of a body far from the origin unlike its shifts. */
-static gsh_status center(double *points, int64_t nodes, int64_t axes) {
-    for (int64_t axis = 0; axis < axes; axis++) {
-        double low = INFINITY, high = -INFINITY;
-        for (int64_t node = 0; node < nodes; node++) {
-            const double place = points[node * axes + axis];
-            if (!isfinite(place))
-                return fail(GSH_INVALID_ARGUMENT,
-                            "node %" PRId64 " (counted from 0) has a coordinate that is %g; they "
-                            "must be finite",
-                            node, place);
-            low = place < low ? place : low;
-            high = place > high ? place : high;
-        }
-        for (int64_t node = 0; node < nodes; node++)
-            points[node * axes + axis] -= low / 2 + high / 2;
-    }
+static gsh_status check_coordinates(const double *points, int64_t nodes, int64_t axes) {
+    for (int64_t i = 0; i < nodes * axes; i++)
+        if (!isfinite(points[i]))
+            return fail(GSH_INVALID_ARGUMENT,
+                        "node %" PRId64 " (counted from 0) has a coordinate that is %g; they "
+                        "must be finite",
+                        i / axes, points[i]);
     return GSH_OK;
 }
 
@@ -200,7 +190,7 @@ gsh_status gsh_nodes_get_rigid_modes(gsh_stream stream, const gsh_view *coordina
     TRY(span_expect_shape(&target, "modes", 2, shape));
     TRY(span_expect_device(&target, "modes", queue));
     TRY(read_reals(queue, &given, &points));
-    TRY(center(points, nodes, axes));
+    TRY(check_coordinates(points, nodes, axes));
     TRY(host_allocate(span_bytes(&target) + 1, &made));
     for (int64_t row = 0; row < shape[1]; row += axes)
         for (int64_t axis = 0; axis < axes; axis++) {

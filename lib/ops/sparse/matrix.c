@@ -86,6 +86,8 @@ gsh_status gsh_csr_create(gsh_stream stream, int64_t rows, int64_t columns, cons
     TRY(queue_open(stream, queue));
     TRY(READ_DESCRIPTOR(gsh_csr_desc, desc, &settings));
     TRY(check_reserved("gsh_csr_desc", settings.reserved));
+    if (settings.communicator.id)
+        return fail(GSH_NOT_SUPPORTED, "a matrix cannot be spread over ranks");
     if (settings.base != 0 && settings.base != 1)
         return fail(GSH_INVALID_ARGUMENT, "base is %d; indices count from 0 or 1", settings.base);
     TRY(resolve_array(queue, offsets, "offsets", GSH_INT32, GSH_INT64, &starts));

@@ -140,7 +140,10 @@ def test_rigid_body_modes_are_all_the_motions_that_keep_distances(axes):
     points = 1e6 + np.random.default_rng(1).random((9, axes))
     modes = rigid_body_modes(points)
     assert modes.shape == (9 * axes, 3 * (axes - 1))
-    assert np.linalg.cond(modes) < 20
+    assert np.linalg.matrix_rank(modes) == modes.shape[1]
+    assert np.array_equal(
+        np.vstack([rigid_body_modes(each) for each in np.split(points, 3)]), modes
+    )
     motions = modes.T.reshape(-1, 9, axes)
     stretch = (motions[:, :, None] - motions[:, None]) * (points[:, None] - points)
     assert np.abs(stretch.sum(axis=-1)).max() < 1e-12

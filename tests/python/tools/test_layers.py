@@ -23,7 +23,7 @@ LAYERS = [
     ["core/texture"],
     ["core/kernel"],
     ["ops"],
-    ["ops/formula", "ops/tile"],
+    ["ops/formula", "ops/tile", "ops/ranks"],
     ["ops/resample", "ops/scan"],
     ["ops/filter", "ops/select", "ops/sort"],
     ["ops/sparse"],

@@ -1,0 +1,7 @@
+core_sources += files(
+  'communicator.c',
+  'compare.c',
+  'messages.c',
+  'numbering.c',
+  'schedule.c',
+)

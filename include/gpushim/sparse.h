@@ -28,8 +28,8 @@ typedef struct gsh_csr_info {
     int64_t given_entries; /* as given to gsh_csr_create */
     int32_t dtype;
     int32_t reordered; /* 1 if the entries are not stored as given: a row was sorted or summed */
-    int64_t
-        first_row; /* where this rank's rows begin, counted from 0; the counts above are its own */
+    int64_t first_row; /* where this rank's rows begin, counted from 0; the other counts but
+                          `columns` are its own */
 } gsh_csr_info;
 
 /* Makes a matrix on the stream's device, and waits for the stream. The views have one axis, and are

@@ -68,17 +68,18 @@ typedef struct aggregate_arguments {
     link_rows links;
     uint32_t *ranks, *best_near;
     int32_t *last_open_round;
+    int64_t first_row; /* as the whole numbers it, so that any number of ranks has the same roots */
     int32_t round;
-    int32_t *numbers; /* of the roots, in order */
-    int32_t *cores;   /* the aggregate of a root or its neighbour, else -1 */
-    int32_t *aggregates;
+    /* Each row's aggregate, or -1. The roots have theirs first, and a join gives it to their links.
+     */
+    int32_t *labels, *joined;
 } aggregate_arguments;
 
 DECLARE_KERNEL(multigrid_rank_rows, aggregate_arguments)
 DECLARE_KERNEL(multigrid_spread_ranks, aggregate_arguments)
 DECLARE_KERNEL(multigrid_decide_roots, aggregate_arguments)
-DECLARE_SPARSE_KERNELS(multigrid_join_roots, aggregate_arguments)
-DECLARE_SPARSE_KERNELS(multigrid_join_cores, aggregate_arguments)
+DECLARE_KERNEL(multigrid_label_roots, aggregate_arguments)
+DECLARE_SPARSE_KERNELS(multigrid_join, aggregate_arguments)
 
 /* The tentative prolongation T. Its column a * modes + j is basis vector j on aggregate a. */
 typedef struct coarse_space {

@@ -31,9 +31,9 @@ __device__ __forceinline__ uint32_t best_linked(const link_rows &links, int64_t 
 __device__ __forceinline__ void rank_rows(const aggregate_arguments &job) {
     for_each_index(job.links.count, [&](int64_t row) {
         const bool linked = job.links.ends[row] > job.links.offsets[row];
-        job.ranks[row] = linked ? first_rank(row) : NO_ROOT;
-        job.best_near[row] = first_rank(row);
-        job.numbers[row] = 0;
+        job.ranks[row] = linked ? first_rank(job.first_row + row) : NO_ROOT;
+        job.best_near[row] = first_rank(job.first_row + row);
+        job.labels[row] = 0;
     });
 }
 
@@ -54,7 +54,7 @@ __device__ __forceinline__ void decide_roots(const aggregate_arguments &job) {
         const uint32_t best = best_linked(job.links, row, job.best_near);
         if (best == rank) {
             job.ranks[row] = ROOT;
-            job.numbers[row] = 1;
+            job.labels[row] = 1;
         } else if (best == ROOT) {
             job.ranks[row] = NO_ROOT;
         } else {
@@ -65,16 +65,23 @@ __device__ __forceinline__ void decide_roots(const aggregate_arguments &job) {
         atomicMax(job.last_open_round, job.round);
 }
 
+/* The labels have counted the roots before each row. */
+__device__ __forceinline__ void label_roots(const aggregate_arguments &job) {
+    for_each_index(job.links.count, [&](int64_t row) {
+        if (job.ranks[row] != ROOT)
+            job.labels[row] = -1;
+    });
+}
+
 /* The row's own aggregate, else that of its strongest link that has one, else -1. */
-template <class T, class Aggregate>
-__device__ __forceinline__ int32_t nearest(const aggregate_arguments &job, int64_t row,
-                                           Aggregate aggregate_of) {
-    int32_t found = aggregate_of(row);
+template <class T>
+__device__ __forceinline__ int32_t nearest(const aggregate_arguments &job, int64_t row) {
+    int32_t found = job.labels[row];
     double strongest = -1;
     if (found >= 0)
         return found;
     for (int32_t at = job.links.offsets[row], end = job.links.ends[row]; at < end; at++) {
-        const int32_t column = job.links.columns[at], aggregate = aggregate_of(column);
+        const int32_t column = job.links.columns[at], aggregate = job.labels[column];
         if (aggregate < 0)
             continue;
         const double strength =
@@ -88,18 +95,8 @@ __device__ __forceinline__ int32_t nearest(const aggregate_arguments &job, int64
 }
 
 template <class T>
-__device__ __forceinline__ void multigrid_join_roots(const aggregate_arguments &job) {
-    for_each_index(job.links.count, [&](int64_t row) {
-        job.cores[row] = nearest<T>(
-            job, row, [&](int64_t of) { return job.ranks[of] == ROOT ? job.numbers[of] : -1; });
-    });
-}
-
-template <class T>
-__device__ __forceinline__ void multigrid_join_cores(const aggregate_arguments &job) {
-    for_each_index(job.links.count, [&](int64_t row) {
-        job.aggregates[row] = nearest<T>(job, row, [&](int64_t of) { return job.cores[of]; });
-    });
+__device__ __forceinline__ void multigrid_join(const aggregate_arguments &job) {
+    for_each_index(job.links.count, [&](int64_t row) { job.joined[row] = nearest<T>(job, row); });
 }
 
 } // namespace
@@ -107,7 +104,7 @@ __device__ __forceinline__ void multigrid_join_cores(const aggregate_arguments &
 SPARSE_KERNEL(multigrid_rank_rows, rank_rows)
 SPARSE_KERNEL(multigrid_spread_ranks, spread_ranks)
 SPARSE_KERNEL(multigrid_decide_roots, decide_roots)
-SPARSE_KERNELS(multigrid_join_roots)
-SPARSE_KERNELS(multigrid_join_cores)
+SPARSE_KERNEL(multigrid_label_roots, label_roots)
+SPARSE_KERNELS(multigrid_join)
 
 #endif

@@ -30,9 +30,9 @@ __device__ __forceinline__ void multigrid_measure(const survey_arguments &job) {
     const level_survey &level = job.level;
     for_each_index(level.matrix.count, [&](int64_t row) {
         const double entry = find_value<T>(level.matrix, row, row);
-        if (job.finest)
-            level.mass[row] = entry == 0 ? 1 : fabs(entry); /* the first: an empty row */
-        const double mass = level.mass[row];
+        /* An empty row, or a coarse unknown that stands for nothing, gets a mass of 1. */
+        const double given = job.finest ? fabs(entry) : level.mass[row];
+        const double mass = level.mass[row] = given == 0 ? 1 : given;
         const double sound = fabs(entry) > level.noise * mass ? entry : mass;
         level.diagonal[row] = level.sign ? level.sign * fabs(sound) : sound;
         level.row_factors[row] = copysign(1.0, level.diagonal[row]);
@@ -149,7 +149,6 @@ __device__ __forceinline__ void multigrid_weigh(const survey_arguments &job) {
     });
 }
 
-/* A coarse unknown that stands for nothing has an empty row, and that row's mass of 1. */
 template <class T>
 __device__ __forceinline__ void multigrid_carry_mass(const carry_mass_arguments &job) {
     for_each_index(job.restriction.count, [&](int64_t row) {
@@ -158,7 +157,7 @@ __device__ __forceinline__ void multigrid_carry_mass(const carry_mass_arguments 
             const double size = job.of_system ? fabs(value) : job.level.candidate[fine];
             mass += fabs(value) * size * job.level.mass[fine];
         });
-        job.coarse_mass[row] = mass == 0 ? 1 : mass;
+        job.coarse_mass[row] = mass;
     });
 }
 

@@ -25,36 +25,34 @@ __device__ __forceinline__ void sample(const sample_arguments &job) {
     });
 }
 
-/* A whole warp calls this. */
-__device__ __forceinline__ double find_mass(const judge_arguments &job, int64_t row) {
+__device__ __forceinline__ void find_masses(const find_masses_arguments &job) {
     const csr_rows &matrix = job.restriction;
-    double mass = 0;
-    for (int64_t at = matrix.offsets[row] + threadIdx.x % WARP; at < matrix.offsets[row + 1];
-         at += WARP) {
-        const int32_t fine = matrix.columns[at];
-        const double value = value_at<double>(matrix, at);
-        mass += value * value *
-                (job.finer_masses ? job.finer_masses[fine] : 1 / fabs(job.finer_weights[fine]));
-    }
-    return warp_sum(mass);
+    for_each_warp(matrix.count, [&](int64_t row) {
+        double mass = 0;
+        for (int64_t at = matrix.offsets[row] + threadIdx.x % WARP; at < matrix.offsets[row + 1];
+             at += WARP) {
+            const int32_t fine = matrix.columns[at];
+            const double value = value_at<double>(matrix, at);
+            mass += value * value *
+                    (job.finer_masses ? job.finer_masses[fine] : 1 / fabs(job.finer_weights[fine]));
+        }
+        mass = warp_sum(mass);
+        if (threadIdx.x % WARP == 0)
+            job.masses[row] = mass;
+    });
 }
 
 __device__ __forceinline__ void judge(const judge_arguments &job) {
-    const int64_t count = job.restriction.count;
     double least = INFINITY, greatest = 0, gain = 0;
-    for_each_index(count, [&](int64_t row) {
+    for_each_index(job.count, [&](int64_t row) {
         const double weight = fabs(job.weights[row]);
         least = weight < least ? weight : least;
         greatest = weight > greatest ? weight : greatest;
+        if (job.masses)
+            gain =
+                fmax(gain, job.masses[row] *
+                               (job.inverse ? fabs(job.inverse[row * job.count + row]) : weight));
     });
-    if (job.masses)
-        for_each_warp(count, [&](int64_t row) {
-            const double mass = find_mass(job, row);
-            const double response = job.inverse ? job.inverse[row * count + row] : job.weights[row];
-            gain = fmax(gain, mass * fabs(response));
-            if (threadIdx.x % WARP == 0)
-                job.masses[row] = mass;
-        });
     note_greatest(&job.extremes->weight, greatest);
     note_greatest(&job.extremes->diagonal, 1 / least);
     note_greatest(&job.extremes->gain, gain);
@@ -200,6 +198,7 @@ __device__ __forceinline__ void solve_coarsest(const coarsest_arguments &job) {
 } // namespace
 
 SPARSE_KERNEL(single_sample, sample)
+SPARSE_KERNEL(single_find_masses, find_masses)
 SPARSE_KERNEL(single_judge, judge)
 FILLING_KERNEL(single_round, round_values)
 FILLING_KERNEL(single_enter, enter)

@@ -29,13 +29,19 @@ typedef struct sample_arguments {
 
 DECLARE_KERNEL(single_sample, sample_arguments)
 
-typedef struct judge_arguments {
-    csr_rows restriction; /* to this level; the finest has only the count */
-    const double *weights, *inverse;
-    /* A mass is the square of a basis function's norm, by the finest level's diagonal. The finest
-     * level stores none: they are the inverses of its weights. */
+/* A mass is the square of a basis function's norm, by the finest level's diagonal. The finest
+ * level stores none: they are the inverses of its weights. */
+typedef struct find_masses_arguments {
+    csr_rows restriction;
     const double *finer_weights, *finer_masses;
     double *masses;
+} find_masses_arguments;
+
+DECLARE_KERNEL(single_find_masses, find_masses_arguments)
+
+typedef struct judge_arguments {
+    int64_t count;
+    const double *weights, *inverse, *masses;
     level_extremes *extremes;
 } judge_arguments;
 

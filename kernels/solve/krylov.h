@@ -87,7 +87,7 @@ typedef struct least_squares {
 } least_squares;
 
 typedef struct krylov_arguments {
-    csr_rows matrix; /* with no offsets, an operator: a kernel finds its product already made */
+    csr_rows matrix; /* with no offsets, a kernel finds its product already made */
     krylov_state *state;
     double *partial_sums, *sums; /* for each sum of a kernel: one for each block, and their total */
 
@@ -109,6 +109,10 @@ typedef struct krylov_arguments {
     int32_t fixes_rows;  /* x is exact in the lone rows, where its residual is left out */
     int32_t unsymmetric;
     int32_t sign; /* of the matrix, for a method that needs it symmetric */
+    /* Over ranks, a kernel leaves its sums in `mail`. It is then launched again with no rows, to
+     * draw its conclusion from the totals. */
+    mailbox *mail;
+    int32_t reads_mail;
     /* For GMRES's second round of orthogonalization. */
     int32_t again;
 } krylov_arguments;

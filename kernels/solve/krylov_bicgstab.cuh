@@ -31,12 +31,12 @@ __device__ __forceinline__ void bicgstab_turn(const krylov_arguments &job) {
 }
 
 /* Sets out = A z, and contributes its products with `other` and with itself. A product that has to
- * be adjusted, or is an operator's, is there already. */
+ * be adjusted, or is an operator's or over ranks, is there already. */
 template <class T>
 __device__ __forceinline__ void multiply_and_weigh(const krylov_arguments &job, void *out,
                                                    const void *other) {
     double product = 0, squares = 0;
-    if (job.scales_rows || job.regions.count || !job.matrix.offsets)
+    if (!job.matrix.offsets)
         for_each_index(job.packs, [&](int64_t i) {
             const pack<T> made = packs<T>(out)[i];
             product += dot(packs<T>(other)[i], made);

@@ -107,15 +107,9 @@ __device__ __forceinline__ bool is_last_to_arrive(krylov_state *state) {
     return last;
 }
 
-/* The last block to finish adds up `count` sums, in an order that does not depend on which it is.
- * One of its threads calls decide(state, sums), and may write the state: no other still reads it.
- */
-template <class Decide>
-__device__ __forceinline__ void conclude(const krylov_arguments &job, int64_t count,
-                                         Decide decide) {
+/* The order does not depend on which block does this. */
+__device__ __forceinline__ void add_blocks(const krylov_arguments &job, int64_t count) {
     constexpr unsigned LOADS = 6; /* that wait for memory together */
-    if (!block_any(threadIdx.x == 0 && is_last_to_arrive(job.state)))
-        return;
     for (int64_t sum = threadIdx.x / WARP; sum < count; sum += WARPS) {
         const double *parts = job.partial_sums + sum * gridDim.x;
         double total = 0;
@@ -124,11 +118,35 @@ __device__ __forceinline__ void conclude(const krylov_arguments &job, int64_t co
                 total += first + i * WARP < gridDim.x ? __ldcg(parts + first + i * WARP) : 0;
         total = warp_sum(total);
         if (threadIdx.x % WARP == 0)
-            job.sums[sum] = total;
+            (job.mail ? job.mail->values : job.sums)[sum] = total;
     }
+}
+
+/* A sum that waits for the next would cost a cycle that is about to end a preconditioner's work. */
+__device__ __forceinline__ bool is_near_end(const krylov_state &state) {
+    return state.estimate <= 30 * state.cycle.goal || state.iterations + 1 >= state.cycle.limit;
+}
+
+/* The last block to finish adds up `count` sums. One of its threads calls decide(state, sums), and
+ * may write the state: no other still reads it. */
+template <class Decide>
+__device__ __forceinline__ void conclude(const krylov_arguments &job, int64_t count,
+                                         Decide decide) {
+    if (!block_any(threadIdx.x == 0 && is_last_to_arrive(job.state)))
+        return;
+    if (job.reads_mail)
+        for_each_index(count, [&](int64_t sum) { job.sums[sum] = job.mail->values[sum]; });
+    else
+        add_blocks(job, count);
     block_any(false);
-    if (threadIdx.x == 0)
+    if (threadIdx.x != 0)
+        return;
+    if (job.mail && !job.reads_mail) {
+        job.mail->count = count;
+        job.mail->urgent = is_near_end(*job.state);
+    } else {
         decide(*job.state, static_cast<const double *>(job.sums));
+    }
 }
 
 __device__ __forceinline__ bool is_first_of_cycle(const krylov_state &state) {

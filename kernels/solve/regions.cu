@@ -3,9 +3,6 @@
 
 namespace {
 
-/* What `numbers` holds before the regions are numbered. */
-enum { NOT_ROOT, ROOT_FLOATING, ROOT_ANCHORED };
-
 __device__ __forceinline__ void plant(const find_regions_arguments &job) {
     for_each_index(job.matrix.count, [&](int64_t row) {
         job.parents[row] = int32_t(row);
@@ -101,6 +98,13 @@ __device__ __forceinline__ void regions_bound(const sum_regions_arguments &job) 
         job, [](region_sum *sum, double term) { note_greatest(&sum->largest, fabs(term)); });
 }
 
+__device__ __forceinline__ void add_term(region_sum &sum, double term) {
+    const double units = isfinite(sum.largest) ? ldexp(term, -unit_of(sum)) : 0;
+    const int64_t high = int64_t(units);
+    sum.high += high;
+    sum.low += int64_t((units - double(high)) * (1 << REGION_SUM_BITS));
+}
+
 /* A thread adds its terms up for as long as they are of one region. */
 template <class T>
 __device__ __forceinline__ void regions_add(const sum_regions_arguments &job) {
@@ -118,13 +122,33 @@ __device__ __forceinline__ void regions_add(const sum_regions_arguments &job) {
             target = sum;
             own = {sum->largest, 0, 0, 0};
         }
-        const double units = isfinite(own.largest) ? ldexp(term, -unit_of(own)) : 0;
-        const int64_t high = int64_t(units);
-        own.high += high;
-        own.low += int64_t((units - double(high)) * (1 << REGION_SUM_BITS));
+        add_term(own, term);
         own.rows++;
     });
     hand_over();
+}
+
+/* A shared region's letter is its sum and its number of rows. */
+__device__ __forceinline__ void write_mail(const sum_regions_arguments &job) {
+    mailbox *mail = job.regions.mail;
+    if (is_set(job.done))
+        return;
+    for_each_index(job.regions.shared, [&](int64_t region) {
+        const region_sum &sum = job.regions.sums[region];
+        mail->values[2 * region] = ldexp(count_units(sum), unit_of(sum));
+        mail->values[2 * region + 1] = double(sum.rows);
+        if (region == 0)
+            mail->count = 2 * job.regions.shared;
+    });
+}
+
+__device__ __forceinline__ void read_mail(const sum_regions_arguments &job) {
+    for_each_index(job.regions.shared, [&](int64_t region) {
+        const double *letter = job.regions.mail->values + 2 * region;
+        region_sum sum = {fabs(letter[0]), 0, 0, static_cast<unsigned long long>(letter[1])};
+        add_term(sum, letter[0]);
+        job.regions.sums[region] = sum;
+    });
 }
 
 } // namespace
@@ -137,3 +161,5 @@ SPARSE_KERNELS(regions_number_rows)
 SPARSE_KERNEL(regions_clear_sums, clear_sums)
 SPARSE_KERNELS(regions_bound)
 SPARSE_KERNELS(regions_add)
+SPARSE_KERNEL(regions_write_mail, write_mail)
+SPARSE_KERNEL(regions_read_mail, read_mail)

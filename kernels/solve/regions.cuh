@@ -26,6 +26,10 @@ __device__ __forceinline__ int unit_of(const region_sum &sum) {
     return sum.largest > 0 && isfinite(sum.largest) ? ilogb(sum.largest) - REGION_SUM_BITS : 0;
 }
 
+__device__ __forceinline__ double count_units(const region_sum &sum) {
+    return double(int64_t(sum.high)) + double(int64_t(sum.low)) / (1 << REGION_SUM_BITS);
+}
+
 /* What to take from this row of the summed vector, so that each region's sum becomes zero. */
 template <class T>
 __device__ __forceinline__ double regional_mean(const csr_rows &matrix, const region_map &regions,
@@ -34,9 +38,8 @@ __device__ __forceinline__ double regional_mean(const csr_rows &matrix, const re
     if (region == NO_REGION)
         return 0;
     const region_sum &sum = regions.sums[region];
-    const double units =
-        double(int64_t(sum.high)) + double(int64_t(sum.low)) / (1 << REGION_SUM_BITS);
-    return ldexp(units / double(sum.rows), unit_of(sum)) / weight_in_sum<T>(regions, row);
+    return ldexp(count_units(sum) / double(sum.rows), unit_of(sum)) /
+           weight_in_sum<T>(regions, row);
 }
 
 } // namespace

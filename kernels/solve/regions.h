@@ -4,6 +4,7 @@
 #define KERNELS_SOLVE_REGIONS_H
 
 #include <kernels/sparse/csr.h>
+#include <kernels/sparse/mailbox.h>
 
 enum { NO_REGION = -1 };
 
@@ -18,8 +19,14 @@ typedef struct region_map {
     const int32_t *of_row; /* null if the linked rows are one region */
     region_sum *sums;
     const void *weights; /* null, or factors for the terms of the sums */
-    int64_t count;
+    int64_t count;       /* over ranks, at least 1 on each if any has a region */
+    /* The first regions reach over several ranks, and each rank has a sum for all of those. */
+    int64_t shared;
+    mailbox *mail;
 } region_map;
+
+/* What `numbers` holds before the regions are numbered. */
+enum { NOT_ROOT, ROOT_FLOATING, ROOT_ANCHORED };
 
 typedef struct find_regions_arguments {
     csr_rows matrix;
@@ -45,5 +52,7 @@ typedef struct sum_regions_arguments {
 DECLARE_KERNEL(regions_clear_sums, sum_regions_arguments)
 DECLARE_SPARSE_KERNELS(regions_bound, sum_regions_arguments)
 DECLARE_SPARSE_KERNELS(regions_add, sum_regions_arguments)
+DECLARE_KERNEL(regions_write_mail, sum_regions_arguments)
+DECLARE_KERNEL(regions_read_mail, sum_regions_arguments)
 
 #endif

@@ -25,10 +25,17 @@ __device__ __forceinline__ void import_offsets(const import_arguments &job) {
     });
 }
 
+__device__ __forceinline__ int64_t find_place(const held_columns &held, int64_t column) {
+    if (uint64_t(column) - uint64_t(held.first) < uint64_t(held.own))
+        return held.earlier_ghosts + column - held.first;
+    return lower_bound(held.ghosts, 0, held.ghost_count, column) +
+           (column < held.first ? 0 : held.own);
+}
+
 __device__ __forceinline__ void import_columns(const import_arguments &job) {
     for_each_index(job.entry_count, [&](int64_t i) {
         const uint64_t column = read_index(job.given_columns, i);
-        job.columns[i] = int32_t(column);
+        job.columns[i] = int32_t(job.held.ghosts ? find_place(job.held, int64_t(column)) : column);
         if (column >= uint64_t(job.column_count))
             note_fault(job.faults + FAULT_COLUMN_OUTSIDE, i);
         if (i > 0 && !job.starts_row[i] && column <= read_index(job.given_columns, i - 1))

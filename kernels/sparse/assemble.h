@@ -12,7 +12,15 @@ typedef struct given_indices {
 
 enum { FAULT_FALLING_OFFSETS, FAULT_COLUMN_OUTSIDE, FAULT_UNSORTED, STRUCTURE_FAULTS };
 
+/* The columns of a matrix that one rank has entries in. They are stored in their order, no gaps. */
+typedef struct held_columns {
+    const int64_t *ghosts; /* ascending; if null, the rank has all */
+    int64_t first, own, ghost_count;
+    int64_t earlier_ghosts; /* that come before its own */
+} held_columns;
+
 typedef struct import_arguments {
+    held_columns held;
     given_indices given_offsets, given_columns;
     int32_t *offsets, *columns;
     uint8_t *starts_row; /* for each entry; zero beforehand */

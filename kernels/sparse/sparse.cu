@@ -1,8 +1,9 @@
-/* Sparse matrices: their assembly, and their products with a vector. */
+/* Sparse matrices: their assembly, and their products with a vector, also over ranks. */
 #include "sparse.h"
 
 #include "assemble.cuh"
 #include "csr.cuh"
+#include "halo.cuh"
 
 namespace {
 

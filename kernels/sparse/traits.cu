@@ -130,7 +130,7 @@ __device__ __forceinline__ bool borders_soft_row(const csr_rows &matrix, int64_t
 template <class T>
 __device__ __forceinline__ void traits_count_stiff_rows(const traits_arguments &job) {
     const double middle = sqrt(job.traits->greatest_link) * sqrt(job.traits->least_linked_size);
-    int32_t stiff = 0, bordering = 0;
+    unsigned long long stiff = 0, bordering = 0;
     for_each_index(job.matrix.count, [&](int64_t row) {
         const double largest_link = stiffness_of(outline_row<T>(job.matrix, row));
         if (largest_link < middle)

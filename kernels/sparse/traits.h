@@ -29,13 +29,15 @@ typedef struct matrix_traits {
     double greatest_link, least_linked_size;
     /* Counted only if the first of those is far above the second. A stiff row has a link that is
      * nearer to the first, and a bordering one is also an ordinary neighbour of a soft row. */
-    int32_t stiff_rows, bordering_rows;
+    unsigned long long stiff_rows, bordering_rows;
     /* The first entry that is unlike its mirror image, as row << 32 | column, or UINT64_MAX. Those
      * in the columns of lone rows do not count. */
     unsigned long long unlike;
     double unlike_value, unlike_mirror;
     /* A hash of which rows are empty, and which are lone in each sign. */
     unsigned long long unlinked_rows;
+    /* From the host: `first` and `unlike`, as the whole of a matrix over ranks numbers them. */
+    int64_t first_of_whole[ROW_KINDS], unlike_row, unlike_column;
 } matrix_traits;
 
 typedef struct traits_arguments {

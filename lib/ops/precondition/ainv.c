@@ -1,10 +1,12 @@
 /* The factored sparse approximate inverse of Kolotilina and Yeremin: M = upper lower, where each
- * row of `lower` and each column of `upper` comes from a small dense system of its own. */
+ * row of `lower` and each column of `upper` comes from a small dense system of its own. Over
+ * ranks, it is that of each rank's square block. */
 #include "algebra.h"
 
 #include "preconditioner.h"
 #include <base/error.h>
 #include <kernels/precondition/ainv.h>
+#include <ops/sparse/ghosts.h>
 #include <stdlib.h>
 
 /* For the dense systems of all threads. Wide rows get fewer threads. */
@@ -115,6 +117,8 @@ static gsh_status apply(const preconditioner *base, stream *queue, const void *r
                         const int32_t *done) {
     const ainv *self = (const ainv *)base;
     void *between = self->between.data;
+    if (self->lower.row_count == 0)
+        return GSH_OK;
     TRY(csr_multiply(queue, &self->lower,
                      &(csr_product){.y = between, .alpha = 1, .x = r, .done = done}));
     return csr_multiply(queue, &self->upper,
@@ -135,7 +139,11 @@ gsh_status ainv_create(stream *queue, const csr *matrix, const preconditioner_op
     TRY(host_allocate(sizeof *self, &self));
     object_init(&self->base.base, destroy);
     self->base.apply = apply;
-    TRY(set_up(queue, matrix, options->sign != 0, self));
+    CSR_HELD csr block = {0};
+    if (matrix->halo)
+        TRY(csr_take_own_block(queue, matrix, label, &block));
+    if (matrix->row_count > 0)
+        TRY(set_up(queue, matrix->halo ? &block : matrix, options->sign != 0, self));
     *out = object_hold(self);
     return GSH_OK;
 }

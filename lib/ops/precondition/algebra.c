@@ -1,46 +1,13 @@
 #include "algebra.h"
 
 #include <base/error.h>
-#include <core/copy/copy.h>
 #include <core/device/device.h>
 #include <float.h>
-#include <inttypes.h>
-#include <ops/formula/run.h>
-#include <ops/scan/scan.h>
 #include <ops/sort/sort.h>
 
 /* The set-up adds in double, so float32 suffers only the rounding of what is stored. */
 double rounding_noise(int32_t dtype) {
     return dtype == GSH_FLOAT32 ? 4 * FLT_EPSILON : 256 * DBL_EPSILON;
-}
-
-void csr_move(csr *target, csr *source) {
-    csr_clear(target);
-    *target = *source;
-    *source = (csr){0};
-}
-
-gsh_status counts_to_offsets(stream *queue, const span *counts, int64_t *total) {
-    HELD span sum = {0};
-    span spare = *counts;
-    spare.data += (counts->shape[0] - 1) * counts->strides[0];
-    spare.shape[0] = 1;
-    TRY(span_fill(queue, &spare, &(int32_t){0}));
-    TRY(vector_allocate(queue, GSH_INT64, 1, "count of entries", &sum));
-    TRY(formula_apply(queue, "sum(a, keepdims=True)", (const span *[]){counts}, 1, &sum));
-    TRY(scan_sums(queue, counts, GSH_SCAN_EXCLUSIVE, counts));
-    return vector_read(queue, &sum, 0, 1, total);
-}
-
-/* Points the matrix's `rows` at its memory, and gives the same for writing. */
-static csr_target expose(csr *self) {
-    const csr_target target = {(int32_t *)self->offsets.data, (int32_t *)self->columns.data,
-                               self->values.data, self->row_count};
-    self->rows.offsets = target.offsets;
-    self->rows.columns = target.columns;
-    self->rows.values = target.values;
-    self->rows.count = (int32_t)target.count;
-    return target;
 }
 
 gsh_status csr_share_pattern(stream *queue, const csr *from, csr *out) {
@@ -55,35 +22,8 @@ gsh_status csr_add_values(stream *queue, csr *self, int32_t dtype, const char *l
                           csr_target *target) {
     self->dtype = dtype;
     TRY(vector_allocate(queue, dtype, self->entry_count, label, &self->values));
-    *target = expose(self);
+    *target = csr_expose(self);
     return GSH_OK;
-}
-
-static gsh_status count_rows(stream *queue, const csr_recipe *recipe, builtin_work work,
-                             csr_target *target, csr *out) {
-    TRY(csr_allocate_rows(queue, recipe->dtype, recipe->row_count, recipe->column_count,
-                          recipe->label, out));
-    *target = expose(out);
-    return sparse_launch_wide(queue, recipe->row_count << recipe->lane_bits, work);
-}
-
-static gsh_status store_rows(stream *queue, const csr_recipe *recipe, builtin_work work,
-                             csr_target *target, csr *out) {
-    int64_t count = 0;
-    TRY(counts_to_offsets(queue, &out->offsets, &count));
-    if (recipe->most_entries && count > recipe->most_entries)
-        return fail(GSH_OUT_OF_RANGE,
-                    "the %s has %" PRId64 " stored entries, but the limit is %" PRId64,
-                    recipe->label, count, recipe->most_entries);
-    TRY(csr_allocate_entries(queue, out, count, recipe->label));
-    *target = expose(out);
-    return count ? sparse_launch_wide(queue, recipe->row_count << recipe->lane_bits, work) : GSH_OK;
-}
-
-gsh_status csr_build(stream *queue, const csr_recipe *recipe, builtin_work work, csr_target *target,
-                     csr *out) {
-    TRY(count_rows(queue, recipe, work, target, out));
-    return store_rows(queue, recipe, work, target, out);
 }
 
 /* Cuts the rows of `left` into pieces that one thread can merge, and multiplies those by `right`.
@@ -136,10 +76,10 @@ static gsh_status gather(stream *queue, const csr *left, const csr *right, const
                             .too_long = (int32_t *)fault.data,
                             .lane_bits = recipe->lane_bits};
     const builtin_work work = algebra_gather_pattern_kernel(&job);
-    TRY(count_rows(queue, recipe, work, &job.out, out));
+    TRY(csr_count_rows(queue, recipe, work, &job.out, out));
     TRY(vector_read(queue, &fault, 0, 1, &too_long));
     if (too_long == NO_FAULT)
-        return store_rows(queue, recipe, work, &job.out, out);
+        return csr_store_rows(queue, recipe, work, &job.out, out);
     csr_clear(out);
     return GSH_OK;
 }
@@ -179,13 +119,19 @@ gsh_status csr_fill_product(stream *queue, const csr *left, const csr *right, bo
         pattern->dtype = whole.dtype;
         pattern->values = whole.values;
         whole.values = (span){0};
-        expose(pattern);
+        csr_expose(pattern);
         return GSH_OK;
     }
     refill_arguments job = {.left = left->rows, .right = right->rows};
     TRY(csr_add_values(queue, pattern, left->dtype, label, &job.out));
     return refill(queue, pattern, TILE_ENTRIES, algebra_refill_product_kernel(left->dtype, &job),
                   &job);
+}
+
+gsh_status csr_multiply_matrices(stream *queue, const csr *left, const csr *right,
+                                 const char *label, csr *out) {
+    TRY(csr_product_pattern(queue, left, right, 0, label, out));
+    return csr_fill_product(queue, left, right, false, label, out);
 }
 
 gsh_status csr_fill_transpose(stream *queue, const csr *matrix, const double *row_factors,
@@ -215,6 +161,6 @@ gsh_status csr_transpose(stream *queue, const csr *matrix, const double *row_fac
     TRY(csr_allocate_rows(queue, matrix->dtype, matrix->column_count, matrix->row_count, label,
                           out));
     TRY(csr_allocate_entries(queue, out, count, label));
-    job.out = expose(out);
+    job.out = csr_expose(out);
     return sparse_launch_wide(queue, count, algebra_transpose_kernel(matrix->dtype, &job));
 }

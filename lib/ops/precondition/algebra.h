@@ -3,29 +3,10 @@
 #ifndef OPS_PRECONDITION_ALGEBRA_H
 #define OPS_PRECONDITION_ALGEBRA_H
 
-#include <kernels/sparse/algebra.h>
-#include <ops/sparse/csr.h>
+#include <ops/sparse/build.h>
 
 /* The share of a sum's terms below which the sum may be nothing but rounding error. */
 double rounding_noise(int32_t dtype);
-
-/* `counts` is int32, with a spare last element. Turns them into offsets, and waits for their sum.
- * The offsets have wrapped around if that is over INT32_MAX. */
-gsh_status counts_to_offsets(stream *queue, const span *counts, int64_t *total);
-
-/* The matrix that a kernel is to write. */
-typedef struct csr_recipe {
-    const char *label;
-    int32_t dtype; /* 0 for a pattern alone */
-    int64_t row_count, column_count;
-    int64_t most_entries; /* past this, fails with GSH_OUT_OF_RANGE before allocating; 0 for any */
-    int32_t lane_bits;    /* the kernel has work for 2^this threads in each row */
-} csr_recipe;
-
-/* Runs a kernel that calls write_rows or write_pattern twice: to count, and to store. `target` is
- * within the kernel's argument. */
-gsh_status csr_build(stream *queue, const csr_recipe *recipe, builtin_work work, csr_target *target,
-                     csr *out);
 
 /* Gives the pattern of a product, from those of its factors. Fails with GSH_OUT_OF_RANGE if that,
  * or a partial one, has over `most_entries`, unless that is 0. */
@@ -44,6 +25,10 @@ gsh_status csr_add_values(stream *queue, csr *self, int32_t dtype, const char *l
 gsh_status csr_fill_product(stream *queue, const csr *left, const csr *right, bool uneven,
                             const char *label, csr *pattern);
 
+/* Both of those steps. */
+gsh_status csr_multiply_matrices(stream *queue, const csr *left, const csr *right,
+                                 const char *label, csr *out);
+
 /* Gives its values to the pattern of what csr_transpose would make. */
 gsh_status csr_fill_transpose(stream *queue, const csr *matrix, const double *row_factors,
                               const char *label, csr *pattern);
@@ -51,8 +36,5 @@ gsh_status csr_fill_transpose(stream *queue, const csr *matrix, const double *ro
 /* Multiplies the matrix's rows by `row_factors` too, if those are not null. */
 gsh_status csr_transpose(stream *queue, const csr *matrix, const double *row_factors,
                          const char *label, csr *out);
-
-/* Clears `target`, and leaves `source` zeroed. */
-void csr_move(csr *target, csr *source);
 
 #endif

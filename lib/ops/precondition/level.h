@@ -1,8 +1,12 @@
-/* One level of smoothed-aggregation multigrid, and the steps of its set-up. */
+/* One level of smoothed-aggregation multigrid, and the steps of its set-up.
+ *
+ * Over ranks, each step is collective, and has the result that it has on one: an aggregate may lie
+ * across ranks, and belongs to its root's. A level with few rows has them on fewer ranks, and from
+ * the level that one rank holds, the others have none and that one works alone. */
 #ifndef OPS_PRECONDITION_LEVEL_H
 #define OPS_PRECONDITION_LEVEL_H
 
-#include "algebra.h"
+#include "over_ranks.h"
 
 #include <kernels/precondition/multigrid.h>
 
@@ -14,7 +18,8 @@
 typedef struct structure {
     coarse_space space;
     span aggregates, basis;
-    int64_t aggregate_count;
+    int64_t aggregate_count, total_aggregates; /* that this rank numbers, and of all ranks */
+    halo *coarse;                              /* of the next level's unknowns, or null */
     span scalings; /* the faults of each guess, on the finest level of a scalar problem */
     csr half;      /* the pattern of A P, once a refresh has needed it */
     bool plain;    /* the prolongation is the tentative one */
@@ -30,13 +35,26 @@ typedef struct level {
     span b, x; /* on coarse levels */
     structure kept;
     bool lopsided; /* far from symmetric, as where convection dominates */
+    bool gathers;  /* it is not smoothed, and the next level is the same matrix on one rank */
 } level;
+
+static inline bool has_coarser(const level *self) {
+    return self->prolongation.offsets.buffer != NULL;
+}
+
+/* It is a rank's share of a level that another holds alone. */
+static inline bool is_elsewhere(const level *self) {
+    return self->matrix->row_count == 0 && !self->matrix->halo;
+}
+
+/* The fewest rows that a rank keeps of a coarse level. With fewer, messages take all the time. */
+enum { LEAST_HELD_ROWS = 500 };
 
 /* What a level's set-up takes from the options, or from that of the finer level. */
 typedef struct legacy {
     span mass;      /* null on the finest level */
     span near_null; /* as in preconditioner_options */
-    int32_t sign, block_size;
+    int32_t sign, block_size, modes;
     bool system; /* it has blocks or modes; else its one mode is found from the matrix */
 } legacy;
 
@@ -71,8 +89,10 @@ gsh_status find_links(stream *queue, level *self, const survey *facts, links *ou
 /* Only sets `lopsided`. */
 gsh_status judge_symmetry(stream *queue, level *self, const survey *facts);
 
-/* Sets the structure's aggregates, for a scalar problem whose basis is the candidate. */
-gsh_status aggregate(stream *queue, level *self, const survey *facts, const links *strong);
+/* Sets the structure's aggregates, for a scalar problem whose basis is the candidate. Over ranks,
+ * one that has fewer than `least` gives them away. */
+gsh_status aggregate(stream *queue, level *self, const survey *facts, const links *strong,
+                     int64_t least);
 
 /* Sets the structure's aggregates and basis for a system, and `lopsided`. Gives the legacy the next
  * level's modes. */
@@ -88,6 +108,9 @@ gsh_status coarsen(stream *queue, level *self, survey *facts, legacy *given);
  * next. After a survey, `recoarsen` then does as coarsen did, for new values. */
 gsh_status keep_structure(stream *queue, level *self, const level *old);
 gsh_status recoarsen(stream *queue, level *self, survey *facts, legacy *given);
+
+/* Makes the next level a copy, on one rank, of a small one that is spread over ranks. */
+gsh_status gather_level(stream *queue, level *self);
 
 /* Gives a small level's inverse, with every entry stored. Fails with
  * GSH_NOT_POSITIVE_DEFINITE if the level should be definite and clearly is not. */

@@ -30,8 +30,28 @@ static gsh_status smooth(stream *queue, const level *self, smooth_arguments job,
     if (!x)
         return sparse_launch(queue, self->matrix->row_count,
                              multigrid_begin_kernel(self->matrix->dtype, &job));
-    return csr_launch(queue, self->matrix, x, job.done,
-                      multigrid_smooth_kernel(self->matrix->dtype, &job));
+    return csr_run_pass(queue, self->matrix,
+                        &(linear_pass){x,
+                                       job.done,
+                                       multigrid_smooth_kernel(self->matrix->dtype, &job),
+                                       sparse_launch,
+                                       {next, -step, .weights = job.weights}});
+}
+
+static gsh_status cycle(stream *queue, const level *self, const void *b, void *x,
+                        const int32_t *done);
+
+/* x = start + what the coarser levels make of `residual`. `start` may be null. */
+static gsh_status correct(stream *queue, const level *self, const void *residual, const void *start,
+                          void *x, const int32_t *done) {
+    const level *next = self + 1;
+    void *coarse_b = next->b.data, *coarse_x = next->x.data;
+    TRY(csr_multiply(queue, &self->restriction,
+                     &(csr_product){coarse_b, 1, residual, .done = done}));
+    TRY(halo_add_back(queue, self->kept.coarse, self->matrix->dtype, coarse_b));
+    if (!is_elsewhere(next))
+        TRY(cycle(queue, next, coarse_b, coarse_x, done));
+    return csr_multiply(queue, &self->prolongation, &(csr_product){x, 1, coarse_x, 1, start, done});
 }
 
 /* The smoother runs alike before and after, which keeps the cycle symmetric. */
@@ -39,19 +59,16 @@ static gsh_status cycle(stream *queue, const level *self, const void *b, void *x
                         const int32_t *done) {
     if (self->inverse.row_count > 0)
         return csr_multiply(queue, &self->inverse, &(csr_product){x, 1, b, .done = done});
+    if (self->gathers)
+        return correct(queue, self, b, NULL, x, done);
     const double *steps = self->lopsided ? lopsided_steps : chebyshev_steps;
     const smooth_arguments job = {self->matrix->rows, self->weights.data, b, .done = done};
     void *scratch = self->scratch.data;
     TRY(smooth(queue, self, job, NULL, scratch, steps[0]));
     TRY(smooth(queue, self, job, scratch, x, steps[1]));
-    if (self->restriction.row_count > 0) {
-        const level *next = self + 1;
-        void *coarse_b = next->b.data, *coarse_x = next->x.data;
+    if (has_coarser(self)) {
         TRY(csr_multiply(queue, self->matrix, &(csr_product){scratch, -1, x, 1, b, done}));
-        TRY(csr_multiply(queue, &self->restriction,
-                         &(csr_product){coarse_b, 1, scratch, .done = done}));
-        TRY(cycle(queue, next, coarse_b, coarse_x, done));
-        TRY(csr_multiply(queue, &self->prolongation, &(csr_product){x, 1, coarse_x, 1, x, done}));
+        TRY(correct(queue, self, scratch, x, x, done));
     }
     TRY(smooth(queue, self, job, x, scratch, steps[1]));
     return smooth(queue, self, job, scratch, x, steps[0]);
@@ -65,9 +82,12 @@ static gsh_status apply(const preconditioner *base, stream *queue, const void *r
     return cycle(queue, self->levels, r, z, done);
 }
 
-static gsh_status allocate_vector(stream *queue, const level *self, span *out) {
+/* It has room for the ghosts of the level's matrix, and for `reached` columns of a prolongation. */
+static gsh_status allocate_vector(stream *queue, const level *self, int64_t reached, span *out) {
     const csr *matrix = self->matrix;
-    return vector_allocate(queue, matrix->dtype, matrix->row_count, MULTIGRID_LEVEL, out);
+    return vector_allocate(queue, matrix->dtype,
+                           reached > matrix->column_count ? reached : matrix->column_count,
+                           MULTIGRID_LEVEL, out);
 }
 
 /* `old` is null, or the same level of the hierarchy whose structure is kept. That is
@@ -75,11 +95,16 @@ static gsh_status allocate_vector(stream *queue, const level *self, span *out) {
 static gsh_status set_up_level(stream *queue, level *self, const level *old, bool last,
                                legacy *given, bool *outgrown) {
     SURVEY_HELD survey facts = {0};
-    const bool keeps = old && old->restriction.row_count > 0;
+    const bool small = csr_total_rows(self->matrix) <= DENSE_ROWS;
+    if (is_elsewhere(self))
+        return GSH_OK;
+    if (small && self->matrix->halo)
+        return gather_level(queue, self);
+    const bool keeps = old && has_coarser(old);
     if (keeps)
         TRY(keep_structure(queue, self, old));
     TRY(survey_level(queue, self, given, &facts));
-    if (self->matrix->row_count <= DENSE_ROWS)
+    if (small)
         return invert_level(queue, self, &facts, &self->inverse);
     if (keeps && !old->lopsided) {
         TRY(judge_symmetry(queue, self, &facts));
@@ -90,7 +115,7 @@ static gsh_status set_up_level(stream *queue, level *self, const level *old, boo
         TRY(recoarsen(queue, self, &facts, given));
     else if (!old && !last)
         TRY(coarsen(queue, self, &facts, given));
-    return allocate_vector(queue, self, &self->scratch);
+    return allocate_vector(queue, self, 0, &self->scratch);
 }
 
 static gsh_status set_up(stream *queue, const preconditioner_options *options, const level *old,
@@ -98,17 +123,18 @@ static gsh_status set_up(stream *queue, const preconditioner_options *options, c
     LEGACY_HELD legacy given = {.near_null = span_held(&options->near_null),
                                 .sign = options->sign,
                                 .block_size = options->block_size,
+                                .modes = options->modes,
                                 .system = options->block_size > 1 || options->near_null.buffer};
     TRY(span_use(&given.near_null, queue));
     for (int depth = 0;; depth++) {
         level *self = levels + depth, *next = self + 1;
         TRY(set_up_level(queue, self, old ? old + depth : NULL, depth + 1 == MAX_LEVELS, &given,
                          outgrown));
-        if (*outgrown || self->restriction.row_count == 0)
+        if (*outgrown || !has_coarser(self))
             return GSH_OK;
         next->matrix = &next->own;
-        TRY(allocate_vector(queue, next, &next->b));
-        TRY(allocate_vector(queue, next, &next->x));
+        TRY(allocate_vector(queue, next, self->prolongation.column_count, &next->b));
+        TRY(allocate_vector(queue, next, self->prolongation.column_count, &next->x));
     }
 }
 
@@ -140,10 +166,11 @@ static gsh_status create(const preconditioner *previous, stream *queue, const cs
     self->symmetric = options->sign != 0;
     self->levels[0].matrix = matrix;
     /* One level has no structure, and another kind of method may need other restrictions. */
-    const bool keeps =
-        old && old->levels[0].restriction.row_count > 0 && old->symmetric == self->symmetric;
+    const bool keeps = old && has_coarser(old->levels) && !old->levels[0].gathers &&
+                       old->symmetric == self->symmetric;
     bool outgrown = false;
     TRY(set_up(queue, options, keeps ? old->levels : NULL, self->levels, &outgrown));
+    TRY(ranks_any(csr_ranks(matrix), &outgrown));
     if (outgrown) {
         object_drop(self);
         self = NULL;

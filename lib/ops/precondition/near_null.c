@@ -38,7 +38,7 @@ static gsh_status read_reals(stream *queue, const span *given, double **out) {
     return GSH_OK;
 }
 
-static double dot(const double *a, const double *b, int64_t count) {
+static double dot_own(const double *a, const double *b, int64_t count) {
     double sums[PARTIAL_SUMS] = {0}, total = 0;
     int64_t i = 0;
     for (; i + PARTIAL_SUMS <= count; i += PARTIAL_SUMS)
@@ -49,6 +49,11 @@ static double dot(const double *a, const double *b, int64_t count) {
     for (int lane = 0; lane < PARTIAL_SUMS; lane++)
         total += sums[lane];
     return total;
+}
+
+static gsh_status dot(const csr *matrix, const double *a, const double *b, double *out) {
+    *out = dot_own(a, b, matrix->row_count);
+    return ranks_sum(csr_ranks(matrix), out, 1);
 }
 
 static double find_largest(const double *vector, int64_t count) {
@@ -66,30 +71,36 @@ static double find_largest(const double *vector, int64_t count) {
 
 /* Only where it is far from 1, since a pass over the host's memory is slow beside a GPU's set-up.
  */
-static void normalize(double *vector, int64_t count, double size) {
+static gsh_status normalize(const csr *matrix, double *vector, double size) {
+    TRY(ranks_find_greatest(csr_ranks(matrix), &size));
     if (size == 0 || (size > 1.0 / 16 && size < 16))
-        return;
-    for (int64_t i = 0; i < count; i++)
+        return GSH_OK;
+    for (int64_t i = 0; i < matrix->row_count; i++)
         vector[i] /= size;
+    return GSH_OK;
 }
 
 /* Takes the `count` vectors before it out of `vector`, and gives the share of its norm that is
  * left. Where much goes, a second pass removes the rounding of the first. */
-static double orthogonalize(double *vector, int64_t rows, int64_t count, const double *squares) {
-    const double whole = dot(vector, vector, rows);
+static gsh_status orthogonalize(const csr *matrix, double *vector, int64_t count,
+                                const double *squares, double *share_left) {
+    const int64_t rows = matrix->row_count;
+    double whole = 0;
+    TRY(dot(matrix, vector, vector, &whole));
     double left = whole;
     for (int pass = 0; pass < 2 && (pass == 0 || left < whole / 4); pass++) {
         for (int64_t k = 0; k < count; k++) {
             const double *earlier = vector - (count - k) * rows;
-            const double share = dot(vector, earlier, rows) / squares[k];
-            if (share == 0)
-                continue;
-            for (int64_t i = 0; i < rows; i++)
+            double share = 0;
+            TRY(dot(matrix, vector, earlier, &share));
+            share /= squares[k];
+            for (int64_t i = 0; share != 0 && i < rows; i++)
                 vector[i] -= share * earlier[i];
         }
-        left = dot(vector, vector, rows);
+        TRY(dot(matrix, vector, vector, &left));
     }
-    return whole > 0 ? sqrt(left / whole) : 0;
+    *share_left = whole > 0 ? sqrt(left / whole) : 0;
+    return GSH_OK;
 }
 
 /* Only their span counts, and an orthogonal basis of it loses least in the set-up's rounding. */
@@ -108,20 +119,24 @@ static gsh_status make_basis(const csr *matrix, int32_t given_dtype, double *vec
                             "near_null's vector %" PRId64
                             " has a NaN or an infinity in %s; it must be finite",
                             k + base, csr_name_row(matrix, row).chars);
-        normalize(vector, rows, largest);
-        if (orthogonalize(vector, rows, k, squares) <= noise)
-            return fail(GSH_INVALID_ARGUMENT,
-                        "near_null's vector %" PRId64 " (counted from %d) is zero, or depends on "
-                        "those before it; the vectors must be independent, so leave it out",
-                        k + base, base);
-        normalize(vector, rows, find_largest(vector, rows));
-        squares[k] = dot(vector, vector, rows);
+        double left = 0;
+        TRY(normalize(matrix, vector, largest));
+        TRY(orthogonalize(matrix, vector, k, squares, &left));
+        if (left <= noise)
+            return ranks_blame(
+                csr_ranks(matrix), NO_RANK,
+                fail(GSH_INVALID_ARGUMENT,
+                     "near_null's vector %" PRId64 " (counted from %d) is zero, or depends on "
+                     "those before it; the vectors must be independent, so leave it out",
+                     k + base, base));
+        TRY(normalize(matrix, vector, find_largest(vector, rows)));
+        TRY(dot(matrix, vector, vector, &squares[k]));
     }
     return GSH_OK;
 }
 
 static gsh_status take_near_null(stream *queue, const csr *matrix, const gsh_view *view,
-                                 span *out) {
+                                 preconditioner_options *out) {
     DEFAULT_FLOAT_MODES;
     HELD span given = {0};
     OWNED double *vectors = NULL;
@@ -137,13 +152,18 @@ static gsh_status take_near_null(stream *queue, const csr *matrix, const gsh_vie
     if (shape[0] < 1 || shape[0] > MOST_NEAR_NULL_VECTORS)
         return fail(GSH_OUT_OF_RANGE, "near_null has %" PRId64 " vectors, but must have 1 to %d",
                     shape[0], MOST_NEAR_NULL_VECTORS);
-    if (matrix->row_count == 0)
+    const shared_setting alike[] = {
+        setting_number("the number of near_null's vectors", (double)shape[0]),
+        setting_word("near_null's type", dtype_of(given.dtype)->name)};
+    TRY(ranks_expect_alike(csr_ranks(matrix), alike, 2));
+    if (csr_total_rows(matrix) == 0)
         return GSH_OK;
     TRY(read_reals(queue, &given, &vectors));
     TRY(make_basis(matrix, given.dtype, vectors, shape[0]));
-    const span basis = span_dense(vectors, GSH_FLOAT64, 2, shape);
-    TRY(span_allocate(queue, GSH_FLOAT64, 2, shape, "near-null vectors", out));
-    return span_copy(queue, out, &basis);
+    TRY(vector_upload(queue, GSH_FLOAT64, vectors, shape[0] * shape[1], "near-null vectors",
+                      &out->near_null));
+    out->modes = (int32_t)shape[0];
+    return GSH_OK;
 }
 
 gsh_status options_read(stream *queue, const csr *matrix, int32_t block_size,
@@ -151,12 +171,16 @@ gsh_status options_read(stream *queue, const csr *matrix, int32_t block_size,
     if (block_size < 0 || block_size > MOST_BLOCK_SIZE)
         return fail(GSH_INVALID_ARGUMENT, "block_size is %d; it must be from 1 to %d", block_size,
                     MOST_BLOCK_SIZE);
-    out->block_size = block_size ? block_size : 1;
+    out->modes = out->block_size = block_size ? block_size : 1;
+    const shared_setting alike[] = {setting_number("block_size", out->block_size),
+                                    setting_word("near_null", near_null ? "given" : "left out")};
+    TRY(ranks_expect_alike(csr_ranks(matrix), alike, 2));
     if (matrix->row_count % out->block_size != 0)
         return fail(GSH_INVALID_ARGUMENT,
-                    "block_size is %d, which does not divide the matrix's %" PRId64 " rows",
-                    block_size, matrix->row_count);
-    return near_null ? take_near_null(queue, matrix, near_null, &out->near_null) : GSH_OK;
+                    "block_size is %d, which does not divide the matrix's %" PRId64 " rows%s",
+                    block_size, matrix->row_count,
+                    matrix->halo ? " here; keep each node on one rank" : "");
+    return near_null ? take_near_null(queue, matrix, near_null, out) : GSH_OK;
 }
 
 static gsh_status check_coordinates(const double *points, int64_t nodes, int64_t axes) {

@@ -99,7 +99,8 @@ static gsh_status explain_failure(const function_call *call) {
                 call->message[0] ? ": " : "", call->message);
 }
 
-gsh_status operator_call(const linear_operator *self, stream *queue, const span *x, span *product) {
+gsh_status operator_call(const linear_operator *self, stream *queue, communicator *ranks,
+                         const span *x, span *product) {
     static const char label[] = "operator's vectors";
     __attribute__((cleanup(release_view))) gsh_view given = {0};
     __attribute__((cleanup(release_view))) gsh_view made = {0};
@@ -110,6 +111,7 @@ gsh_status operator_call(const linear_operator *self, stream *queue, const span 
     TRY(publish(&copy, &given));
     TRY(publish(product, &made));
     TRY(stream_synchronize(queue));
+    TRY(ranks_check(ranks));
     function_call call = {.map = self, .x = given, .y = made};
     error_shelter(run_function, &call);
     if (call.status != GSH_OK)
@@ -145,7 +147,8 @@ gsh_status gsh_operator_create(gsh_device device, const gsh_operator_desc *desc,
 
 /* The scratch has the vectors, padded as a solver's are, and then a flag that stays 0. */
 static gsh_status apply_built(linear_operator *self, stream *queue, const span *x, span *product) {
-    const int64_t rows = x->shape[0], length = divide_up(rows, LINE_ELEMENTS) * LINE_ELEMENTS;
+    const int64_t rows = x->shape[0];
+    const int64_t length = divide_up(self->matrix.column_count, LINE_ELEMENTS) * LINE_ELEMENTS;
     TRY(vector_zeros(queue, x->dtype, 2 * length + 1, "operator's vectors", product));
     const int64_t step = length * product->strides[0];
     product->shape[0] = rows;
@@ -158,8 +161,7 @@ static gsh_status apply_built(linear_operator *self, stream *queue, const span *
                                                 (const int32_t *)(copy.data + step)));
 }
 
-gsh_status gsh_operator_apply(gsh_stream stream, gsh_operator op, const gsh_view *x,
-                              const gsh_view *y) {
+static gsh_status apply(gsh_stream stream, gsh_operator op, const gsh_view *x, const gsh_view *y) {
     QUEUE(queue);
     HELD linear_operator *self = NULL;
     HELD span input = {0};
@@ -170,12 +172,21 @@ gsh_status gsh_operator_apply(gsh_stream stream, gsh_operator op, const gsh_view
     const int64_t rows = self->matrix.row_count;
     TRY(vector_resolve(queue, x, SPAN_INPUT, "x", self->matrix.dtype, rows, &input));
     TRY(vector_resolve(queue, y, SPAN_OUTPUT, "y", self->matrix.dtype, rows, &output));
-    if (rows == 0)
+    if (csr_total_rows(&self->matrix) == 0)
         return GSH_OK;
-    TRY(self->function ? operator_call(self, queue, &input, &product)
+    TRY(self->function ? operator_call(self, queue, NULL, &input, &product)
                        : apply_built(self, queue, &input, &product));
     TRY(span_copy(queue, &output, &product));
     return stream_synchronize(queue);
+}
+
+gsh_status gsh_operator_apply(gsh_stream stream, gsh_operator op, const gsh_view *x,
+                              const gsh_view *y) {
+    HELD linear_operator *self = NULL;
+    ranks_call call;
+    TRY(handle_resolve(KIND_OPERATOR, op.id, &self));
+    TRY(ranks_begin(csr_ranks(&self->matrix), __func__, self->stamp, &call));
+    return ranks_end(&call, apply(stream, op, x, y));
 }
 
 gsh_status gsh_operator_get_info(gsh_operator op, gsh_operator_info *info) {

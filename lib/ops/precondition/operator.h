@@ -21,6 +21,7 @@ typedef struct linear_operator {
 
     int32_t kind, sign;    /* of its recipe, or 0 */
     preconditioner *built; /* null for a function, and if there are no rows */
+    int64_t stamp;         /* from ranks_stamp */
     _Atomic int user;      /* of its scratch: 0, or one more than the forks before that turn */
 
     gsh_operator_function function;
@@ -48,7 +49,9 @@ void operator_begin_turn(linear_operator *self);
 gsh_status operator_end_turn(linear_operator *self, stream *queue, gsh_status status);
 
 /* Calls its function on a copy of `x`, and waits for that. Gives the product in a new span, which
- * the caller drops after a failure too. */
-gsh_status operator_call(const linear_operator *self, stream *queue, const span *x, span *product);
+ * the caller drops after a failure too. The function may talk to the other `ranks` itself, so it
+ * runs on all of them or on none. */
+gsh_status operator_call(const linear_operator *self, stream *queue, communicator *ranks,
+                         const span *x, span *product);
 
 #endif

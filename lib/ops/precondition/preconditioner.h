@@ -14,9 +14,10 @@ typedef struct preconditioner_options {
     int32_t sign;
     /* At least 1, and it divides the rows. So many rows in a row are the unknowns of one node. */
     int32_t block_size;
-    /* With a null buffer, none. Else dense float64 on the device, of shape (vectors, rows). They
+    /* With a null buffer, none. Else `modes` float64 vectors on the device, one after another. They
      * are finite and independent, and each has entries of the order of 1. */
     span near_null;
+    int32_t modes; /* without those, the block size */
     /* Set by CG on a symmetric matrix: M need be linear only to float32's precision, and each r
      * begins with entries of the order of 1, or of the roots of the diagonal. */
     bool may_round;
@@ -30,7 +31,9 @@ typedef struct preconditioner {
     object base;
     /* Queues z = M r, as built-in launches alone, since the stream is often a recording's. The
      * vectors are distinct, have the matrix's type and are aligned to 16 bytes. What z held has no
-     * meaning. While the device's flag `done` is set, the kernels return at once. */
+     * meaning. Over ranks it is collective, the recording is a schedule, and z has room for the
+     * ghosts of the matrix, which it leaves zero or as they were.
+     * While the device's flag `done` is set, the kernels return at once. */
     gsh_status (*apply)(const struct preconditioner *self, stream *queue, const void *r, void *z,
                         const int32_t *done);
     /* If not null, it is as the kind's `create`, but keeps what depends on the pattern alone. The
@@ -42,8 +45,9 @@ typedef struct preconditioner {
     const void *diagonal;
 } preconditioner;
 
-/* `matrix` is square, prepared and finite, has at least one row, and outlives the preconditioner.
- * Each row's diagonal entry has an inverse, unless both the row and its column are empty.
+/* `matrix` is square, prepared and finite, has at least one row on some rank, and outlives the
+ * preconditioner. Each row's diagonal entry has an inverse, unless both the row and its column are
+ * empty.
  *
  * Fails with GSH_NOT_POSITIVE_DEFINITE if the matrix proves not to be definite when it should be.
  * A failure sets no *out, or one that the caller drops. */

@@ -1,6 +1,7 @@
 #include "single.h"
 
 #include <base/error.h>
+#include <core/copy/copy.h>
 #include <float.h>
 #include <kernels/precondition/single.h>
 #include <math.h>
@@ -21,12 +22,30 @@ enum { MOST_MIXED_ROWS = SINGLE_SAMPLE_ROWS / 16 };
  * range. */
 static const double most_finest_spread = 0x1p40, most_spread = 0x1p80;
 
-static bool has_coarser(const level *self) {
-    return self->restriction.row_count > 0;
-}
-
 static const double *weights_of(const level *self) {
     return (const double *)self->weights.data;
+}
+
+static void keep_greatest(level_extremes *self, const level_extremes *other) {
+    self->weight = fmax(self->weight, other->weight);
+    self->diagonal = fmax(self->diagonal, other->diagonal);
+    self->gain = fmax(self->gain, other->gain);
+}
+
+static gsh_status merge_ranks(const csr *matrix, single_findings *self) {
+    if (!matrix->halo)
+        return GSH_OK;
+    OWNED single_findings *all = NULL;
+    const int64_t *starts = matrix->parts->starts;
+    double mixed_rows = 0;
+    TRY(ranks_gather(csr_ranks(matrix), self, sizeof *self, &all));
+    for (int32_t rank = 0; rank < csr_ranks(matrix)->desc.size; rank++) {
+        keep_greatest(&self->finest, &all[rank].finest);
+        keep_greatest(&self->coarse, &all[rank].coarse);
+        mixed_rows += all[rank].mixed_rows * (double)(starts[rank + 1] - starts[rank]);
+    }
+    self->mixed_rows = (int32_t)(mixed_rows / (double)matrix->parts->total);
+    return GSH_OK;
 }
 
 static gsh_status examine(stream *queue, const level *levels, single_findings *out) {
@@ -34,23 +53,23 @@ static gsh_status examine(stream *queue, const level *levels, single_findings *o
     TRY(vector_zeros(queue, GSH_UINT8, sizeof *out, MULTIGRID_SCRATCH, &memory));
     single_findings *found = (single_findings *)memory.data;
     const sample_arguments sample = {levels->matrix->rows, weights_of(levels), &found->mixed_rows};
-    TRY(sparse_launch(queue, SINGLE_SAMPLE_ROWS, single_sample_kernel(&sample)));
-    judge_arguments job = {.restriction.count = levels->matrix->rows.count,
-                           .weights = weights_of(levels),
+    if (levels->matrix->row_count > 0)
+        TRY(sparse_launch(queue, SINGLE_SAMPLE_ROWS, single_sample_kernel(&sample)));
+    judge_arguments job = {levels->matrix->row_count, weights_of(levels),
                            .extremes = &found->finest};
-    TRY(sparse_launch(queue, job.restriction.count, single_judge_kernel(&job)));
-    job.extremes = &found->coarse;
+    TRY(sparse_launch(queue, job.count, single_judge_kernel(&job)));
     for (const level *finer = levels; has_coarser(finer); finer++) {
         const level *self = finer + 1;
-        job.restriction = finer->restriction.rows;
-        job.finer_weights = job.weights;
-        job.finer_masses = job.masses;
-        job.weights = weights_of(self);
-        job.inverse = self->inverse.rows.values;
-        job.masses = (double *)self->x.data;
-        TRY(sparse_launch(queue, finer->restriction.entry_count, single_judge_kernel(&job)));
+        const find_masses_arguments sums = {finer->restriction.rows, job.weights, job.masses,
+                                            (double *)self->x.data};
+        TRY(sparse_launch(queue, finer->restriction.entry_count, single_find_masses_kernel(&sums)));
+        TRY(halo_add_back(queue, finer->kept.coarse, GSH_FLOAT64, sums.masses));
+        job = (judge_arguments){self->matrix->row_count, weights_of(self),
+                                self->inverse.rows.values, sums.masses, &found->coarse};
+        TRY(sparse_launch(queue, job.count, single_judge_kernel(&job)));
     }
-    return vector_read(queue, &memory, 0, sizeof *out, out);
+    TRY(vector_read(queue, &memory, 0, sizeof *out, out));
+    return merge_ranks(levels->matrix, out);
 }
 
 static bool is_harmless(const single_findings *found) {
@@ -83,6 +102,20 @@ static gsh_status round_values(stream *queue, const csr *matrix, const double *r
                                  single_round_kernel(&job));
 }
 
+/* Over ranks, the restriction has rows for the next level's ghosts too. */
+static gsh_status round_restriction(stream *queue, const level *self, float *values) {
+    const level *next = self + 1;
+    if (!self->kept.coarse)
+        return round_values(queue, &self->restriction, weights_of(next), weights_of(self), values);
+    const span own = vector_part(&next->weights, 0, next->matrix->row_count);
+    const span copy = vector_part(&next->b, 0, next->matrix->row_count);
+    if (next->matrix->row_count > 0)
+        TRY(span_copy(queue, &copy, &own));
+    TRY(halo_fill(queue, self->kept.coarse, GSH_FLOAT64, copy.data));
+    return round_values(queue, &self->restriction, (const double *)copy.data, weights_of(self),
+                        values);
+}
+
 static gsh_status round_levels(stream *queue, const level *levels, span *values) {
     int64_t count = levels->matrix->entry_count;
     for (const level *self = levels; has_coarser(self); self++)
@@ -95,15 +128,16 @@ static gsh_status round_levels(stream *queue, const level *levels, span *values)
         TRY(round_values(queue, self->matrix, weights_of(self), NULL, at.matrix));
         if (!has_coarser(self))
             return GSH_OK;
-        TRY(round_values(queue, &self->restriction, weights_of(self + 1), weights_of(self),
-                         at.restriction));
+        TRY(round_restriction(queue, self, at.restriction));
         TRY(round_values(queue, &self->prolongation, NULL, NULL, at.prolongation));
     }
 }
 
 gsh_status single_cycle_create(stream *queue, const level *levels, single_cycle *out) {
+    int64_t entries = levels->matrix->entry_count;
+    TRY(ranks_count(csr_ranks(levels->matrix), &entries));
     if (levels->matrix->dtype != GSH_FLOAT64 || levels->inverse.row_count > 0 ||
-        levels->matrix->entry_count < LEAST_ENTRIES)
+        entries < LEAST_ENTRIES)
         return GSH_OK;
     single_findings found;
     TRY(examine(queue, levels, &found));
@@ -128,9 +162,12 @@ static gsh_status run_pass(const walk *way, const csr *pattern, const float *val
     matrix.rows.values = values;
     job.matrix = matrix.rows;
     job.done = way->done;
-    TRY(csr_sum_long_rows(way->queue, &matrix, job.x, job.done));
-    return sparse_launch_filling(way->queue, matrix.row_count << matrix.rows.lane_bits,
-                                 single_pass_kernel(&job));
+    const linear_terms terms = {job.out ? (void *)job.out : job.wide,
+                                job.out ? job.product_factor : job.product_factor * job.unit,
+                                .wide = !job.out};
+    return csr_run_pass(
+        way->queue, &matrix,
+        &(linear_pass){job.x, job.done, single_pass_kernel(&job), sparse_launch_filling, terms});
 }
 
 /* `last` says where the result goes, which may be x's memory. */
@@ -154,7 +191,10 @@ static gsh_status cycle(const walk *way, const level *self, float *values, const
         TRY(run_pass(way, matrix, at.matrix, (pass_arguments){.x = x, .b = b, 1, -1, scratch}));
         TRY(run_pass(way, &self->restriction, at.restriction,
                      (pass_arguments){.x = scratch, .product_factor = 1, coarse_b}));
-        TRY(cycle(way, self + 1, at.next, coarse_b, coarse_x, (pass_arguments){.out = coarse_x}));
+        TRY(halo_add_back(way->queue, self->kept.coarse, GSH_FLOAT32, coarse_b));
+        if (!is_elsewhere(self + 1))
+            TRY(cycle(way, self + 1, at.next, coarse_b, coarse_x,
+                      (pass_arguments){.out = coarse_x}));
         TRY(run_pass(way, &self->prolongation, at.prolongation,
                      (pass_arguments){.x = coarse_x, .start = x, .product_factor = 1, x}));
     }
@@ -170,8 +210,12 @@ gsh_status single_cycle_apply(stream *queue, const single_cycle *self, const lev
     /* A float64 vector has room for two: b shares the scratch, and z holds x until the last pass.
      */
     const int64_t count = levels->matrix->row_count;
-    const enter_arguments job = {
-        r, weights_of(levels), (float *)levels->scratch.data + count, self->unit, count, done};
+    const enter_arguments job = {r,
+                                 weights_of(levels),
+                                 (float *)levels->scratch.data + levels->matrix->column_count,
+                                 self->unit,
+                                 count,
+                                 done};
     TRY(sparse_launch_filling(queue, count, single_enter_kernel(&job)));
     return cycle(&(walk){queue, steps, done}, levels, (float *)self->values.data, job.b, (float *)z,
                  (pass_arguments){.wide = z, .unit = 1 / self->unit});

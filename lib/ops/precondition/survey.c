@@ -30,7 +30,10 @@ void links_clear(links *self) {
 
 static gsh_status allocate(stream *queue, level *self, int32_t sign, survey *out) {
     const csr *matrix = self->matrix;
-    const int64_t n = matrix->row_count, long_row = HUB_MULTIPLE * matrix->entry_count / n;
+    const int64_t n = matrix->column_count; /* with the ghosts */
+    int64_t entries = matrix->entry_count;
+    TRY(ranks_count(csr_ranks(matrix), &entries));
+    const int64_t long_row = HUB_MULTIPLE * entries / csr_total_rows(matrix);
     if (!out->mass.buffer)
         TRY(vector_allocate(queue, GSH_FLOAT64, n, MULTIGRID_SCRATCH, &out->mass));
     TRY(vector_allocate(queue, GSH_FLOAT64, n, MULTIGRID_SCRATCH, &out->diagonal));
@@ -53,21 +56,36 @@ static gsh_status allocate(stream *queue, level *self, int32_t sign, survey *out
     return GSH_OK;
 }
 
+static gsh_status add_faults(stream *queue, const csr *matrix, const span *faults) {
+    int64_t counts[SCALINGS];
+    if (!matrix->halo)
+        return GSH_OK;
+    TRY(vector_read(queue, faults, 0, SCALINGS, counts));
+    for (int i = 0; i < SCALINGS; i++)
+        TRY(ranks_count(csr_ranks(matrix), &counts[i]));
+    return vector_write(queue, faults, 0, SCALINGS, counts);
+}
+
 static gsh_status seek_candidate(stream *queue, level *self, survey_arguments job) {
     const int32_t dtype = self->matrix->dtype;
     const int64_t n = self->matrix->row_count;
     HELD span relaxed = {0};
-    TRY(vector_allocate(queue, GSH_FLOAT64, n, MULTIGRID_SCRATCH, &relaxed));
+    const halo *ghosts = self->matrix->halo;
+    TRY(vector_allocate(queue, GSH_FLOAT64, self->matrix->column_count, MULTIGRID_SCRATCH,
+                        &relaxed));
     job.relaxed = (double *)relaxed.data;
     if (job.finest) {
         TRY(vector_zeros(queue, GSH_UINT64, SCALINGS, MULTIGRID_LEVEL, &self->kept.scalings));
         job.faults = (unsigned long long *)self->kept.scalings.data;
+        TRY(halo_fill(queue, ghosts, GSH_FLOAT64, job.level.candidate));
         TRY(sparse_launch_wide(queue, n, multigrid_judge_scalings_kernel(dtype, &job)));
+        TRY(add_faults(queue, self->matrix, &self->kept.scalings));
         TRY(sparse_launch_wide(queue, n, multigrid_undo_scaling_kernel(&job)));
     }
     _Static_assert(FINEST_SWEEPS % 2 == 0 && COARSE_SWEEPS % 2 == 0,
                    "the candidate must end where it began");
     for (int sweep = 0; sweep < (job.finest ? FINEST_SWEEPS : COARSE_SWEEPS); sweep++) {
+        TRY(halo_fill(queue, ghosts, GSH_FLOAT64, job.level.candidate));
         TRY(sparse_launch_wide(queue, n, multigrid_relax_kernel(dtype, &job)));
         double *stale = job.level.candidate;
         job.level.candidate = job.relaxed;
@@ -96,7 +114,13 @@ gsh_status survey_level(stream *queue, level *self, legacy *given, survey *out) 
         TRY(seek_candidate(queue, self, job));
     else if (job.faults && !given->sign)
         TRY(sparse_launch_wide(queue, n, multigrid_undo_scaling_kernel(&job)));
-    return sparse_launch_wide(queue, n, multigrid_weigh_kernel(dtype, &job));
+    const halo *ghosts = self->matrix->halo;
+    if (job.candidate_kind != CANDIDATE_KEPT)
+        TRY(halo_fill(queue, ghosts, GSH_FLOAT64, out->rows.candidate));
+    TRY(sparse_launch_wide(queue, n, multigrid_weigh_kernel(dtype, &job)));
+    if (!given->sign)
+        TRY(halo_fill(queue, ghosts, GSH_FLOAT64, out->rows.row_factors));
+    return halo_fill(queue, ghosts, GSH_UINT8, out->rows.roles);
 }
 
 gsh_status find_links(stream *queue, level *self, const survey *facts, links *out) {
@@ -114,7 +138,7 @@ gsh_status find_links(stream *queue, level *self, const survey *facts, links *ou
     if (!facts->rows.sign)
         TRY(vector_read(queue, &fault, 0, 1, &row));
     self->lopsided = row != NO_FAULT;
-    return GSH_OK;
+    return ranks_any(csr_ranks(matrix), &self->lopsided);
 }
 
 gsh_status judge_symmetry(stream *queue, level *self, const survey *facts) {

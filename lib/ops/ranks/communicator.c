@@ -189,7 +189,7 @@ gsh_status ranks_attempt(communicator *self, gsh_status (*attempt)(void *context
     return status;
 }
 
-gsh_status ranks_begin(communicator *self, const char *name, ranks_call *out) {
+gsh_status ranks_begin(communicator *self, const char *name, int64_t stamp, ranks_call *out) {
     *out = (ranks_call){0};
     if (!self)
         return GSH_OK;
@@ -197,9 +197,9 @@ gsh_status ranks_begin(communicator *self, const char *name, ranks_call *out) {
     if (!atomic_compare_exchange_strong(&self->user, &user, &thread_mark) && user != &thread_mark)
         return fail(GSH_INVALID_ARGUMENT,
                     "another thread is using this communicator; give each thread its own");
-    *out = (ranks_call){object_hold(self), self->topic};
+    *out = (ranks_call){object_hold(self), self->topic, self->deadline};
     self->depth++;
-    for (self->topic = 0; *name; name++)
+    for (self->topic = (int32_t)(stamp % TAGS); *name; name++)
         self->topic = (self->topic * 31 + *name) % TAGS;
     return GSH_OK;
 }
@@ -210,6 +210,7 @@ gsh_status ranks_end(ranks_call *call, gsh_status status) {
         return status;
     status = agree(self, status, TAG_END);
     self->topic = call->outer_topic;
+    self->deadline = call->outer_deadline;
     if (--self->depth == 0) {
         forget_failure(self);
         self->user = NULL;
@@ -279,7 +280,7 @@ gsh_status gsh_communicator_create(const gsh_communicator_desc *desc, gsh_commun
         return fail(GSH_INVALID_ARGUMENT, "a communicator of size %d has no rank %d",
                     first.desc.size, first.desc.rank);
     first.culprit = first.desc.rank;
-    TRY(ranks_begin(&first, __func__, &call));
+    TRY(ranks_begin(&first, __func__, 0, &call));
     const gsh_status status = create(&first, out, &self);
     TRY(ranks_end_creation(&call, status, KIND_COMMUNICATOR, out ? &out->id : NULL));
     self->desc.deleter = first.desc.deleter;
@@ -290,7 +291,7 @@ gsh_status gsh_communicator_begin(gsh_communicator communicator) {
     HELD struct communicator *self = NULL;
     ranks_call call;
     TRY(handle_resolve(KIND_COMMUNICATOR, communicator.id, &self));
-    TRY(ranks_begin(self, "", &call));
+    TRY(ranks_begin(self, "", 0, &call));
     self->topic = call.outer_topic;
     self->open_pairs++;
     object_drop(call.ranks);
@@ -308,7 +309,7 @@ gsh_status gsh_communicator_end(gsh_communicator communicator, gsh_status status
     gsh_error_get_message(last, sizeof last);
     if (status != GSH_OK)
         error_write("%s", message ? message : last);
-    return ranks_end(&(ranks_call){object_hold(self), self->topic}, status);
+    return ranks_end(&(ranks_call){object_hold(self), self->topic, self->deadline}, status);
 }
 
 gsh_status gsh_communicator_get_info(gsh_communicator communicator, gsh_communicator_info *info) {

@@ -5,7 +5,7 @@
  * it was doing, and ranks_end makes one more sum. That meets the others' next, wherever it is.
  * Within a schedule (schedule.h), a rank that has failed instead goes on up to the next sum.
  *
- * Each function here takes a null communicator for a single rank. */
+ * A null communicator stands for a single rank, but in the functions that give an array. */
 #ifndef OPS_RANKS_COMMUNICATOR_H
 #define OPS_RANKS_COMMUNICATOR_H
 
@@ -22,7 +22,6 @@ typedef struct communicator {
     const void *_Atomic user;  /* marks the thread that is in a call, and guards the rest */
     int32_t depth, open_pairs; /* of its calls, and of the caller's begin and end among them */
     int32_t topic;             /* a hash of the innermost one's name */
-    int64_t objects;           /* made so far, so that all ranks number them alike */
 
     /* Once any rank's clock has passed the deadline, the next sum makes all ranks late. */
     double deadline;
@@ -46,9 +45,22 @@ gsh_status communicator_resolve(gsh_communicator handle, communicator **out);
 typedef struct ranks_call {
     communicator *ranks;
     int32_t outer_topic;
+    double outer_deadline;
 } ranks_call;
 
-gsh_status ranks_begin(communicator *self, const char *name, ranks_call *out);
+/* `stamp` is that of the object that it is a call on, or 0. */
+gsh_status ranks_begin(communicator *self, const char *name, int64_t stamp, ranks_call *out);
+
+/* Tells an object that is being made from those of earlier calls, alike on all ranks. */
+static inline int64_t ranks_stamp(const communicator *self) {
+    return self ? self->sums : 0;
+}
+
+/* Until the end of the call. */
+static inline void ranks_set_deadline(communicator *self, double deadline) {
+    if (self)
+        self->deadline = deadline;
+}
 
 /* Gives all ranks the same status and message. */
 gsh_status ranks_end(ranks_call *call, gsh_status status);
@@ -75,9 +87,10 @@ static inline gsh_status ranks_check(communicator *self) {
     return ranks_sum(self, NULL, 0);
 }
 
-/* Of compare.c. The first two replace a value with that of all ranks. */
+/* Of compare.c. The first three replace a value with that of all ranks. */
 gsh_status ranks_any(communicator *self, bool *value);
 gsh_status ranks_count(communicator *self, int64_t *count);
+gsh_status ranks_find_greatest(communicator *self, double *value);
 
 /* Gives each rank's `nbytes`, a multiple of 4, in the ranks' order. The caller frees the array at
  * `variable`, after a failure too. */

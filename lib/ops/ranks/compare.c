@@ -46,8 +46,18 @@ static gsh_status gather(communicator *self, const char *own, int64_t first_byte
 }
 
 gsh_status ranks_gather(communicator *self, const void *own, int64_t nbytes, void *variable) {
-    return gather(self, own, self ? self->desc.rank * nbytes : 0, nbytes,
-                  self ? self->desc.size * nbytes : nbytes, variable);
+    return gather(self, own, self->desc.rank * nbytes, nbytes, self->desc.size * nbytes, variable);
+}
+
+gsh_status ranks_find_greatest(communicator *self, double *value) {
+    if (!ranks_are_several(self))
+        return GSH_OK;
+    OWNED double *all = NULL;
+    TRY(ranks_gather(self, value, sizeof *value, &all));
+    *value = all[0];
+    for (int32_t rank = 1; rank < self->desc.size; rank++)
+        *value = isnan(all[rank]) || all[rank] > *value ? all[rank] : *value;
+    return GSH_OK;
 }
 
 gsh_status ranks_gather_lists(communicator *self, const void *own, int64_t item_bytes,
@@ -76,6 +86,8 @@ shared_setting setting_number(const char *name, double number) {
     DEFAULT_FLOAT_MODES;
     shared_setting setting = {.name = name};
     snprintf(setting.value, sizeof setting.value, "%.15g", number + 0.0);
+    if (strtod(setting.value, NULL) != number)
+        snprintf(setting.value, sizeof setting.value, "%.17g", number);
     return setting;
 }
 

@@ -91,21 +91,21 @@ static int by_value(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-/* Adds the places of those that are ghosts. */
-static void add_places(numbering *self, const int64_t *items, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
-        if (items[i] >= 0 && items[i] < self->parts->total &&
-            find_place(self->parts, items[i]) >= self->parts->own)
-            self->ghosts[self->ghost_count++] = find_place(self->parts, items[i]);
+static void add_if_ghost(numbering *self, int64_t item) {
+    if (item >= 0 && item < self->parts->total && find_place(self->parts, item) >= self->parts->own)
+        self->ghosts[self->ghost_count++] = find_place(self->parts, item);
 }
 
 gsh_status numbering_create(partition *parts, const numbering *earlier, const int64_t *more,
                             int64_t count, numbering *out) {
-    const int64_t known = earlier ? earlier->ghost_count : 0;
+    const int64_t first = earlier && partitions_match(earlier->parts, parts) ? parts->own : 0;
+    const int64_t known = earlier ? numbering_count(earlier) - first : 0;
     NUMBERING_HELD numbering all = {.parts = object_hold(parts)};
     TRY(host_allocate((known + count + 1) * (int64_t)sizeof(int64_t), &all.ghosts));
-    add_places(&all, earlier ? earlier->ghosts : NULL, known);
-    add_places(&all, more, count);
+    for (int64_t i = 0; i < known; i++)
+        add_if_ghost(&all, numbering_to_whole(earlier, first + i));
+    for (int64_t i = 0; i < count; i++)
+        add_if_ghost(&all, more[i]);
     qsort(all.ghosts, (size_t)all.ghost_count, sizeof(int64_t), by_value);
     int64_t kept = 0;
     for (int64_t i = 0; i < all.ghost_count; i++)
@@ -154,7 +154,8 @@ int32_t numbering_to_local(const numbering *self, int64_t item) {
         else
             high = middle;
     }
-    return (int32_t)(self->parts->own + low);
+    return low < self->ghost_count && self->ghosts[low] == item ? (int32_t)(self->parts->own + low)
+                                                                : -1;
 }
 
 gsh_status numbering_find_owners(const numbering *self, neighbours *out) {

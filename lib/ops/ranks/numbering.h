@@ -40,7 +40,11 @@ static inline int64_t numbering_count(const numbering *self) {
     return self->parts->own + self->ghost_count;
 }
 
-/* Has the ghosts of `earlier`, which may be null, and the `count` more. Those may be in any order
+static inline bool partitions_match(const partition *a, const partition *b) {
+    return a->first == b->first && a->own == b->own;
+}
+
+/* Has the items of `earlier`, which may be null, and the `count` more. Those may be in any order
  * and repeat. Any that are the rank's own, or are outside the whole, are left out. Fails with
  * GSH_OUT_OF_RANGE if 32 bits cannot number them all. */
 gsh_status numbering_create(partition *parts, const numbering *earlier, const int64_t *more,
@@ -49,7 +53,8 @@ gsh_status numbering_create(partition *parts, const numbering *earlier, const in
 /* Has all `size` items of each block, for a ghost of `from`. Those are `from_size` to a block. */
 gsh_status numbering_scale(const numbering *from, int64_t size, int64_t from_size, numbering *out);
 
-/* From the rank's number to that of the whole, and back. A negative one stays as it is. */
+/* From the rank's number to that of the whole, and back. A negative one stays as it is, and an
+ * item that the rank lacks gives -1. */
 int64_t numbering_to_whole(const numbering *self, int64_t local);
 int32_t numbering_to_local(const numbering *self, int64_t item);
 

@@ -9,6 +9,7 @@ typedef struct attachment {
     preconditioner base;
     linear_operator *map;
     workspace *memory;
+    communicator *ranks;
     const char *role;
     krylov_arguments mask; /* with no state, none */
 } attachment;
@@ -19,10 +20,14 @@ static gsh_status check_product(const attachment *self, stream *queue, const spa
                                 const span *product) {
     int32_t row = NO_FAULT, given_row = NO_FAULT;
     TRY(vector_find_nonfinite(queue, product, &row));
-    if (row == NO_FAULT)
+    bool spoiled = row != NO_FAULT;
+    TRY(ranks_any(self->ranks, &spoiled));
+    if (!spoiled)
         return GSH_OK;
     TRY(vector_find_nonfinite(queue, x, &given_row));
-    if (given_row != NO_FAULT)
+    bool diverged = given_row != NO_FAULT;
+    TRY(ranks_any(self->ranks, &diverged));
+    if (diverged || row == NO_FAULT)
         return GSH_OK;
     return fail(GSH_INVALID_ARGUMENT,
                 "the %s's function gave a NaN or an infinity in %s, from a finite vector",
@@ -43,13 +48,15 @@ static gsh_status call(const attachment *self, stream *queue, const void *r, voi
     const span x = workspace_vector(self->memory, (void *)r, rows);
     const span y = workspace_vector(self->memory, z, rows);
     HELD span product = {0};
-    TRY(operator_call(self->map, queue, &x, &product));
+    TRY(operator_call(self->map, queue, self->ranks, &x, &product));
     TRY(check_product(self, queue, &x, &product));
     return span_copy(queue, &y, &product);
 }
 
 static gsh_status launch(linear_operator *map, stream *queue, const void *r, void *z,
                          const int32_t *done) {
+    if (!map->built)
+        return GSH_OK;
     if (queue->recording)
         return map->built->apply(map->built, queue, r, z, done);
     operator_begin_turn(map);
@@ -78,14 +85,15 @@ static void destroy(void *context) {
     free(self);
 }
 
-gsh_status attachment_create(linear_operator *map, workspace *memory, const char *role,
-                             const krylov_arguments *mask, preconditioner **out) {
+gsh_status attachment_create(linear_operator *map, workspace *memory, communicator *ranks,
+                             const char *role, const krylov_arguments *mask, preconditioner **out) {
     attachment *self = NULL;
     TRY(host_allocate(sizeof *self, &self));
     object_init(&self->base.base, destroy);
     self->base.apply = apply;
     self->map = object_hold(map);
     self->memory = object_hold(memory);
+    self->ranks = ranks;
     self->role = role;
     if (mask)
         self->mask = *mask;

@@ -36,7 +36,8 @@ gsh_status cycle_open(solve *self, stream *queue, double depth, int64_t limit) {
     const int estimated = runner->job.scales_rows ? NORM_SCALED : NORM_PLAIN;
     const int typical = cg && runner->uneven ? NORM_HALF_SCALED : estimated;
     /* The bound keeps the scale's inverse finite. */
-    const double mean = fmax(norms[typical] / sqrt((double)runner->matrix.row_count), 0x1p-1000);
+    const double mean =
+        fmax(norms[typical] / sqrt((double)self->settings.info.total_rows), 0x1p-1000);
     krylov_cycle cycle = {.start = self->cycle.start, .limit = limit};
     cycle.scale = isfinite(mean) ? ldexp(1, ilogb(mean)) : 1;
     const double least = choose_shares(self, depth, cycle.goals);
@@ -62,8 +63,10 @@ gsh_status cycle_run(solve *self, stream *queue, int32_t *ending) {
         self->history[self->iterations] =
             state.history[self->iterations % HISTORY_RING] * self->cycle.unit;
     }
-    if (state.done == CYCLE_RUNNING && !queue->device->backend->is_host && !runner->calls_back &&
-        clock_seconds() - start < LOOK_SECONDS &&
+    /* The ranks' clocks differ, and a schedule stops by itself once they are late. */
+    const bool brief = engine_is_spread(runner) ||
+                       (!queue->device->backend->is_host && clock_seconds() - start < LOOK_SECONDS);
+    if (state.done == CYCLE_RUNNING && brief && !runner->calls_back &&
         2 * self->cycle.batches * runner->batch_iterations[kind] <= HISTORY_RING)
         self->cycle.batches *= 2;
     *ending = state.done;

@@ -18,7 +18,8 @@ enum { BATCH_LAUNCHES = 24 };
 static const double ALIKE = 10, MOST_UNEVENNESS = 1000;
 
 static krylov_system system_for(const engine *self, cycle_kind kind) {
-    krylov_system system = {&self->matrix, self->preconditioner, self->job, self->product};
+    krylov_system system = {&self->matrix, self->preconditioner, self->job, self->product,
+                            (mailbox *)self->memory->waiting_mail.data};
     if (kind == CYCLE_WITHOUT_MEANS) {
         system.job.regions = self->regions.map;
         /* A plain mean would carry the large rows' units into the small ones. */
@@ -28,16 +29,21 @@ static krylov_system system_for(const engine *self, cycle_kind kind) {
     return system;
 }
 
-static gsh_status run_on_rows(const engine *self, stream *queue, krylov_kernel *kernel,
-                              const krylov_arguments *job) {
-    return sparse_launch(queue, self->matrix.row_count, kernel(self->matrix.dtype, job));
+static gsh_status conclude(const engine *self, stream *queue, builtin_work work) {
+    const krylov_system system = system_for(self, CYCLE_WHOLE);
+    return krylov_conclude(&system, queue, work);
+}
+
+static gsh_status sum_on_rows(const engine *self, stream *queue, builtin_work work) {
+    TRY(sparse_launch(queue, self->matrix.row_count, work));
+    return conclude(self, queue, work);
 }
 
 static gsh_status assess(const engine *self, stream *queue, krylov_arguments job, void *vector,
                          krylov_state *state) {
     job.z = vector;
     TRY(regions_sum(queue, &self->matrix, &job.regions, vector, NULL));
-    TRY(run_on_rows(self, queue, krylov_assess_kernel, &job));
+    TRY(sum_on_rows(self, queue, krylov_assess_kernel(self->matrix.dtype, &job)));
     return workspace_read_state(self->memory, queue, state);
 }
 
@@ -47,8 +53,11 @@ gsh_status engine_measure(const engine *self, stream *queue, cycle_kind kind, re
     whole.skips_empty_rows = 0;
     if (self->product)
         TRY(self->product->apply(self->product, queue, whole.x, whole.r, NULL));
-    TRY(csr_launch(queue, &self->matrix, whole.x, NULL,
-                   krylov_residual_kernel(self->matrix.dtype, &whole)));
+    /* With its ghosts, x gives each row's residual in one sum, which rounds only once. */
+    TRY(halo_fill(queue, self->matrix.halo, self->matrix.dtype, whole.x));
+    const builtin_work work = krylov_residual_kernel(self->matrix.dtype, &whole);
+    TRY(csr_launch(queue, &self->matrix, whole.x, NULL, work));
+    TRY(conclude(self, queue, work));
     TRY(whole.weights ? assess(self, queue, whole, whole.r, &state)
                       : workspace_read_state(self->memory, queue, &state));
     memcpy(out->whole, state.norms, sizeof out->whole);
@@ -66,11 +75,10 @@ gsh_status engine_find_rounding(const engine *self, stream *queue, cycle_kind ki
                                       negligible[NORM_SCALED], b_norm};
     krylov_state state;
     TRY(assess(self, queue, given.job, given.job.r, &state));
-    TRY(sparse_launch(queue, self->matrix.row_count,
-                      krylov_find_rounding_kernel(self->matrix.dtype, &given)));
+    TRY(sum_on_rows(self, queue, krylov_find_rounding_kernel(self->matrix.dtype, &given)));
     TRY(workspace_read_state(self->memory, queue, &state));
     *out = state.rounding;
-    return GSH_OK;
+    return ranks_find_greatest(csr_ranks(&self->matrix), &out->backward_error);
 }
 
 gsh_status engine_find_unreachable(const engine *self, stream *queue, double *norm) {
@@ -81,7 +89,8 @@ gsh_status engine_find_unreachable(const engine *self, stream *queue, double *no
 }
 
 gsh_status engine_fix_rows(const engine *self, stream *queue) {
-    return run_on_rows(self, queue, krylov_fix_rows_kernel, &self->job);
+    return sparse_launch(queue, self->matrix.row_count,
+                         krylov_fix_rows_kernel(self->matrix.dtype, &self->job));
 }
 
 gsh_status engine_open(const engine *self, stream *queue, cycle_kind kind,
@@ -89,8 +98,7 @@ gsh_status engine_open(const engine *self, stream *queue, cycle_kind kind,
     const krylov_system system = system_for(self, kind);
     const krylov_open_arguments given = {system.job, *cycle};
     const method *used = method_of(self->method);
-    TRY(sparse_launch(queue, self->matrix.row_count,
-                      krylov_open_kernel(self->matrix.dtype, &given)));
+    TRY(sum_on_rows(self, queue, krylov_open_kernel(self->matrix.dtype, &given)));
     return used->open ? used->open(&system, queue) : GSH_OK;
 }
 
@@ -100,9 +108,11 @@ gsh_status engine_close(const engine *self, stream *queue, cycle_kind kind) {
     return used->close ? used->close(&system, queue) : GSH_OK;
 }
 
-static gsh_status replay(recording *batch, stream *queue, int64_t times) {
+static gsh_status replay(engine *self, stream *queue, cycle_kind kind, int64_t times) {
+    if (engine_is_spread(self))
+        return schedule_replay(&self->batches[kind], queue, csr_ranks(&self->matrix), times);
     for (int64_t i = 0; i < times; i++)
-        TRY(recording_replay(batch, queue));
+        TRY(recording_replay(&self->batches[kind].launches, queue));
     return GSH_OK;
 }
 
@@ -112,25 +122,25 @@ gsh_status engine_iterate(engine *self, stream *queue, cycle_kind kind, int64_t 
         return method_of(self->method)->iterate(&system, queue);
     }
     if (!self->shared)
-        return replay(&self->batches[kind], queue, batches);
+        return replay(self, queue, kind, batches);
     operator_begin_turn(self->origin);
-    return operator_end_turn(self->origin, queue, replay(&self->batches[kind], queue, batches));
+    return operator_end_turn(self->origin, queue, replay(self, queue, kind, batches));
 }
 
 static gsh_status record_batch(engine *self, cycle_kind kind) {
     if (self->calls_back)
         return GSH_OK;
     const krylov_system system = system_for(self, kind);
-    recording *batch = &self->batches[kind];
-    const bool on_host = self->source->device->backend->is_host;
-    recording_clear(batch);
-    recording_init(batch, self->source->device);
+    recording *batch = &self->batches[kind].launches;
+    const bool one_by_one = self->source->device->backend->is_host || engine_is_spread(self);
+    schedule_clear(&self->batches[kind]);
+    schedule_init(&self->batches[kind], self->source->device);
     self->batch_iterations[kind] = 0;
     do {
         TRY(method_of(self->method)->iterate(&system, &batch->stream));
         self->batch_iterations[kind]++;
-    } while (!on_host && batch->step_count < BATCH_LAUNCHES);
-    return recording_finish(batch);
+    } while (!one_by_one && batch->step_count < BATCH_LAUNCHES);
+    return engine_is_spread(self) ? GSH_OK : recording_finish(batch);
 }
 
 gsh_status engine_seek_regions(engine *self, stream *queue) {
@@ -140,6 +150,7 @@ gsh_status engine_seek_regions(engine *self, stream *queue) {
     TRY(regions_find(queue, &self->matrix, &self->regions));
     if (self->regions.map.count > 0)
         TRY(record_batch(self, CYCLE_WITHOUT_MEANS));
+    TRY(ranks_check(csr_ranks(&self->matrix)));
     self->regions_sought = true;
     return GSH_OK;
 }
@@ -158,7 +169,16 @@ static linear_operator *find_reusable(const engine *self, const engine_plan *pla
     return alike ? previous->origin : NULL;
 }
 
-static gsh_status find_origin(engine *self, stream *queue, const engine_plan *plan) {
+typedef struct origin_search {
+    engine *self;
+    stream *queue;
+    const engine_plan *plan;
+} origin_search;
+
+static gsh_status find_origin(void *context) {
+    engine *self = ((const origin_search *)context)->self;
+    stream *queue = ((const origin_search *)context)->queue;
+    const engine_plan *plan = ((const origin_search *)context)->plan;
     linear_operator *earlier = self->shared ? plan->preconditioner : find_reusable(self, plan);
     const bool keeps_all = self->shared || (earlier && plan->reuse == GSH_REUSE_ALL);
     self->stale = !self->shared && earlier && (keeps_all || earlier->built->refresh);
@@ -175,20 +195,20 @@ static gsh_status find_origin(engine *self, stream *queue, const engine_plan *pl
 }
 
 static gsh_status set_up_preconditioner(engine *self, stream *queue, const engine_plan *plan) {
-    error_mute();
-    const gsh_status status = find_origin(self, queue, plan);
-    error_unmute();
+    const gsh_status status =
+        ranks_attempt(csr_ranks(&self->matrix), find_origin, &(origin_search){self, queue, plan},
+                      GSH_NOT_POSITIVE_DEFINITE);
     if (status == GSH_NOT_POSITIVE_DEFINITE)
         return host_copy_text(error_message(), -1, &self->unfit);
-    TRY(error_raise(status));
+    TRY(status);
     const krylov_arguments *job = &self->job;
     /* One that was made for another matrix does not know which rows the method leaves out. */
     const bool masks = (self->shared || self->stale) && job->z &&
                        method_of(self->method)->symmetric &&
                        (job->fixes_rows || job->skips_empty_rows);
     if (self->shared || masks)
-        return attachment_create(self->origin, self->memory, "preconditioner", masks ? job : NULL,
-                                 &self->preconditioner);
+        return attachment_create(self->origin, self->memory, csr_ranks(&self->matrix),
+                                 "preconditioner", masks ? job : NULL, &self->preconditioner);
     self->preconditioner = object_hold(self->origin->built);
     if (!job->z)
         self->job.diagonal = self->preconditioner->diagonal;
@@ -205,7 +225,7 @@ static gsh_status stand_in_for_preconditioner(engine *self, stream *queue) {
                            &self->preconditioner));
     if (!self->preconditioner)
         return GSH_OK;
-    TRY(vector_zeros(queue, self->matrix.dtype, pad_to_packs(self->matrix.row_count),
+    TRY(vector_zeros(queue, self->matrix.dtype, pad_to_packs(self->matrix.column_count),
                      "solver's vectors", &self->scaled));
     self->job.z = self->scaled.data;
     return GSH_OK;
@@ -260,7 +280,8 @@ static void describe_job(engine *self) {
 
 static gsh_status set_up(engine *self, stream *queue, const engine_plan *plan) {
     if (plan->product)
-        TRY(attachment_create(plan->product, self->memory, "operator", NULL, &self->product));
+        TRY(attachment_create(plan->product, self->memory, csr_ranks(&self->matrix), "operator",
+                              NULL, &self->product));
     const bool none = plan->settings.preconditioner == GSH_PRECONDITIONER_NONE;
     if (!none)
         TRY(set_up_preconditioner(self, queue, plan));
@@ -273,7 +294,7 @@ static gsh_status set_up(engine *self, stream *queue, const engine_plan *plan) {
 static void destroy(void *context) {
     engine *self = context;
     for (int kind = 0; kind < CYCLE_KINDS; kind++)
-        recording_clear(&self->batches[kind]);
+        schedule_clear(&self->batches[kind]);
     regions_clear(&self->regions);
     object_drop(self->preconditioner);
     object_drop(self->origin);
@@ -288,14 +309,30 @@ static void destroy(void *context) {
 }
 
 /* A preconditioner that is kept was set up for the method that the solver had reached. */
-static int32_t choose_method(const engine *self, const engine_plan *plan) {
+static int32_t choose_method(const engine *self, const engine_plan *plan, bool unknown) {
     if (plan->settings.method)
         return plan->settings.method;
     if (plan->reuse && plan->previous->origin && !self->shared &&
         plan->previous->method != GSH_METHOD_CG)
         return plan->previous->method;
-    const bool known = self->source && (!plan->preconditioner || plan->preconditioner->sign);
-    return known && traits_suit_cg(&self->traits) ? GSH_METHOD_CG : GSH_METHOD_BICGSTAB;
+    return !unknown && traits_suit_cg(&self->traits) ? GSH_METHOD_CG : GSH_METHOD_BICGSTAB;
+}
+
+static gsh_status find_memory(engine *self, stream *queue, const engine_plan *plan) {
+    const engine *previous = plan->previous;
+    int64_t room = self->matrix.column_count;
+    const linear_operator *const maps[] = {plan->preconditioner, plan->product};
+    for (int i = 0; i < 2; i++)
+        if (maps[i] && maps[i]->matrix.column_count > room)
+            room = maps[i]->matrix.column_count;
+    if (previous && previous->method == self->method &&
+        workspace_has_room(previous->memory, room)) {
+        self->memory = object_hold(previous->memory);
+        return GSH_OK;
+    }
+    gsh_solver_info chosen = plan->settings;
+    chosen.method = self->method;
+    return workspace_create(queue, &chosen, room, engine_is_spread(self), &self->memory);
 }
 
 gsh_status engine_create(stream *queue, const engine_plan *plan, engine **out) {
@@ -304,26 +341,25 @@ gsh_status engine_create(stream *queue, const engine_plan *plan, engine **out) {
     engine *self = *out;
     object_init(&self->base, destroy);
     for (int kind = 0; kind < CYCLE_KINDS; kind++)
-        recording_init(&self->batches[kind], queue->device);
+        schedule_init(&self->batches[kind], queue->device);
     self->source = object_hold(plan->source);
     self->shared = plan->preconditioner != NULL;
     self->calls_back = plan->product || (self->shared && plan->preconditioner->function);
     self->norm_count = NORM_PLAIN + 1;
-    if (plan->product)
+    if (plan->product) {
         self->matrix = csr_outline(plan->settings.dtype, plan->settings.rows,
                                    plan->product->matrix.index_base);
-    else
+        csr_spread(&self->matrix, plan->parts, NULL);
+    } else {
         TRY(csr_share(queue, &plan->source->stored, &self->matrix));
+    }
     TRY(traits_find(queue, &self->matrix, &self->traits));
-    const engine *previous = plan->previous;
-    gsh_solver_info chosen = plan->settings;
-    self->method = chosen.method = choose_method(self, plan);
-    if (previous && previous->method == self->method)
-        self->memory = object_hold(previous->memory);
-    else
-        TRY(workspace_create(queue, &chosen, &self->memory));
+    bool unknown = !self->source || (self->shared && !plan->preconditioner->sign);
+    TRY(ranks_any(csr_ranks(&self->matrix), &unknown));
+    self->method = choose_method(self, plan, unknown);
+    TRY(find_memory(self, queue, plan));
     describe_job(self);
-    if (chosen.rows > 0)
+    if (plan->settings.total_rows > 0)
         TRY(set_up(self, queue, plan));
     return stream_synchronize(queue);
 }

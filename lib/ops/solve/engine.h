@@ -11,8 +11,6 @@
 #include <ops/sparse/matrix.h>
 #include <ops/sparse/traits.h>
 
-#include <core/device/recording.h>
-
 /* A cycle either takes the residual as it is, or leaves out its mean over each floating region. */
 typedef enum cycle_kind { CYCLE_WHOLE, CYCLE_WITHOUT_MEANS, CYCLE_KINDS } cycle_kind;
 
@@ -37,7 +35,7 @@ typedef struct engine {
     bool regions_sought;
     regions regions;
     krylov_arguments job;
-    recording batches[CYCLE_KINDS];
+    schedule batches[CYCLE_KINDS]; /* on one rank, only their launches */
     int64_t batch_iterations[CYCLE_KINDS];
 } engine;
 
@@ -46,13 +44,19 @@ typedef struct engine_plan {
     gsh_solver_info settings; /* with no method, it chooses one */
     sparse_matrix *source;
     linear_operator *product;        /* if `source` is null */
+    partition *parts;                /* of that, over ranks */
     linear_operator *preconditioner; /* the user's, or null */
     preconditioner_options options;
     const engine *previous; /* may be null; it shares its memory if their methods agree */
     int32_t reuse;          /* of its preconditioner: a GSH_REUSE_ constant, or 0 */
 } engine_plan;
 
-/* Waits for the stream. Gives a reference, which the caller drops after a failure too. */
+static inline bool engine_is_spread(const engine *self) {
+    return ranks_are_several(csr_ranks(&self->matrix));
+}
+
+/* Over ranks, this and all below are collective. Waits for the stream. Gives a reference, which the
+ * caller drops after a failure too. */
 gsh_status engine_create(stream *queue, const engine_plan *plan, engine **out);
 
 /* Finds the floating regions, the first time. If there are any, CYCLE_WITHOUT_MEANS is then ready.

@@ -6,6 +6,7 @@ core_sources += files(
   'method.c',
   'regions.c',
   'settings.c',
+  'shared_regions.c',
   'solve.c',
   'solver.c',
   'verdict.c',

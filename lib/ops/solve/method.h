@@ -14,7 +14,12 @@ typedef struct krylov_system {
     const preconditioner *preconditioner; /* null for none */
     krylov_arguments job;
     const preconditioner *product; /* if not null, it stands for the matrix, which has no entries */
+    mailbox *waiting_mail;         /* over ranks, for sums that can wait for the next */
 } krylov_system;
+
+/* Follows the launch of a kernel that has sums, and whose argument begins with its
+ * krylov_arguments. Over ranks, it has the kernel draw its conclusion from the totals. */
+gsh_status krylov_conclude(const krylov_system *system, stream *queue, builtin_work work);
 
 /* Each function queues launches. Only `iterate` is never null. */
 typedef struct method {

@@ -193,12 +193,12 @@ gsh_status settings_read(const gsh_solver_desc *given, solver_settings *self) {
     info->preconditioner = (int32_t)chosen_or(&chosen, PRECONDITIONER, GSH_PRECONDITIONER_NONE);
     info->monitor = (int32_t)chosen_or(&chosen, MONITOR, 0);
     /* A basis cannot have more vectors than the matrix has rows. */
-    info->restart =
-        (int32_t)fmin(chosen_or(&chosen, RESTART, DEFAULT_RESTART), fmax((double)info->rows, 1));
+    info->restart = (int32_t)fmin(chosen_or(&chosen, RESTART, DEFAULT_RESTART),
+                                  fmax((double)info->total_rows, 1));
     info->rtol = info->dtype == GSH_FLOAT64 ? 1e-8 : 1e-5;
     info->atol = 0;
     info->max_iterations =
-        (int64_t)fmax(ITERATIONS_PER_ROW * (double)info->rows, LEAST_DEFAULT_ITERATIONS);
+        (int64_t)fmax(ITERATIONS_PER_ROW * (double)info->total_rows, LEAST_DEFAULT_ITERATIONS);
     apply_stopping(&chosen, self);
     return GSH_OK;
 }
@@ -209,4 +209,27 @@ gsh_status settings_override(const gsh_stopping_desc *stopping, solver_settings 
     TRY(read_stopping(stopping, &chosen));
     apply_stopping(&chosen, self);
     return GSH_OK;
+}
+
+static const char *name_choice(const word *words, int32_t value, const char *otherwise) {
+    for (; words->text; words++)
+        if (words->value == value)
+            return words->text;
+    return otherwise;
+}
+
+gsh_status settings_expect_alike(const solver_settings *self, communicator *ranks) {
+    if (!ranks_are_several(ranks))
+        return GSH_OK;
+    const gsh_solver_info *info = &self->info;
+    const shared_setting all[] = {
+        setting_word(rules[METHOD].name, name_choice(methods, info->method, "left out")),
+        setting_word(rules[PRECONDITIONER].name,
+                     name_choice(preconditioners, info->preconditioner, "an operator")),
+        setting_number(rules[RTOL].name, info->rtol),
+        setting_number(rules[ATOL].name, info->atol),
+        setting_word("the tolerance", self->tolerance_given ? "given" : "left out"),
+        setting_number(rules[MAX_ITERATIONS].name, (double)info->max_iterations),
+        setting_number(rules[RESTART].name, info->restart)};
+    return ranks_expect_alike(ranks, all, sizeof all / sizeof *all);
 }

@@ -248,7 +248,7 @@ static bool is_hopeless(const solve *self, int64_t iteration) {
     const int64_t waited = iteration - self->cycle.best;
     return !self->settings.info.method && self->engine->method == GSH_METHOD_BICGSTAB &&
            (self->history[iteration] > HOPELESS_GROWTH * self->history[self->cycle.best] ||
-            waited > 2 * self->settings.info.rows + SUSPECT_ITERATIONS);
+            waited > 2 * self->settings.info.total_rows + SUSPECT_ITERATIONS);
 }
 
 /* Reads the estimates from iteration `first` on, and may break the cycle off at one of them. The
@@ -315,7 +315,7 @@ gsh_status solve_begin(solve *self, stream *queue, const span *b, const span *x0
     DEFAULT_FLOAT_MODES;
     TRY(host_grow(&self->history, 0, sizeof(double)));
     self->history[0] = 0;
-    if (self->settings.info.rows == 0)
+    if (self->settings.info.total_rows == 0)
         return finish(self, GSH_OUTCOME_CONVERGED);
     TRY(take_b(self, queue, b));
     /* If b is zero then so is x, and no other guess could be within a relative tolerance. */

@@ -73,7 +73,7 @@ int32_t verdict_find_success(const solve *self) {
 /* Gives the residual that a row may keep however small its own terms are, plain and scaled. */
 static void choose_negligible(const solve *self, double precision, double *negligible) {
     const matrix_traits *traits = &self->engine->traits;
-    const double root = sqrt((double)self->settings.info.rows);
+    const double root = sqrt((double)self->settings.info.total_rows);
     const double typical_x = self->b_norms[NORM_SCALED] / root;
     if (traits->bordering_rows > 0) {
         /* The rounding of stiff rows leaves as much in the soft rows beside them. */

@@ -16,6 +16,8 @@ static void destroy(void *context) {
     object_drop(self->basis.buffer);
     object_drop(self->numbers.buffer);
     object_drop(self->state.buffer);
+    object_drop(self->mail.buffer);
+    object_drop(self->waiting_mail.buffer);
     free(self);
 }
 
@@ -39,7 +41,7 @@ static gsh_status allocate_basis(stream *queue, const gsh_solver_info *settings,
     return GSH_OK;
 }
 
-static gsh_status allocate_vectors(stream *queue, const gsh_solver_info *settings,
+static gsh_status allocate_vectors(stream *queue, const gsh_solver_info *settings, int64_t room,
                                    workspace *self) {
     krylov_arguments *job = &self->job;
     void **places[9] = {&job->b, &job->x, &self->saved, &job->r, &job->p, &job->q};
@@ -54,7 +56,7 @@ static gsh_status allocate_vectors(stream *queue, const gsh_solver_info *setting
         places[count++] = &job->z;
 
     /* Each starts a line of the cache, or a warp's every load would straddle two. */
-    const int64_t shape[] = {count, divide_up(settings->rows, LINE_ELEMENTS) * LINE_ELEMENTS};
+    const int64_t shape[] = {count, divide_up(room ? room : 1, LINE_ELEMENTS) * LINE_ELEMENTS};
     TRY(span_allocate(queue, settings->dtype, 2, shape, "solver's vectors", &self->vectors));
     for (int64_t i = 0; i < count; i++)
         *places[i] = self->vectors.data + i * self->vectors.strides[0];
@@ -81,20 +83,31 @@ static gsh_status allocate_numbers(stream *queue, const gsh_solver_info *setting
     return GSH_OK;
 }
 
-gsh_status workspace_create(stream *queue, const gsh_solver_info *settings, workspace **out) {
+gsh_status workspace_create(stream *queue, const gsh_solver_info *settings, int64_t room,
+                            bool over_ranks, workspace **out) {
     TRY(host_allocate(sizeof **out, out));
     workspace *self = *out;
     object_init(&self->base, destroy);
-    TRY(allocate_vectors(queue, settings, self));
+    TRY(allocate_vectors(queue, settings, room, self));
     TRY(allocate_numbers(queue, settings, self));
     TRY(vector_allocate(queue, GSH_INT64, sizeof(krylov_state) / sizeof(int64_t), "solver's state",
                         &self->state));
     self->job.state = (krylov_state *)self->state.data;
+    if (!over_ranks)
+        return GSH_OK;
+    _Static_assert((int)MOST_SUMS < (int)MAILBOX_SPARE, "a waiting sum must fit beside any other");
+    TRY(mailbox_allocate(queue, self->job.small.height, "solver's sums", &self->mail));
+    TRY(mailbox_allocate(queue, MOST_SUMS, "solver's sums", &self->waiting_mail));
+    self->job.mail = (mailbox *)self->mail.data;
     return GSH_OK;
 }
 
 gsh_status workspace_reset(const workspace *self, stream *queue) {
     TRY(span_fill(queue, &self->state, &(int64_t){0}));
+    if (self->mail.buffer) {
+        TRY(span_fill(queue, &self->mail, &(double){0}));
+        TRY(span_fill(queue, &self->waiting_mail, &(double){0}));
+    }
     return span_fill(queue, &self->vectors, &(double){0});
 }
 
@@ -106,6 +119,8 @@ gsh_status workspace_use(const workspace *self, stream *queue) {
     TRY(span_use(&self->vectors, queue));
     TRY(span_use(&self->basis, queue));
     TRY(span_use(&self->numbers, queue));
+    TRY(span_use(&self->mail, queue));
+    TRY(span_use(&self->waiting_mail, queue));
     return span_use(&self->state, queue);
 }
 

@@ -10,12 +10,19 @@ typedef struct workspace {
     object base;
     span vectors; /* b, x, the saved x and the method's own, one after another */
     span basis, numbers, state;
-    krylov_arguments job; /* their addresses */
+    span mail, waiting_mail; /* over ranks */
+    krylov_arguments job;    /* their addresses */
     void *saved;
 } workspace;
 
-/* Gives a reference, which the caller drops after a failure too. */
-gsh_status workspace_create(stream *queue, const gsh_solver_info *settings, workspace **out);
+/* Each vector has `room` elements, which over ranks is more than the rows. Gives a reference, which
+ * the caller drops after a failure too. */
+gsh_status workspace_create(stream *queue, const gsh_solver_info *settings, int64_t room,
+                            bool over_ranks, workspace **out);
+
+static inline bool workspace_has_room(const workspace *self, int64_t room) {
+    return self->vectors.shape[1] >= room;
+}
 
 /* Call before queueing work on it. */
 gsh_status workspace_use(const workspace *self, stream *queue);

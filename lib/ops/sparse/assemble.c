@@ -2,6 +2,7 @@
  * may be; only a fault's details come to the host. */
 #include "matrix.h"
 
+#include "ghosts.h"
 #include <base/error.h>
 #include <core/copy/copy.h>
 #include <inttypes.h>
@@ -79,7 +80,16 @@ static gsh_status refuse_column(stream *queue, const sparse_matrix *self, const 
     return fail(GSH_OUT_OF_RANGE,
                 "%s has column index %" PRId64 ", but the columns go from %d to %" PRId64,
                 row.chars, column, self->stored.index_base,
-                self->stored.column_count - 1 + self->stored.index_base);
+                matrix_count_columns(self) - 1 + self->stored.index_base);
+}
+
+static gsh_status find_halo(stream *queue, csr *stored, const span *indices, span *list,
+                            held_columns *held) {
+    NUMBERING_HELD numbering items = {0};
+    TRY(ghosts_find(queue, stored->parts, indices, stored->index_base, NULL, &items));
+    TRY(ghosts_describe(queue, &items, list, held));
+    stored->column_count = numbering_count(&items);
+    return halo_create(queue, &items, &stored->halo);
 }
 
 static gsh_status import(stream *queue, sparse_matrix *self, const span *given_offsets,
@@ -93,14 +103,19 @@ static gsh_status import(stream *queue, sparse_matrix *self, const span *given_o
     TRY(operand_input(queue, given_indices, "indices", &indices));
     TRY(vector_zeros(queue, GSH_UINT8, stored->entry_count, "checks of input", &starts_row));
     TRY(faults_allocate(queue, STRUCTURE_FAULTS, &faults));
+    HELD span ghosts = {0};
+    held_columns held = {0};
+    if (ranks_are_several(csr_ranks(stored)))
+        TRY(find_halo(queue, &self->stored, &indices, &ghosts, &held));
     const import_arguments job = {
+        .held = held,
         .given_offsets = {offsets.data, offsets.dtype == GSH_INT64, self->stored.index_base},
         .given_columns = {indices.data, indices.dtype == GSH_INT64, self->stored.index_base},
         .offsets = (int32_t *)stored->offsets.data,
         .columns = (int32_t *)stored->columns.data,
         .starts_row = (uint8_t *)starts_row.data,
         .row_count = stored->row_count,
-        .column_count = stored->column_count,
+        .column_count = matrix_count_columns(self),
         .entry_count = stored->entry_count,
         .faults = (int32_t *)faults.data};
     int32_t found[STRUCTURE_FAULTS];
@@ -160,6 +175,8 @@ gsh_status matrix_take_structure(stream *queue, sparse_matrix *self, const span 
     TRY(import(queue, self, offsets, indices, &canonical));
     if (!canonical)
         TRY(merge(queue, self));
+    if (self->stored.halo)
+        TRY(csr_rotate_rows(queue, &self->stored, false));
     return csr_prepare(queue, &self->stored);
 }
 
@@ -169,6 +186,14 @@ gsh_status vector_find_nonfinite(stream *queue, const span *vector, int32_t *ind
     const check_finite_arguments job = {vector->data, vector->shape[0], (int32_t *)fault.data};
     TRY(sparse_launch(queue, job.count, sparse_check_finite_kernel(vector->dtype, &job)));
     return vector_read(queue, &fault, 0, 1, index);
+}
+
+/* Gives the columns as `model` numbers them, with -1 for a ghost that it lacks. */
+static gsh_status number_as(stream *queue, const csr *self, const csr *model, span *columns) {
+    TRY(vector_allocate(queue, GSH_INT32, self->entry_count, "checks of input", columns));
+    TRY(span_copy(queue, columns, &self->columns));
+    return ghosts_renumber(queue, columns, self->entry_count, &self->halo->items,
+                           &model->halo->items);
 }
 
 gsh_status matrix_expect_pattern(stream *queue, const sparse_matrix *self,
@@ -183,7 +208,11 @@ gsh_status matrix_expect_pattern(stream *queue, const sparse_matrix *self,
     TRY(span_use(&known->offsets, queue));
     TRY(span_use(&known->columns, queue));
     TRY(faults_allocate(queue, 1, &fault));
-    const compare_patterns_arguments job = {stored->rows, known->rows, (int32_t *)fault.data};
+    compare_patterns_arguments job = {stored->rows, known->rows, (int32_t *)fault.data};
+    HELD span columns = {0};
+    if (stored->halo)
+        TRY(number_as(queue, stored, known, &columns));
+    job.matrix.columns = columns.buffer ? (const int32_t *)columns.data : stored->rows.columns;
     TRY(sparse_launch(queue, stored->row_count, csr_compare_patterns_kernel(&job)));
     TRY(vector_read(queue, &fault, 0, 1, &row));
     if (row == NO_FAULT)
@@ -207,10 +236,12 @@ static gsh_status sum_runs(stream *queue, const sparse_matrix *self, const span 
 
 gsh_status matrix_take_values(stream *queue, sparse_matrix *self, const span *values,
                               int32_t order) {
-    const csr *stored = &self->stored;
+    csr *stored = &self->stored;
     int32_t entry = NO_FAULT;
     const bool permuted = self->order.buffer && order == GSH_ENTRY_ORDER_GIVEN;
     TRY(permuted ? sum_runs(queue, self, values) : span_copy(queue, &stored->values, values));
+    if (stored->halo)
+        TRY(csr_rotate_rows(queue, stored, true));
     TRY(vector_find_nonfinite(queue, &stored->values, &entry));
     if (entry == NO_FAULT)
         return GSH_OK;
@@ -220,5 +251,5 @@ gsh_status matrix_take_values(stream *queue, sparse_matrix *self, const span *va
     TRY(read_index(queue, &stored->columns, entry, &column));
     return fail(GSH_INVALID_ARGUMENT,
                 "%s has a NaN or an infinity in column %" PRId64 "; the values must be finite",
-                row.chars, column + self->stored.index_base);
+                row.chars, csr_whole_column(stored, column) + stored->index_base);
 }

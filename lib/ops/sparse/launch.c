@@ -32,6 +32,19 @@ gsh_status sparse_launch(stream *queue, int64_t threads, builtin_work work) {
     return launch_blocks(queue, sparse_count_blocks(queue->device, threads), work);
 }
 
+gsh_status sparse_sum_over_ranks(stream *queue, communicator *ranks, mailbox *box, bool may_wait,
+                                 builtin_work reader) {
+    const launch_shape shape = {.grid = {1, 1, 1}, .block = {SPARSE_THREADS, 1, 1}};
+    return schedule_sum(queue, ranks, box, may_wait, &shape, reader);
+}
+
+gsh_status mailbox_allocate(stream *queue, int64_t count, const char *label, span *out) {
+    TRY(vector_allocate_in(queue, GSH_MEMORY_PINNED,
+                           (int64_t)(sizeof(mailbox) / sizeof(double)) + count + MAILBOX_SPARE,
+                           label, out));
+    return span_fill(queue, out, &(double){0});
+}
+
 gsh_status sparse_launch_filling(stream *queue, int64_t threads, builtin_work work) {
     const int64_t room = device_limit(queue->device, PROPERTY_max_threads_per_multiprocessor);
     return launch_blocks(queue, count_blocks(queue->device, threads, room / SPARSE_THREADS), work);
@@ -47,7 +60,26 @@ gsh_status sparse_launch_wide(stream *queue, int64_t threads, builtin_work work)
 
 gsh_status vector_allocate(stream *queue, int32_t dtype, int64_t count, const char *label,
                            span *out) {
-    return span_allocate(queue, dtype, 1, &count, label, out);
+    TRY(span_allocate(queue, dtype, 1, &(int64_t){count ? count : 1}, label, out));
+    out->shape[0] = count;
+    return GSH_OK;
+}
+
+gsh_status vector_allocate_in(stream *queue, int32_t memory, int64_t count, const char *label,
+                              span *out) {
+    gsh_buffer_desc desc = attribution_describe(label);
+    buffer *made = NULL;
+    desc.memory = queue->device->backend->is_host ? GSH_MEMORY_POOLED : memory;
+    TRY(buffer_allocate(queue, count * (int64_t)sizeof(double), &desc, &made));
+    *out = span_dense(made->data, GSH_FLOAT64, 1, &count);
+    out->buffer = made;
+    return GSH_OK;
+}
+
+gsh_status vector_upload(stream *queue, int32_t dtype, const void *host, int64_t count,
+                         const char *label, span *out) {
+    TRY(vector_allocate(queue, dtype, count, label, out));
+    return vector_write(queue, out, 0, count, host);
 }
 
 gsh_status vector_zeros(stream *queue, int32_t dtype, int64_t count, const char *label, span *out) {
@@ -60,11 +92,23 @@ gsh_status faults_allocate(stream *queue, int64_t count, span *out) {
     return span_fill(queue, out, &(int32_t){NO_FAULT});
 }
 
-gsh_status vector_read(stream *queue, const span *vector, int64_t first, int64_t count,
-                       void *host) {
+span vector_part(const span *vector, int64_t first, int64_t count) {
     span part = *vector;
     part.data += first * part.strides[0];
     part.shape[0] = count;
+    return part;
+}
+
+gsh_status vector_read(stream *queue, const span *vector, int64_t first, int64_t count,
+                       void *host) {
+    const span part = vector_part(vector, first, count);
     const span target = span_dense(host, vector->dtype, 1, &count);
     return span_copy(queue, &target, &part);
+}
+
+gsh_status vector_write(stream *queue, const span *vector, int64_t first, int64_t count,
+                        const void *host) {
+    const span part = vector_part(vector, first, count);
+    const span source = span_dense((void *)host, vector->dtype, 1, &count);
+    return span_copy(queue, &part, &source);
 }

@@ -1,11 +1,16 @@
 /* The public calls on sparse matrices. */
 #include "matrix.h"
 
+#include "ghosts.h"
 #include <base/descriptor.h>
 #include <base/error.h>
+#include <core/copy/copy.h>
+#include <core/device/wait.h>
 #include <inttypes.h>
 #include <ops/operand.h>
 #include <stdlib.h>
+
+static const char label[] = "sparse matrix";
 
 static void destroy(void *context) {
     sparse_matrix *self = context;
@@ -16,10 +21,10 @@ static void destroy(void *context) {
     free(self);
 }
 
-static gsh_status allocate(device *owner, int64_t given_count, const char *label, const char *site,
+static gsh_status allocate(device *owner, int64_t given_count, const char *name, const char *site,
                            sparse_matrix **out) {
     sparse_matrix *self =
-        record_allocate(sizeof *self, offsetof(sparse_matrix, origin), label, site);
+        record_allocate(sizeof *self, offsetof(sparse_matrix, origin), name, site);
     if (!self)
         return fail_host_memory(sizeof *self);
     object_init(&self->base, destroy);
@@ -74,39 +79,99 @@ static gsh_status check_sizes(int64_t rows, int64_t columns, const span *offsets
     return GSH_OK;
 }
 
-gsh_status gsh_csr_create(gsh_stream stream, int64_t rows, int64_t columns, const gsh_view *offsets,
-                          const gsh_view *indices, const gsh_view *values, const gsh_csr_desc *desc,
-                          gsh_csr *out) {
+/* The two kinds of device round differently, and the ranks must decide alike. */
+gsh_status matrix_share_outline(const stream *queue, communicator *ranks, const csr *outline,
+                                partition **out) {
+    const shared_setting settings[] = {
+        setting_word("the device", queue->device->backend->is_host ? "the CPU" : "a GPU"),
+        setting_word("the element type", dtype_of(outline->dtype)->name),
+        setting_number("the base of the indices", outline->index_base)};
+    TRY(ranks_expect_alike(ranks, settings, sizeof settings / sizeof *settings));
+    return partition_create(ranks, outline->row_count, out);
+}
+
+static gsh_status spread_rows(const stream *queue, communicator *ranks, int64_t columns,
+                              csr *stored) {
+    const shared_setting width = setting_number("the number of columns", (double)columns);
+    TRY(ranks_expect_alike(ranks, &width, 1));
+    TRY(matrix_share_outline(queue, ranks, stored, &stored->parts));
+    if (stored->parts->total == columns)
+        return GSH_OK;
+    return ranks_blame(ranks, NO_RANK,
+                       fail(GSH_SHAPE_MISMATCH,
+                            "the ranks have %" PRId64 " rows in all, and the matrix %" PRId64
+                            " columns, but it must be square; give each rank its own rows, with "
+                            "the columns of the whole matrix",
+                            stored->parts->total, columns));
+}
+
+/* The halo's memory notes no uses, so no work on it may outlast the call. */
+static gsh_status finish_spread_work(stream *queue, const csr *matrix, gsh_status status) {
+    if (!matrix->halo)
+        return status;
+    error_mute();
+    const gsh_status waited = stream_synchronize(queue);
+    error_unmute();
+    return status != GSH_OK ? status : error_raise(waited);
+}
+
+static gsh_status create(gsh_stream stream, int64_t rows, int64_t columns, const gsh_view *offsets,
+                         const gsh_view *indices, const gsh_view *values,
+                         const gsh_csr_desc *settings, communicator *ranks, gsh_csr *out) {
     REQUIRE_OUT(out);
     QUEUE(queue);
     HELD span starts = {0};
     HELD span places = {0};
     HELD span numbers = {0};
-    gsh_csr_desc settings;
     TRY(queue_open(stream, queue));
-    TRY(READ_DESCRIPTOR(gsh_csr_desc, desc, &settings));
-    TRY(check_reserved("gsh_csr_desc", settings.reserved));
-    if (settings.communicator.id)
-        return fail(GSH_NOT_SUPPORTED, "a matrix cannot be spread over ranks");
-    if (settings.base != 0 && settings.base != 1)
-        return fail(GSH_INVALID_ARGUMENT, "base is %d; indices count from 0 or 1", settings.base);
+    TRY(check_reserved("gsh_csr_desc", settings->reserved));
+    if (settings->base != 0 && settings->base != 1)
+        return fail(GSH_INVALID_ARGUMENT, "base is %d; indices count from 0 or 1", settings->base);
     TRY(resolve_array(queue, offsets, "offsets", GSH_INT32, GSH_INT64, &starts));
     TRY(resolve_array(queue, indices, "indices", GSH_INT32, GSH_INT64, &places));
     TRY(resolve_array(queue, values, "values", GSH_FLOAT32, GSH_FLOAT64, &numbers));
     TRY(check_sizes(rows, columns, &starts, &places, &numbers));
 
     HELD sparse_matrix *self = NULL;
-    TRY(allocate(queue->device, numbers.shape[0], settings.label, settings.site, &self));
+    TRY(allocate(queue->device, numbers.shape[0], settings->label, settings->site, &self));
     ATTRIBUTE_TO(&self->origin);
-    TRY(csr_allocate_rows(queue, numbers.dtype, rows, columns, "sparse matrix", &self->stored));
-    self->stored.index_base = settings.base;
+    csr *stored = &self->stored;
+    TRY(csr_allocate_rows(queue, numbers.dtype, rows, ranks ? rows : columns, label, stored));
+    stored->index_base = settings->base;
+    self->stamp = ranks_stamp(ranks);
+    if (ranks)
+        TRY(spread_rows(queue, ranks, columns, stored));
     TRY(matrix_take_structure(queue, self, &starts, &places));
     TRY(matrix_take_values(queue, self, &numbers, GSH_ENTRY_ORDER_GIVEN));
+    if (stored->halo)
+        TRY(finish_spread_work(queue, stored, csr_mirror_rows(queue, stored, false, label)));
     if (self->order.buffer) {
         TRY(host_allocate(sizeof *self->stored_order, &self->stored_order));
         object_init(&self->stored_order->base, free);
     }
     return handle_create(KIND_CSR, self, &out->id);
+}
+
+gsh_status gsh_csr_create(gsh_stream stream, int64_t rows, int64_t columns, const gsh_view *offsets,
+                          const gsh_view *indices, const gsh_view *values, const gsh_csr_desc *desc,
+                          gsh_csr *out) {
+    gsh_csr_desc settings;
+    HELD communicator *ranks = NULL;
+    ranks_call call;
+    if (out)
+        out->id = 0;
+    TRY(READ_DESCRIPTOR(gsh_csr_desc, desc, &settings));
+    TRY(communicator_resolve(settings.communicator, &ranks));
+    TRY(ranks_begin(ranks, __func__, 0, &call));
+    const gsh_status status =
+        create(stream, rows, columns, offsets, indices, values, &settings, ranks, out);
+    return ranks_end_creation(&call, status, KIND_CSR, out ? &out->id : NULL);
+}
+
+gsh_status matrix_begin_call(gsh_csr handle, const char *name, ranks_call *out) {
+    HELD sparse_matrix *self = NULL;
+    TRY(handle_resolve(KIND_CSR, handle.id, &self));
+    return ranks_begin(csr_ranks(&self->stored), name, self->stamp, out);
 }
 
 static void reveal_stored_order(const sparse_matrix *self) {
@@ -160,17 +225,21 @@ gsh_status matrix_create_like(stream *queue, const sparse_matrix *pattern, const
     TRY(csr_share(queue, &pattern->stored, stored));
     object_drop(stored->values.buffer);
     stored->values = (span){0};
-    TRY(vector_allocate(queue, stored->dtype, stored->entry_count, "sparse matrix",
+    const span *model = &pattern->stored.values;
+    TRY(vector_allocate(queue, stored->dtype, model->buffer->nbytes / model->strides[0], label,
                         &stored->values));
-    stored->rows.values = stored->values.data;
+    csr_set_counts(stored, stored->row_count, stored->entry_count);
+    self->stamp = ranks_stamp(csr_ranks(stored));
     TRY(matrix_take_values(queue, self, &numbers, order));
+    if (stored->halo)
+        TRY(finish_spread_work(queue, stored, csr_mirror_rows(queue, stored, true, label)));
     if (order == GSH_ENTRY_ORDER_STORED)
         reveal_stored_order(self);
     return GSH_OK;
 }
 
-gsh_status gsh_csr_create_like_ordered(gsh_stream stream, gsh_csr pattern, const gsh_view *values,
-                                       int32_t order, gsh_csr *out) {
+static gsh_status create_like(gsh_stream stream, gsh_csr pattern, const gsh_view *values,
+                              int32_t order, gsh_csr *out) {
     REQUIRE_OUT(out);
     QUEUE(queue);
     HELD sparse_matrix *model = NULL;
@@ -181,9 +250,27 @@ gsh_status gsh_csr_create_like_ordered(gsh_stream stream, gsh_csr pattern, const
     return handle_create(KIND_CSR, self, &out->id);
 }
 
+gsh_status gsh_csr_create_like_ordered(gsh_stream stream, gsh_csr pattern, const gsh_view *values,
+                                       int32_t order, gsh_csr *out) {
+    ranks_call call;
+    if (out)
+        out->id = 0;
+    TRY(matrix_begin_call(pattern, __func__, &call));
+    return ranks_end_creation(&call, create_like(stream, pattern, values, order, out), KIND_CSR,
+                              out ? &out->id : NULL);
+}
+
 gsh_status gsh_csr_create_like(gsh_stream stream, gsh_csr pattern, const gsh_view *values,
                                gsh_csr *out) {
     return gsh_csr_create_like_ordered(stream, pattern, values, 0, out);
+}
+
+static gsh_status take_factor(stream *queue, const csr *matrix, const span *x, span *out) {
+    if (!matrix->halo)
+        return operand_input(queue, x, "x", out);
+    TRY(vector_allocate(queue, x->dtype, matrix->column_count, "x", out));
+    out->shape[0] = x->shape[0];
+    return span_copy(queue, out, x);
 }
 
 static gsh_status multiply(stream *queue, const csr *matrix, double alpha, const span *x,
@@ -193,7 +280,7 @@ static gsh_status multiply(stream *queue, const csr *matrix, double alpha, const
     HELD span output = {0};
     CSR_HELD csr own = {0};
     TRY(csr_share(queue, matrix, &own));
-    TRY(operand_input(queue, x, "x", &input));
+    TRY(take_factor(queue, matrix, x, &input));
     if (beta != 0)
         TRY(operand_input(queue, y, "y", &addend));
     TRY(operand_output(queue, y, "y", &input, &output));
@@ -202,19 +289,26 @@ static gsh_status multiply(stream *queue, const csr *matrix, double alpha, const
     return operand_finish(queue, y, &output);
 }
 
-gsh_status gsh_csr_multiply(gsh_stream stream, gsh_csr matrix, double alpha, const gsh_view *x,
-                            double beta, const gsh_view *y) {
+static gsh_status multiply_views(gsh_stream stream, gsh_csr matrix, double alpha, const gsh_view *x,
+                                 double beta, const gsh_view *y) {
     QUEUE(queue);
     HELD sparse_matrix *self = NULL;
     HELD span input = {0};
     HELD span output = {0};
     TRY(queue_open(stream, queue));
     TRY(matrix_resolve(matrix, queue, &self));
-    TRY(vector_resolve(queue, x, SPAN_INPUT, "x", self->stored.dtype, self->stored.column_count,
-                       &input));
-    TRY(vector_resolve(queue, y, SPAN_OUTPUT, "y", self->stored.dtype, self->stored.row_count,
-                       &output));
-    return multiply(queue, &self->stored, alpha, &input, beta, &output);
+    const csr *stored = &self->stored;
+    TRY(vector_resolve(queue, x, SPAN_INPUT, "x", stored->dtype,
+                       stored->halo ? stored->row_count : stored->column_count, &input));
+    TRY(vector_resolve(queue, y, SPAN_OUTPUT, "y", stored->dtype, stored->row_count, &output));
+    return finish_spread_work(queue, stored, multiply(queue, stored, alpha, &input, beta, &output));
+}
+
+gsh_status gsh_csr_multiply(gsh_stream stream, gsh_csr matrix, double alpha, const gsh_view *x,
+                            double beta, const gsh_view *y) {
+    ranks_call call;
+    TRY(matrix_begin_call(matrix, __func__, &call));
+    return ranks_end(&call, multiply_views(stream, matrix, alpha, x, beta, y));
 }
 
 gsh_status gsh_csr_get_info(gsh_csr matrix, gsh_csr_info *info) {
@@ -222,11 +316,12 @@ gsh_status gsh_csr_get_info(gsh_csr matrix, gsh_csr_info *info) {
     TRY(handle_resolve(KIND_CSR, matrix.id, &self));
     const gsh_csr_info value = {.device = device_handle(self->device),
                                 .rows = self->stored.row_count,
-                                .columns = self->stored.column_count,
+                                .columns = matrix_count_columns(self),
                                 .entries = self->stored.entry_count,
                                 .given_entries = self->given_count,
                                 .dtype = self->stored.dtype,
-                                .reordered = self->order.buffer != NULL};
+                                .reordered = self->order.buffer != NULL,
+                                .first_row = csr_first_row(&self->stored)};
     return WRITE_DESCRIPTOR(gsh_csr_info, info, &value);
 }
 
@@ -235,6 +330,9 @@ gsh_status gsh_csr_get_view(gsh_csr matrix, int32_t which, gsh_view *out) {
     TRY(view_clear_output(out));
     TRY(handle_resolve(KIND_CSR, matrix.id, &self));
     TRY(check_choice("GSH_CSR_", which, GSH_CSR_VALUES));
+    if (self->stored.halo)
+        return fail(GSH_NOT_SUPPORTED, "a matrix that is spread over ranks keeps its entries in an "
+                                       "order of its own, so they cannot be viewed");
     const span *const arrays[] = {[GSH_CSR_OFFSETS] = &self->stored.offsets,
                                   [GSH_CSR_INDICES] = &self->stored.columns,
                                   [GSH_CSR_VALUES] = &self->stored.values};

@@ -20,10 +20,24 @@ typedef struct sparse_matrix {
      * All three are null if the given entries were canonical. */
     span order, run_starts;
     stored_order *stored_order;
+    int64_t stamp; /* from ranks_stamp */
 } sparse_matrix;
+
+/* Of the whole matrix. */
+static inline int64_t matrix_count_columns(const sparse_matrix *self) {
+    return self->stored.parts ? self->stored.parts->total : self->stored.column_count;
+}
+
+/* Collective. Gives a reference to the partition of a square matrix that has this rank's rows, once
+ * the ranks agree on what kind it is. */
+gsh_status matrix_share_outline(const stream *queue, communicator *ranks, const csr *outline,
+                                partition **out);
 
 /* Gives a reference. Refuses a matrix that is not on the stream's device. */
 gsh_status matrix_resolve(gsh_csr handle, const stream *queue, sparse_matrix **out);
+
+/* As ranks_begin, for the matrix's ranks. */
+gsh_status matrix_begin_call(gsh_csr handle, const char *name, ranks_call *out);
 
 /* As gsh_csr_create_like_ordered. Gives a reference, to be dropped after a failure too. */
 gsh_status matrix_create_like(stream *queue, const sparse_matrix *pattern, const gsh_view *values,

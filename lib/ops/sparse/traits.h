@@ -9,7 +9,8 @@
 /* Up to this, a matrix is not examined for stiff rows. */
 enum { MILD_CONTRAST = 100 };
 
-/* The matrix is square and prepared, or has no offsets and so no traits. Waits for the stream. */
+/* The matrix is square and prepared, or has no offsets and so no traits. Waits for the stream.
+ * Over ranks it is collective, and they are the whole matrix's. */
 gsh_status traits_find(stream *queue, const csr *matrix, matrix_traits *out);
 
 static inline bool traits_has(const matrix_traits *self, int kind) {
@@ -33,6 +34,11 @@ bool traits_tied(const matrix_traits *self);
 
 /* Whether it is symmetric, with a diagonal that a definite matrix could have. */
 bool traits_suit_cg(const matrix_traits *self);
+
+/* The first row of a kind: for a message, and as ranks_blame for its owner. */
+phrase traits_name_row(const matrix_traits *self, const csr *matrix, int kind);
+gsh_status traits_blame_row(const matrix_traits *self, const csr *matrix, int kind,
+                            gsh_status status);
 
 /* Fails with GSH_INVALID_ARGUMENT if preconditioner `name` would divide by zero. */
 gsh_status traits_expect_diagonal(const matrix_traits *self, const csr *matrix, const char *name);

@@ -123,6 +123,7 @@ __device__ __forceinline__ void cg_update(const krylov_arguments &job) {
 template <class T>
 __device__ __forceinline__ void cg_update_watching(const krylov_arguments &job) {
     enum { RHO = NORMS, OVERLAP, SUMS };
+    static_assert(int(SUMS) <= int(MOST_WAITING), "over ranks, these go with the next sum");
     const T alpha = T(job.state->alpha);
     const double *units = job.state->cycle.units;
     const double plain_unit = units[NORM_PLAIN], scaled_unit = units[NORM_SCALED];

@@ -5,12 +5,15 @@
 
 #include <stdint.h>
 
-/* Doubles that a mailbox has after its own values, for those of one that waits. */
-enum { MAILBOX_SPARE = 16 };
+/* The most values of a sum that waits for the next. */
+enum { MOST_WAITING = 5 };
 
+/* The host sums all from `urgent` on. A value has the same place in that whether or not some sum
+ * has waited, since MPI's order of additions may depend on the place. */
 typedef struct mailbox {
-    int64_t count;  /* the host sets it to 0 again */
-    int64_t urgent; /* the next sum should not wait */
+    int64_t count; /* of the values; the host sets it to 0 again */
+    double urgent; /* not 0 if the next sum should not wait */
+    double waiting[MOST_WAITING];
     double values[];
 } mailbox;
 

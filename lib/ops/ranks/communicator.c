@@ -76,7 +76,7 @@ void ranks_note_failure(communicator *self, gsh_status status) {
     if (status == GSH_OK || self->failure != GSH_OK)
         return;
     self->failure = status;
-    if (self->culprit == NO_RANK)
+    if (self->culprit == NO_RANK || !ranks_are_several(self))
         text_copy(error_message(), self->message, TOLD_CHARS);
     else
         snprintf(self->message, TOLD_CHARS, "rank %d: %s", self->culprit, error_message());
@@ -240,6 +240,23 @@ static void destroy(void *context) {
     free(self);
 }
 
+/* All else relies on the ranks' numbers, so this sum comes first, and each judges it alike. */
+static gsh_status check_numbers(communicator *self) {
+    DEFAULT_FLOAT_MODES;
+    const double rank = self->desc.rank, size = self->desc.size;
+    double sums[] = {1, size, rank < 0 || rank >= size, rank, rank * rank};
+    if (!add_up(self, sums, sizeof sums / sizeof *sums))
+        return report(self);
+    const double n = sums[0];
+    if (sums[1] == n * n && sums[2] == 0 && sums[3] == n * (n - 1) / 2 &&
+        fabs(sums[4] - n * (n - 1) * (2 * n - 1) / 6) <= 1e-12 * sums[4])
+        return GSH_OK;
+    return fail(GSH_INVALID_ARGUMENT,
+                "the communicator's sum reaches %g ranks, which do not all have that size and "
+                "number themselves from 0 on; this one is rank %d of %d",
+                n, self->desc.rank, self->desc.size);
+}
+
 static gsh_status create(communicator *first, gsh_communicator *out, communicator **made) {
     const gsh_communicator_desc *desc = &first->desc;
     REQUIRE_OUT(out);
@@ -255,14 +272,6 @@ static gsh_status create(communicator *first, gsh_communicator *out, communicato
     self->desc.deleter = NULL;
     self->deadline = INFINITY;
     self->culprit = desc->rank;
-    double counts[] = {1, desc->rank, desc->size};
-    const double size = desc->size;
-    TRY(ranks_sum(first, counts, 3));
-    if (counts[0] != size || counts[1] != size * (size - 1) / 2 || counts[2] != size * size)
-        return fail(GSH_INVALID_ARGUMENT,
-                    "the communicator's sum reaches %g ranks, which do not number themselves from "
-                    "0 to %d",
-                    counts[0], desc->size - 1);
     return handle_create(KIND_COMMUNICATOR, self, &out->id);
 }
 
@@ -276,10 +285,8 @@ gsh_status gsh_communicator_create(const gsh_communicator_desc *desc, gsh_commun
     REQUIRE(desc);
     TRY(READ_DESCRIPTOR(gsh_communicator_desc, desc, &first.desc));
     REQUIRE(first.desc.sum);
-    if (first.desc.rank < 0 || first.desc.rank >= first.desc.size)
-        return fail(GSH_INVALID_ARGUMENT, "a communicator of size %d has no rank %d",
-                    first.desc.size, first.desc.rank);
     first.culprit = first.desc.rank;
+    TRY(check_numbers(&first));
     TRY(ranks_begin(&first, __func__, 0, &call));
     const gsh_status status = create(&first, out, &self);
     TRY(ranks_end_creation(&call, status, KIND_COMMUNICATOR, out ? &out->id : NULL));

@@ -78,31 +78,34 @@ static bool is_sound(const replay *run) {
 }
 
 static void hand_out(replay *run, const interlude *sum) {
+    if (!sum)
+        return;
     const bool empty = sum->box->count == 0;
     sum->box->count = 0;
     if (!empty && is_sound(run))
         ranks_note_failure(run->ranks, builtin_launch(run->queue, &sum->shape, sum->reader));
 }
 
-/* The waiting values, and the urgency, travel in the room at the end of the mailbox. */
-static gsh_status add_up(replay *run, const interlude *sum) {
+/* Either may be null. */
+static gsh_status add_up(replay *run, const interlude *waiting, const interlude *sum) {
     if (is_sound(run))
         ranks_note_failure(run->ranks, wait_for(run->queue));
     if (!is_sound(run))
         return ranks_check(run->ranks);
-    mailbox *box = sum->box, *earlier = run->waiting ? run->waiting->box : NULL;
-    const int64_t count = box->count, more = earlier ? earlier->count : 0;
-    if (earlier)
-        memcpy(box->values + count, earlier->values, (size_t)more * sizeof(double));
-    box->values[count + more] = count > 0 && box->urgent;
-    TRY(ranks_sum(run->ranks, box->values, count + more + 1));
-    run->urgent = box->values[count + more] != 0;
-    run->over = count == 0;
-    if (earlier) {
-        memcpy(earlier->values, box->values + count, (size_t)more * sizeof(double));
-        hand_out(run, run->waiting);
-    }
+    mailbox *box = sum ? sum->box : waiting->box;
+    const size_t waiting_bytes = waiting ? (size_t)waiting->box->count * sizeof(double) : 0;
+    memset(box->waiting, 0, sizeof box->waiting);
+    if (waiting)
+        memcpy(box->waiting, waiting->box->values, waiting_bytes);
+    double *all = (double *)((char *)box + offsetof(mailbox, urgent));
+    TRY(ranks_sum(run->ranks, all, 1 + MOST_WAITING + (sum ? box->count : 0)));
+    if (waiting)
+        memcpy(waiting->box->values, box->waiting, waiting_bytes);
+    run->urgent = box->urgent != 0;
+    run->over = box->count == 0;
     run->waiting = NULL;
+    box->urgent = 0;
+    hand_out(run, waiting);
     hand_out(run, sum);
     return GSH_OK;
 }
@@ -113,7 +116,7 @@ gsh_status schedule_sum(stream *queue, communicator *ranks, mailbox *box, bool m
                            .reader = reader};
     if (queue->recording)
         return record(queue, sum);
-    TRY(add_up(&(replay){queue, .ranks = ranks}, &sum));
+    TRY(add_up(&(replay){queue, .ranks = ranks}, may_wait ? &sum : NULL, may_wait ? NULL : &sum));
     return ranks->failure == GSH_OK ? GSH_OK : ranks_check(ranks);
 }
 
@@ -124,10 +127,12 @@ static gsh_status perform(replay *run, const interlude *step) {
         trade_start(&step->plan);
     } else if (step->kind == FINISH_TRADE) {
         trade_finish(&step->plan);
-    } else if (step->may_wait && !run->urgent && !run->waiting) {
-        run->waiting = step;
+    } else if (!step->may_wait) {
+        return add_up(run, run->waiting, step);
+    } else if (run->urgent) {
+        return add_up(run, step, NULL);
     } else {
-        return add_up(run, step);
+        run->waiting = step;
     }
     return GSH_OK;
 }
@@ -154,9 +159,7 @@ gsh_status schedule_replay(const schedule *self, stream *queue, communicator *ra
     do
         TRY(replay_once(self, &run));
     while (--times > 0 && !run.over && !ranks->late);
-    const interlude *last = run.waiting;
-    run.waiting = NULL;
-    if (last)
-        TRY(add_up(&run, last));
+    if (run.waiting)
+        TRY(add_up(&run, run.waiting, NULL));
     return is_sound(&run) ? GSH_OK : ranks_check(ranks);
 }

@@ -36,7 +36,7 @@ gsh_status schedule_trade(stream *queue, const trade *plan,
 /* Collective. Waits for the work so far, sums the mailbox's values over the ranks, and launches
  * `reader` in that shape. If it `may_wait`, a replay leaves all that until the next sum, unless the
  * last one's mailbox was urgent. The work between must then do no harm if `reader` would have
- * stopped it, and the mailbox must be another than the next sum's, and hold few values. */
+ * stopped it, and the next sum must be one that does not wait, with another mailbox. */
 gsh_status schedule_sum(stream *queue, communicator *ranks, mailbox *box, bool may_wait,
                         const launch_shape *shape, builtin_work reader);
 

@@ -95,9 +95,8 @@ gsh_status workspace_create(stream *queue, const gsh_solver_info *settings, int6
     self->job.state = (krylov_state *)self->state.data;
     if (!over_ranks)
         return GSH_OK;
-    _Static_assert((int)MOST_SUMS < (int)MAILBOX_SPARE, "a waiting sum must fit beside any other");
     TRY(mailbox_allocate(queue, self->job.small.height, "solver's sums", &self->mail));
-    TRY(mailbox_allocate(queue, MOST_SUMS, "solver's sums", &self->waiting_mail));
+    TRY(mailbox_allocate(queue, MOST_WAITING, "solver's sums", &self->waiting_mail));
     self->job.mail = (mailbox *)self->mail.data;
     return GSH_OK;
 }

@@ -40,8 +40,7 @@ gsh_status sparse_sum_over_ranks(stream *queue, communicator *ranks, mailbox *bo
 
 gsh_status mailbox_allocate(stream *queue, int64_t count, const char *label, span *out) {
     TRY(vector_allocate_in(queue, GSH_MEMORY_PINNED,
-                           (int64_t)(sizeof(mailbox) / sizeof(double)) + count + MAILBOX_SPARE,
-                           label, out));
+                           (int64_t)(sizeof(mailbox) / sizeof(double)) + count, label, out));
     return span_fill(queue, out, &(double){0});
 }
 

@@ -14,7 +14,7 @@ from gpushim import _raw
 MODULES = ["gpushim", "gpushim.sparse", "gpushim.scuda"]
 
 # Users get these from other calls, so their constructors are no part of the surface.
-CONSTRUCTED = {"Solver", "Scuda", "CudaDim3"}
+CONSTRUCTED = {"Communicator", "Solver", "Scuda", "CudaDim3"}
 UNCALLED = {
     "__init__",
     "__new__",

@@ -7,12 +7,14 @@ from .._errors import (
     SolveError,
     StagnationError,
 )
+from ._communicator import Communicator
 from ._matrix import Matrix, as_matrix, csr
 from ._operator import Operator, operator, preconditioner, rigid_body_modes
 from ._solver import Result, Solver, solve
 
 __all__ = [
     "BreakdownError",
+    "Communicator",
     "Matrix",
     "NotPositiveDefiniteError",
     "Operator",

@@ -18,8 +18,14 @@ from .._dtypes import as_dtype, dtype_from_code
 from .._errors import ArgumentError, ArgumentTypeError
 from .._layout import ShapeLike, as_integer, as_shape
 from .._operation import DeviceLike, Operation
-from .._resource import Resource
 from .._tracking import caller, site_text
+from ._communicator import (
+    Communicator,
+    Spreadable,
+    collective,
+    expect_communicator,
+    find_communicator,
+)
 from ._order import Origin
 
 if TYPE_CHECKING:
@@ -32,14 +38,18 @@ if TYPE_CHECKING:
     from .._stream import StreamLike
 
 
-class Matrix(Resource):
-    """A matrix in compressed rows, from `csr` or `as_matrix`. It never changes."""
+class Matrix(Spreadable):
+    """A matrix in compressed rows, from `csr` or `as_matrix`. It never changes.
+
+    One that was made with `comm` has this rank's rows. All ranks then call `multiply` and
+    `with_data` together, each with its own part of the vectors and the values.
+    """
 
     __slots__ = ("_info", "_order")
     _release = raw.gsh_csr_release
 
-    def __init__(self, handle: int, device: Device) -> None:
-        super().__init__(handle, device)
+    def __init__(self, handle: int, device: Device, comm: Communicator | None = None) -> None:
+        super().__init__(handle, device, comm)
         self._info = read_struct(raw.gsh_csr_info, raw.gsh_csr_get_info, handle)
         self._order = Origin()
 
@@ -47,6 +57,11 @@ class Matrix(Resource):
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and of columns."""
         return self._info.rows, self._info.columns
+
+    @property
+    def first_row(self) -> int:
+        """Where this rank's rows begin among those of all ranks, counted from 0."""
+        return int(self._info.first_row)
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -77,6 +92,7 @@ class Matrix(Resource):
         view = read_struct(raw.gsh_view, raw.gsh_csr_get_view, self.handle, which)
         return buffer_from_view(view, self._device)
 
+    @collective
     def with_data(
         self, data: object, *, order: str | None = None, stream: StreamLike = None
     ) -> Matrix:
@@ -91,10 +107,11 @@ class Matrix(Resource):
             handle = read_handle(
                 raw.gsh_csr_create_like_ordered, op.queue, self.handle, input_view(values), code
             )
-        matrix = Matrix(handle, self._device)
+        matrix = Matrix(handle, self._device, self._comm)
         matrix._order = self._order
         return matrix
 
+    @collective
     def multiply(
         self,
         x: object,
@@ -124,6 +141,7 @@ class Matrix(Resource):
         return self._describe(str(self.shape), str(self.dtype), f"with {self.nnz} entries")
 
 
+@collective
 def csr(
     data: object,
     indices: object,
@@ -135,18 +153,25 @@ def csr(
     label: str | None = None,
     device: DeviceLike = None,
     stream: StreamLike = None,
+    comm: object = None,
 ) -> Matrix:
     """Makes a matrix of the three arrays of compressed rows, on the host or on a device.
 
     `indices` and `indptr` count from `base`, 0 or 1. A row's columns may come in any order, and the
     values of one that is named twice are summed. `dtype` is float32 or float64: by default that of
     `data`, or float64 for other numbers on the host. `label` names its memory in reports.
+
+    With `comm`, an mpi4py communicator or a Communicator, a square matrix is spread over its ranks,
+    in their order. Each gives its consecutive rows, if any, with the whole matrix's column numbers,
+    and `shape` is (its rows, all columns).
     """
     extents, first = as_shape(shape), as_integer(base, "base")
     if len(extents) != 2:
         raise ArgumentError(f"a matrix has two axes, not shape {extents}", "GSH_SHAPE_MISMATCH")
     desc = raw.gsh_csr_desc(ctypes.sizeof(raw.gsh_csr_desc), as_int32(first, "base"))
     desc.label, desc.site = c_text(label, "label"), site_text(caller())
+    if ranks := find_communicator(comm):
+        desc.communicator = ranks._handle
     with Operation(data, indices, indptr, device=device, stream=stream) as op:
         values, columns, offsets = op.inputs
         if dtype is None:
@@ -154,12 +179,13 @@ def csr(
         arrays = _indices(offsets), _indices(columns), converted(values, as_dtype(dtype), "data")
         views = [input_view(array) for array in arrays]
         handle = read_handle(raw.gsh_csr_create, op.queue, *extents, *views, desc)
-        matrix = Matrix(handle, op.device)
+        matrix = Matrix(handle, op.device, ranks)
         if matrix._info.reordered:
             matrix._order = Origin.of_arrays(indices, arrays[0], first)
         return matrix
 
 
+@collective
 def as_matrix(
     A: Any,
     *,
@@ -167,9 +193,14 @@ def as_matrix(
     label: str | None = None,
     device: DeviceLike = None,
     stream: StreamLike = None,
+    comm: object = None,
 ) -> Matrix:
-    """Copies a SciPy or CuPy sparse matrix of any format to a device; a Matrix is not copied."""
+    """Copies a SciPy or CuPy sparse matrix of any format to a device; a Matrix is not copied.
+
+    With `comm`, `A` has this rank's rows and all columns, as for `csr`.
+    """
     if isinstance(A, Matrix):
+        expect_communicator(A, find_communicator(comm))
         if device is not None and (asked := find_device(device)) is not A.device:
             raise ArgumentError(
                 f"the matrix is on {A.device.id}, but the work is to run on {asked.id}",
@@ -187,7 +218,9 @@ def as_matrix(
     rows = A.tocsr()
     # The arrays may have room to spare after the last row.
     arrays = rows.data[: rows.nnz], rows.indices[: rows.nnz], rows.indptr
-    matrix = csr(*arrays, rows.shape, dtype=dtype, label=label, device=device, stream=stream)
+    matrix = csr(
+        *arrays, rows.shape, dtype=dtype, label=label, device=device, stream=stream, comm=comm
+    )
     matrix._order = matrix._order.within(A, rows, bool(matrix._info.reordered))
     return matrix
 
@@ -202,10 +235,11 @@ def borrowed(
     dtype: DTypeLike | None,
     device: DeviceLike,
     stream: StreamLike,
-    label: str | None = None,
+    label: str | None,
+    comm: object,
 ) -> Iterator[Matrix]:
     """As `as_matrix`, and closes the matrix afterwards unless it is the caller's."""
-    matrix = as_matrix(given, dtype=dtype, label=label, device=device, stream=stream)
+    matrix = as_matrix(given, dtype=dtype, label=label, device=device, stream=stream, comm=comm)
     try:
         yield matrix
     finally:

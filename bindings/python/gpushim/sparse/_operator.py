@@ -18,9 +18,9 @@ from .._dtypes import as_dtype, dtype_code, dtype_from_code
 from .._errors import ArgumentTypeError
 from .._layout import as_integer
 from .._operation import DeviceLike, Operation
-from .._resource import Resource
 from .._stream import stream_handle
 from .._tracking import caller, site_text
+from ._communicator import Communicator, Spreadable, collective
 from ._matrix import borrowed, converted, flattened
 from ._settings import PRECONDITIONERS, describe_system
 
@@ -33,18 +33,21 @@ if TYPE_CHECKING:
     from .._stream import StreamLike
 
 
-class Operator(Resource):
+class Operator(Spreadable):
     """A square linear map, from `preconditioner` or `operator`.
 
     Our solvers take it as `preconditioner=` or as `A`, and SciPy's and CuPy's as `M=` or as `A`.
-    Any number of solvers and threads may share it.
+    Any number of solvers and threads may share it. A preconditioner of a matrix that is spread over
+    ranks is spread alike: all ranks apply it together, each to its own part of a vector.
     """
 
     __slots__ = ("_function", "_info")
     _release = raw.gsh_operator_release
 
-    def __init__(self, handle: int, device: Device, function: object = None) -> None:
-        super().__init__(handle, device)
+    def __init__(
+        self, handle: int, device: Device, function: object = None, comm: Communicator | None = None
+    ) -> None:
+        super().__init__(handle, device, comm)
         # C only borrows it, so that the collector sees a cycle through it.
         self._function = function
         self._info = read_struct(raw.gsh_operator_info, raw.gsh_operator_get_info, handle)
@@ -59,6 +62,7 @@ class Operator(Resource):
         """The type of the vectors that it takes and gives."""
         return dtype_from_code(self._info.dtype)
 
+    @collective
     def apply(self, r: object, out: object = None, *, stream: StreamLike = None) -> Any:
         """Gives the product with the vector `r`, in `out` if there is one, which may be `r`."""
         with Operation(r, out=out, device=self._device, stream=stream) as op:
@@ -69,6 +73,7 @@ class Operator(Resource):
             check(raw.gsh_operator_apply(op.queue, self.handle, input_view(source), target))
         return result
 
+    @collective
     def matvec(self, r: Any) -> Any:
         """As `apply`, for other libraries' solvers: a CuPy array gives a CuPy array."""
         if type(r).__module__.partition(".")[0] != "cupy":
@@ -76,6 +81,7 @@ class Operator(Resource):
         result = r if r.dtype.kind == "c" else r.astype(self.dtype)  # `apply` refuses the first
         return self.apply(result, result)
 
+    @collective
     def __matmul__(self, r: object) -> Any:
         """The same as `apply`, which a NumPy array of two axes gets for each of its columns."""
         if isinstance(r, np.ndarray) and r.ndim == 2:
@@ -87,6 +93,7 @@ class Operator(Resource):
         return self._describe(str(self.shape), str(self.dtype), kind)
 
 
+@collective
 def preconditioner(
     A: object,
     kind: str = "amg",
@@ -96,16 +103,17 @@ def preconditioner(
     label: str | None = None,
     device: DeviceLike = None,
     stream: StreamLike = None,
+    comm: object = None,
 ) -> Operator:
     """Sets up "amg", "ainv" or "jacobi" for a square matrix. The arguments are as for `Solver`."""
     desc = raw.gsh_preconditioner_desc(ctypes.sizeof(raw.gsh_preconditioner_desc))
     desc.kind = PRECONDITIONERS.value(kind)
     desc.label, desc.site = c_text(label, "label"), site_text(caller())
-    with borrowed(A, None, device, stream, label) as matrix:
+    with borrowed(A, None, device, stream, label, comm) as matrix:
         describe_system(desc, block_size, near_null, matrix.device, stream)
         queue = stream_handle(stream, matrix.device)
         handle = read_handle(raw.gsh_preconditioner_create, queue, matrix.handle, desc)
-        return Operator(handle, matrix.device)
+        return Operator(handle, matrix.device, comm=matrix._comm)
 
 
 def operator(

@@ -19,9 +19,9 @@ from .._dtypes import dtype_from_code
 from .._errors import ArgumentError, ArgumentTypeError, SolveError
 from .._forks import ProcessLock
 from .._operation import DeviceLike, Operation
-from .._resource import Resource
 from .._stream import stream_handle
 from .._tracking import caller, site_text
+from ._communicator import Spreadable, collective, expect_communicator, find_communicator
 from ._matrix import borrowed, converted, flattened, is_matrix
 from ._operator import Operator
 from ._order import Origin
@@ -35,6 +35,7 @@ from ._settings import (
     describe_system,
     wants_monitor,
 )
+from ._signals import handle_signals
 
 if TYPE_CHECKING:
     from typing import SupportsIndex
@@ -76,7 +77,7 @@ class Result:
     converged: bool = field(repr=False)
 
 
-class Solver(Resource):
+class Solver(Spreadable):
     """A method and its preconditioner, set up once for a square matrix.
 
     `A` is a Matrix, a SciPy or CuPy sparse matrix, or an Operator.
@@ -91,11 +92,17 @@ class Solver(Resource):
     is 10 for each row and at least 1000. `monitor` prints the residuals.
     `options` gives any of these in PETSc's words, such as {"ksp_type": "cg", "pc_type": "gamg"}.
     `label` names its memory in reports.
+
+    With `comm`, an mpi4py communicator or a Communicator, `A` has this rank's rows and all columns,
+    as for `csr`, and each vector is this rank's part. A Matrix or a preconditioner that was made
+    with `comm` brings it along. All ranks make each call together, with the same settings. What one
+    raises, Ctrl-C included, is an error on all, which names it. Only rank 0 prints for `monitor`.
     """
 
     __slots__ = ("_functions", "_info", "_label", "_lock", "_order", "_user")
     _release = raw.gsh_solver_release
 
+    @collective
     def __init__(
         self,
         A: object,
@@ -113,6 +120,7 @@ class Solver(Resource):
         label: str | None = None,
         device: DeviceLike = None,
         stream: StreamLike = None,
+        comm: object = None,
     ) -> None:
         stopping = describe_stopping(rtol, atol, maxiter)
         named = None if isinstance(preconditioner, Operator) else preconditioner
@@ -121,6 +129,10 @@ class Solver(Resource):
         desc.label, desc.site = c_text(label, "label"), site_text(caller())
         operators = [each for each in (A, preconditioner) if isinstance(each, Operator)]
         self._functions = [each._function for each in operators]
+        ranks = find_communicator(comm, A, preconditioner)
+        for each in operators:
+            if each._comm is not None:
+                expect_communicator(each, ranks)
         if operators and device is None:
             device = operators[0].device
         if isinstance(preconditioner, Operator):
@@ -132,12 +144,14 @@ class Solver(Resource):
 
         if isinstance(A, Operator):
             home = find_device(device)
-            super().__init__(create(raw.gsh_solver_create_matrix_free, A.handle, home), home)
+            if ranks is not None:
+                desc.communicator = ranks._handle
+            super().__init__(create(raw.gsh_solver_create_matrix_free, A.handle, home), home, ranks)
             self._order = Origin()
         else:
-            with borrowed(A, None, device, stream, label) as matrix:
+            with borrowed(A, None, device, stream, label, ranks) as matrix:
                 home = matrix.device
-                super().__init__(create(raw.gsh_solver_create, matrix.handle, home), home)
+                super().__init__(create(raw.gsh_solver_create, matrix.handle, home), home, ranks)
                 self._order = matrix._order
         self._info = read_struct(raw.gsh_solver_info, raw.gsh_solver_get_info, self._handle)
         # A solve is several calls, and another thread's must not come between them.
@@ -146,8 +160,8 @@ class Solver(Resource):
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The shape of its matrix."""
-        return self._info.rows, self._info.rows
+        """The shape of its matrix: over ranks, this one's rows and all columns."""
+        return self._info.rows, self._info.total_rows
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -170,6 +184,7 @@ class Solver(Resource):
             "monitor": bool(info.monitor),
         }
 
+    @collective
     def update(
         self,
         new: object,
@@ -192,7 +207,9 @@ class Solver(Resource):
             if is_matrix(new):
                 if order is not None:
                     raise ArgumentError("order is for values alone; a whole matrix has its own")
-                with borrowed(new, self.dtype, self._device, stream, self._label) as matrix:
+                with borrowed(
+                    new, self.dtype, self._device, stream, self._label, self._comm
+                ) as matrix:
                     desc.matrix = matrix.handle
                     check(raw.gsh_solver_update(queue, self.handle, desc))
                     self._order = matrix._order.after(self._order)
@@ -202,6 +219,7 @@ class Solver(Resource):
                 desc.values = ctypes.POINTER(raw.gsh_view)(input_view(values))
                 check(raw.gsh_solver_update(queue, self.handle, desc))
 
+    @collective
     def solve(
         self,
         b: object,
@@ -222,6 +240,8 @@ class Solver(Resource):
         """
         stopping = describe_stopping(rtol, atol, maxiter)
         monitor = wants_monitor(monitor, bool(self._info.monitor))
+        if self._comm is not None and self._comm.rank:
+            monitor = False
         given = (b,) if x0 is None else (b, x0)
         with (
             self._turn(),
@@ -292,6 +312,8 @@ class Solver(Resource):
                 shown = count
             if report.finished:
                 return report
+            if self._comm is not None:
+                handle_signals()
 
     def _history(self, first: int, end: int) -> NDArray[np.float64]:
         residuals = (ctypes.c_double * (end - first))()
@@ -303,6 +325,7 @@ class Solver(Resource):
         return self._describe(str(self.shape), str(self.dtype), how)
 
 
+@collective
 def solve(
     A: object,
     b: object,
@@ -322,6 +345,7 @@ def solve(
     check: bool = True,
     device: DeviceLike = None,
     stream: StreamLike = None,
+    comm: object = None,
 ) -> Result:
     """Solves A x = b once. The arguments are those of `Solver` and of its `solve`."""
     # A matrix on the host goes to where the vectors are.
@@ -342,6 +366,7 @@ def solve(
         near_null=near_null,
         device=device,
         stream=stream,
+        comm=comm,
     ) as solver:
         return solver.solve(b, x0, out, check=check, stream=stream)
 

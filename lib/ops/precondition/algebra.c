@@ -94,7 +94,7 @@ gsh_status csr_product_pattern(stream *queue, const csr *left, const csr *right,
         recipe.lane_bits++;
     for (; csr_count_segments(left) == 0; recipe.lane_bits++) {
         TRY(gather(queue, left, right, &recipe, out));
-        if (out->row_count > 0)
+        if (out->offsets.buffer)
             return GSH_OK;
         if (recipe.lane_bits == WARP_BITS || queue->device->backend->runs_host_code)
             break;

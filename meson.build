@@ -57,5 +57,6 @@ if not in_wheel
   subdir('bindings/fortran')
   if check_dep.found()
     subdir('tests/fortran')
+    subdir('tests/mpi')
   endif
 endif

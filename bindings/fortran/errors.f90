@@ -33,6 +33,7 @@ contains
         type(outcome), intent(inout) :: o
         integer(int32), intent(in) :: status
         logical, intent(in), optional :: in_our_order
+        character(*), parameter :: note = ' (shapes are in C''s order, the reverse of Fortran''s)'
         character(:), allocatable :: text
         integer(int64) :: length
         if (status == GSH_OK) return
@@ -41,8 +42,7 @@ contains
         length = gsh_error_get_message(text, length + 1)
         text = text(:length)
         if (status == GSH_SHAPE_MISMATCH .and. index(text, 'shape (') > 0 .and. &
-            .not. present(in_our_order)) &
-            text = text//' (shapes are in C''s order, the reverse of Fortran''s)'
+            index(text, note) == 0 .and. .not. present(in_our_order)) text = text//note
         call refuse(o, status, text)
     end subroutine
 

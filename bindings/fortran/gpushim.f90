@@ -3,6 +3,7 @@ module gpushim
     use gpushim_arguments, only: gs_arg, gs_struct
     use gpushim_arrays
     use gpushim_buffers
+    use gpushim_communicators, only: gs_communicator
     use gpushim_devices
     use gpushim_exchange
     use gpushim_filters

@@ -58,15 +58,29 @@ module gpushim_handles
         type(gsh_graph) :: handle = gsh_graph()
     end type
 
+    ! The objects that are spread over a communicator need its handle, so it lasts as long as they.
+    type :: communicator_users
+        integer :: count = 1
+        logical :: released = .false.
+    end type
+
+    type, extends(gs_object), public :: gs_communicator
+        type(gsh_communicator) :: handle = gsh_communicator()
+        type(communicator_users), pointer :: users => null()
+    end type
+
     type, extends(gs_object), public :: gs_matrix
         type(gsh_csr) :: handle = gsh_csr()
+        type(gs_communicator) :: ranks = gs_communicator()
     end type
 
     type, extends(gs_object), public :: gs_solver
         type(gsh_solver) :: handle = gsh_solver()
+        type(gs_communicator) :: ranks = gs_communicator()
     end type
 
     type, extends(gs_object), public :: gs_operator
         type(gsh_operator) :: handle = gsh_operator()
+        type(gs_communicator) :: ranks = gs_communicator()
     end type
 end module

@@ -2,6 +2,7 @@
 module gpushim_matrices
     use, intrinsic :: iso_c_binding, only: c_loc
     use, intrinsic :: iso_fortran_env, only: int64, real64
+    use gpushim_communicators
     use gpushim_errors
     use gpushim_handles
     use gpushim_operands
@@ -16,9 +17,10 @@ module gpushim_matrices
 contains
 
     ! Row i is data(k) in column indices(k), for k from indptr(i) to indptr(i + 1) - 1. `shape` is
-    ! (rows, columns), by default square. With base 0, indptr and indices count from 0.
+    ! (rows, columns), by default square. With base 0, indptr and indices count from 0. With `comm`,
+    ! these are this rank's rows, and the columns are those of the whole matrix.
     type(gs_matrix) function gs_csr(data, indices, indptr, shape, base, label, device, stream, &
-            stat, errmsg) result(matrix)
+            stat, errmsg, comm) result(matrix)
         type(*), intent(in), target :: data(..), indices(..), indptr(..)
         type(*), intent(in), target, optional :: shape(..)
         integer, intent(in), optional :: base
@@ -27,13 +29,21 @@ contains
         type(gs_stream), intent(in), optional :: stream
         integer, intent(out), optional :: stat
         character(*), intent(inout), optional :: errmsg
+        type(gs_communicator), intent(in), optional :: comm
         type(outcome) :: o
         character(:), allocatable, target :: c_label
         integer(int64), allocatable :: extents(:)
         type(gsh_view) :: values, columns, offsets
         type(gsh_csr_desc) :: desc
         type(gsh_stream) :: queue
-        matrix%handle = gsh_csr()
+        type(gs_communicator) :: ranks
+        type(gsh_communicator) :: begun
+        matrix = gs_matrix()
+        ranks = given_ranks(o, comm)
+        begun = begin_together(o, ranks)
+        desc%communicator = ranks%handle
+        if (present(comm) .and. .not. present(shape)) call refuse(o, GSH_INVALID_ARGUMENT, &
+            'with comm, shape must be given, as (this rank''s rows, all columns)')
         values = view_of(o, 'data', data)
         columns = view_of(o, 'indices', indices)
         offsets = view_of(o, 'indptr', indptr)
@@ -48,6 +58,12 @@ contains
         queue = queue_for(o, [values, columns, offsets], device, stream)
         if (ok(o)) call check(o, gsh_csr_create(queue, extents(1), extents(2), offsets, columns, &
                                                 values, desc, matrix%handle))
+        call end_together(o, begun)
+        if (ok(o)) then
+            matrix%ranks = hold_ranks(ranks)
+        else if (gsh_csr_release(matrix%handle) == GSH_OK) then
+            matrix%handle%id = 0
+        end if
         call report(o, stat, errmsg)
     end function
 
@@ -63,7 +79,9 @@ contains
         type(outcome) :: o
         type(gsh_view) :: source, target
         type(gsh_stream) :: queue
+        type(gsh_communicator) :: begun
         real(real64) :: a, b
+        begun = begin_together(o, matrix%ranks)
         source = view_of(o, 'x', x)
         target = view_of(o, 'y', y)
         a = 1
@@ -72,6 +90,7 @@ contains
         if (present(beta)) b = real_of(o, 'beta', beta)
         queue = queue_on(o, matrix, stream)
         if (ok(o)) call check(o, gsh_csr_multiply(queue, matrix%handle, a, source, b, target))
+        call end_together(o, begun)
         call report(o, stat, errmsg)
     end subroutine
 end module

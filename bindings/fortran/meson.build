@@ -25,6 +25,7 @@ fortran_sources = files('gpushim_raw.f90',
                         'references.f90',
                         'arguments.f90',
                         'launches.f90',
+                        'communicators.f90',
                         'matrices.f90',
                         'operators.f90',
                         'solvers.f90',
@@ -37,5 +38,7 @@ fortran_describe = files('describe.c')
 custom_target(input: fortran_sources, output: 'gpushim.f90',
               command: [find_program('cat'), '@INPUT@'], capture: true,
               install: true, install_dir: fortran_folder)
+fortran_mpi = configure_file(input: 'gpushim_mpi.f90', output: 'gpushim_mpi.f90', copy: true,
+                             install_dir: fortran_folder)
 configure_file(input: fortran_describe, output: 'describe.c', copy: true,
                install_dir: fortran_folder)

@@ -2,6 +2,7 @@
 module gpushim_operators
     use, intrinsic :: iso_c_binding, only: c_f_pointer, c_funloc, c_funptr, c_int32_t, c_loc, c_ptr
     use, intrinsic :: iso_fortran_env, only: int32
+    use gpushim_communicators
     use gpushim_errors
     use gpushim_handles
     use gpushim_operands
@@ -77,7 +78,7 @@ contains
         type(gsh_operator_desc) :: desc
         type(gsh_device) :: home
         type(c_funptr) :: address
-        op%handle = gsh_operator()
+        op = gs_operator(handle=gsh_operator())
         allocate (held)
         held%product => product
         ! As a constant operand, gfortran would put the address in a section that is read-only.
@@ -131,13 +132,21 @@ contains
         type(gsh_view), target :: vectors
         type(gsh_preconditioner_desc) :: desc
         type(gsh_stream) :: queue
-        op%handle = gsh_operator()
+        type(gsh_communicator) :: begun
+        op = gs_operator(handle=gsh_operator())
+        begun = begin_together(o, matrix%ranks)
         desc%kind = choose(o, 'kind', kind, preconditioners(2:4))
         call to_c(o, 'label', label, c_label)
         desc%label = c_loc(c_label)
         call describe_system(o, block_size, near_null, vectors, desc%block_size, desc%near_null)
         queue = queue_on(o, matrix, stream)
         if (ok(o)) call check(o, gsh_preconditioner_create(queue, matrix%handle, desc, op%handle))
+        call end_together(o, begun)
+        if (ok(o)) then
+            op%ranks = hold_ranks(matrix%ranks)
+        else if (gsh_operator_release(op%handle) == GSH_OK) then
+            op%handle%id = 0
+        end if
         call report(o, stat, errmsg)
     end function
 
@@ -152,10 +161,13 @@ contains
         type(outcome) :: o
         type(gsh_view) :: source, target
         type(gsh_stream) :: queue
+        type(gsh_communicator) :: begun
+        begun = begin_together(o, op%ranks)
         source = view_of(o, 'x', x)
         target = view_of(o, 'y', y)
         queue = queue_on(o, op, stream)
         if (ok(o)) call check(o, gsh_operator_apply(queue, op%handle, source, target))
+        call end_together(o, begun)
         call report(o, stat, errmsg)
     end subroutine
 

@@ -22,7 +22,7 @@ contains
         end if
     end function
 
-    ! Every object is its handle and no more.
+    ! Every object starts with its handle.
     integer(int64) function id_of(object)
         class(gs_object), intent(in) :: object
         id_of = transfer(object, id_of)

@@ -1,7 +1,8 @@
 ! gs_release frees an object and makes the variable null. Releasing a null one does nothing, and
 ! any use of an alias that is left is refused.
 module gpushim_releasing
-    use, intrinsic :: iso_fortran_env, only: int32
+    use, intrinsic :: iso_fortran_env, only: int32, int64
+    use gpushim_communicators
     use gpushim_errors
     use gpushim_handles
     use gpushim_placing
@@ -22,6 +23,17 @@ contains
         integer(int32), intent(in) :: status
         if (status /= GSH_OK) call refuse(o, status, &
             'the object was already released, through an alias or a section of it')
+    end subroutine
+
+    ! Only the release that succeeds may let go of the ranks: an alias shares its hold on them.
+    subroutine check_spread_release(o, id, status, ranks)
+        type(outcome), intent(inout) :: o
+        integer(int64), intent(inout) :: id
+        integer(int32), intent(in) :: status
+        type(gs_communicator), intent(inout) :: ranks
+        call check_release(o, status)
+        if (ok(o) .and. id /= 0) call drop_ranks(ranks)
+        id = 0
     end subroutine
 
     subroutine release_buffer(buffer, stat, errmsg)
@@ -82,14 +94,16 @@ contains
             call check_release(o, gsh_graph_release(object%handle))
             object%handle%id = 0
         type is (gs_matrix)
-            call check_release(o, gsh_csr_release(object%handle))
-            object%handle%id = 0
+            call check_spread_release(o, object%handle%id, gsh_csr_release(object%handle), &
+                                      object%ranks)
         type is (gs_operator)
-            call check_release(o, gsh_operator_release(object%handle))
-            object%handle%id = 0
+            call check_spread_release(o, object%handle%id, gsh_operator_release(object%handle), &
+                                      object%ranks)
         type is (gs_solver)
-            call check_release(o, gsh_solver_release(object%handle))
-            object%handle%id = 0
+            call check_spread_release(o, object%handle%id, gsh_solver_release(object%handle), &
+                                      object%ranks)
+        type is (gs_communicator)
+            call check_release(o, release_communicator(object))
         end select
         call report(o, stat, errmsg)
     end subroutine

@@ -2,6 +2,7 @@
 module gpushim_solvers
     use, intrinsic :: iso_c_binding, only: c_loc
     use, intrinsic :: iso_fortran_env, only: int64, output_unit, real64
+    use gpushim_communicators
     use gpushim_errors, finish => report
     use gpushim_handles
     use gpushim_operands
@@ -41,9 +42,10 @@ contains
 
     ! Sets the preconditioner up, for any number of solves. `options` is text as PETSc takes it.
     ! `matrix` may be a gs_operator. `block_size` and `near_null` are as for gs_preconditioner.
+    ! `comm` is for an operator of this rank's rows; a matrix brings its own.
     type(gs_solver) function create_solver(matrix, method, preconditioner, rtol, atol, maxiter, &
             restart, monitor, options, label, stream, stat, errmsg, block_size, near_null, &
-            preconditioner_operator) result(solver)
+            preconditioner_operator, comm) result(solver)
         class(gs_object), intent(in) :: matrix
         character(*), intent(in), optional :: method, preconditioner, options, label
         type(*), intent(in), target, optional :: rtol(..), atol(..), maxiter(..)
@@ -55,13 +57,23 @@ contains
         integer, intent(in), optional :: block_size
         type(*), intent(in), target, optional :: near_null(..)
         type(gs_operator), intent(in), optional :: preconditioner_operator
+        type(gs_communicator), intent(in), optional :: comm
         type(outcome) :: o
         type(gsh_view), target :: vectors
         character(:), allocatable, target :: c_options, c_label
         type(gsh_stopping_desc), target :: stopping
         type(gsh_solver_desc) :: desc
         type(gsh_stream) :: queue
-        solver%handle = gsh_solver()
+        type(gs_communicator) :: given, ranks
+        type(gsh_communicator) :: begun
+        solver = gs_solver(handle=gsh_solver())
+        given = given_ranks(o, comm)
+        desc%communicator = given%handle
+        ranks = ranks_of(matrix)
+        if (ranks%handle%id == 0) ranks = given
+        if (ranks%handle%id == 0 .and. present(preconditioner_operator)) &
+            ranks = preconditioner_operator%ranks
+        begun = begin_together(o, ranks)
         stopping = describe_stopping(o, rtol, atol, maxiter)
         desc%stopping = c_loc(stopping)
         call to_c(o, 'options', options, c_options)
@@ -93,6 +105,12 @@ contains
             if (ok(o)) call check(o, &
                 gsh_solver_create(queue, gsh_csr(id_of(matrix)), desc, solver%handle))
         end select
+        call end_together(o, begun)
+        if (ok(o)) then
+            solver%ranks = hold_ranks(ranks)
+        else if (gsh_solver_release(solver%handle) == GSH_OK) then
+            solver%handle%id = 0
+        end if
         call finish(o, stat, errmsg)
     end function
 
@@ -116,6 +134,8 @@ contains
         type(gsh_solve_report) :: ending
         type(gsh_solver_info) :: info
         type(gsh_stream) :: queue
+        type(gsh_communicator) :: begun
+        begun = begin_together(o, solver%ranks)
         call check(o, gsh_solver_get_info(solver%handle, info))
         known = view_of(o, 'b', b)
         unknown = view_of(o, 'x', x)
@@ -132,6 +152,7 @@ contains
             call check(o, &
                 gsh_solver_get_history(solver%handle, 0_int64, ending%iterations + 1, history))
         end if
+        call end_together(o, begun)
         call finish(o, stat, errmsg)
     end subroutine
 
@@ -149,12 +170,15 @@ contains
         type(gsh_view), target :: values
         type(gsh_update_desc) :: desc
         type(gsh_stream) :: queue
+        type(gsh_communicator) :: begun
+        begun = begin_together(o, solver%ranks)
         desc%order = choose(o, 'order', order, orders)
         desc%reuse = choose(o, 'reuse', reuse, reuses)
         values = view_of(o, 'data', data)
         desc%values = c_loc(values)
         queue = queue_on(o, solver, stream)
         if (ok(o)) call check(o, gsh_solver_update(queue, solver%handle, desc))
+        call end_together(o, begun)
         call finish(o, stat, errmsg)
     end subroutine
 
@@ -170,10 +194,13 @@ contains
         type(outcome) :: o
         type(gsh_update_desc) :: desc
         type(gsh_stream) :: queue
+        type(gsh_communicator) :: begun
+        begun = begin_together(o, solver%ranks)
         desc%matrix = matrix%handle
         desc%reuse = choose(o, 'reuse', reuse, reuses)
         queue = queue_on(o, solver, stream)
         if (ok(o)) call check(o, gsh_solver_update(queue, solver%handle, desc))
+        call end_together(o, begun)
         call finish(o, stat, errmsg)
     end subroutine
 end module

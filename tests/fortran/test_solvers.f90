@@ -176,4 +176,15 @@ subroutine test_solvers()
         call gs_release(second)
         call gs_release(labelled)
     end block
+
+    call test('a communicator needs its functions, and a null one is not taken for none')
+    block
+        type(gs_communicator) :: comm
+        type(gs_matrix) :: spread
+        comm = gs_communicator(gsh_communicator_desc(size=1), stat=stat, errmsg=errmsg)
+        call refused(GSH_INVALID_ARGUMENT, 'sum')
+        spread = gs_csr([1d0], [1], [1, 2], shape=[1, 1], comm=comm, stat=stat, errmsg=errmsg)
+        call refused(GSH_INVALID_HANDLE, 'comm was released or never made')
+        call gs_release(comm)
+    end block
 end subroutine

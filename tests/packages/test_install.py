@@ -171,6 +171,7 @@ def test_a_fortran_program_builds_from_the_installed_source_through_pkg_config(s
     (commands,) = find_blocks(write_fortran_example(tmp_path), "sh")
     output_of("sh", "-ec", commands.code, env=env, cwd=tmp_path)
     output_of(tmp_path / "a.out", env={"LD_LIBRARY_PATH": description.parents[1]})
+    assert {"gpushim_mpi.f90", "mpi.h"} <= {path.name for path in prefix.rglob("*mpi.*")}
 
 
 def test_a_fortran_program_builds_from_the_installed_source_through_cmake(staged, tmp_path):

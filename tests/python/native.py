@@ -15,6 +15,15 @@ INCLUDE = ROOT / "include"
 LIBRARY = Path(os.environ.get("GPUSHIM_LIBRARY") or ROOT / "build/libgpushim.so.1").absolute()
 GPUINFO = LIBRARY.parent / "tools/gpuinfo/gpuinfo"
 
+# Containers run as root, have fewer cores than ranks, and let no process read another's memory.
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": 1,
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_mpi_yield_when_idle": 1,
+    "GPUSHIM_THREADS": 1,
+}
+
 
 def run(*command, env=None, **options):
     """Runs a command with `env` laid over this process's environment; None unsets a variable."""

@@ -8,16 +8,7 @@ import pytest
 from matplotlib.image import imread
 from numpy.testing import assert_array_equal
 
-from native import ROOT, output_of, program, run
-
-# Containers run as root, have fewer cores than ranks, and let no process read another's memory.
-OPEN_MPI = {
-    "OMPI_ALLOW_RUN_AS_ROOT": 1,
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
-    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
-    "OMPI_MCA_mpi_yield_when_idle": 1,
-    "GPUSHIM_THREADS": 1,
-}
+from native import OPEN_MPI, ROOT, output_of, program, run
 
 # Half waves (1, 1, 0), (1, 0, 1) and (0, 1, 1) in the default box of 30 by 24 by 18 mm, in GHz.
 RESONANCES = 299.792458 / 2 * np.hypot([1 / 30, 1 / 30, 1 / 24], [1 / 24, 1 / 18, 1 / 18])

@@ -20,7 +20,7 @@ from native import (
 
 HEADERS = [
     "gpushim.h",
-    *sorted(f"gpushim/{path.name}" for path in INCLUDE.glob("gpushim/*.h")),
+    *sorted(f"gpushim/{path.name}" for path in INCLUDE.glob("gpushim/*.h") if path.stem != "mpi"),
 ]
 
 # Written out from view.h, as the author of a new binding would.

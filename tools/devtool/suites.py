@@ -55,7 +55,7 @@ def list_races(folder: Path) -> list[Suite]:
     """ThreadSanitizer gives a program that raced a status of its own, which counts as a failure."""
     env = {
         "GPUSHIM_DEVICE": "cpu",
-        "CK_INCLUDE_TAGS": "graph launch races threads",
+        "CK_INCLUDE_TAGS": "communicator graph launch races spread threads",
         "LD_LIBRARY_PATH": "",
     }
     return [

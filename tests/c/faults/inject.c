@@ -22,6 +22,17 @@ void inject_thin(bool on) {
     thinned = on;
 }
 
+static _Atomic bool confined;
+static _Thread_local bool chosen;
+
+void inject_confine(bool on) {
+    confined = on;
+}
+
+void inject_choose_thread(void) {
+    chosen = true;
+}
+
 static bool is_repeat(void) {
     void *frames[FRAMES];
     uintptr_t hash = 1;
@@ -55,7 +66,7 @@ bool is_watching(void) {
 }
 
 bool point_fails(point_kind kind, const char *name) {
-    if (!watching)
+    if (!watching || (confined && !chosen))
         return false;
     passed[kind]++;
     if (countdown <= 0 || (thinned && is_repeat()) || --countdown != 0)

@@ -18,6 +18,11 @@ const char *inject_end(void);
 /* For slow calls on one thread: only the first turn of a loop has points. */
 void inject_thin(bool on);
 
+/* While the first is on, only threads that have called the second have points. What the others take
+ * is still counted. */
+void inject_confine(bool on);
+void inject_choose_thread(void);
+
 /* While this is on, a GPU that is asked says that its work is not done. */
 void inject_busy(bool on);
 

@@ -6,6 +6,7 @@ misuse_sources = files(
   'moves_kernels.c',
   'moves_memory.c',
   'moves_operations.c',
+  'moves_ranks.c',
   'moves_selection.c',
   'moves_sparse.c',
   'views.c',

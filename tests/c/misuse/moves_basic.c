@@ -18,7 +18,7 @@ static void try_release(kind of) {
 RELEASED_KINDS(RELEASE_MOVE)
 
 PLAIN_MOVE(0, gsh_status_get_name, spoils(WRONG) ? INT32_MIN : GSH_BREAKDOWN, TEXT)
-PLAIN_MOVE(0, gsh_status_get_meaning, choice(GSH_CAPTURING), TEXT)
+PLAIN_MOVE(0, gsh_status_get_meaning, choice(GSH_INTERRUPTED), TEXT)
 PLAIN_MOVE(0, gsh_dtype_get_name, constant(any_dtype(), LAST_DTYPE), TEXT)
 PLAIN_MOVE(0, gsh_dtype_get_size, constant(any_dtype(), LAST_DTYPE), OUT(int64_t))
 PLAIN_MOVE(0, gsh_memory_get_name, choice(GSH_MEMORY_REGISTERED), TEXT)

@@ -126,7 +126,7 @@ static void check_refusal(gsh_status status) {
     EXPECT(call.flaw != SOUND || call.may_fail || call.must_fail);
     EXPECT(call.flaw != BAD_HANDLE || call.may_fail || call.must_fail ||
            status == GSH_INVALID_HANDLE);
-    EXPECT(status > 0 && status <= GSH_CAPTURING);
+    EXPECT(status > 0 && status <= GSH_INTERRUPTED);
     /* These would mean that the call got past its checks. */
     EXPECT(status != GSH_BACKEND_ERROR && status != GSH_DEVICE_LOST && status != GSH_KERNEL_FAILED);
     for (int i = 0; i < call.output_count; i++)

@@ -34,7 +34,8 @@ const char *find_untried_move(void);
     X(snapshot)                                                                                    \
     X(csr)                                                                                         \
     X(solver)                                                                                      \
-    X(operator)
+    X(operator)                                                                                    \
+    X(communicator)
 #define KIND_CONSTANT(name) KIND_##name,
 typedef enum kind { RELEASED_KINDS(KIND_CONSTANT) KIND_device, KIND_COUNT } kind;
 

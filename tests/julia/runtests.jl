@@ -9,7 +9,7 @@ using GPUShim: Raw
 const ROOT = dirname(dirname(@__DIR__))
 const DEV = device()
 const TOPICS = ["abi", "device", "buffer", "lifetime", "texture", "kernel", "algorithm", "selecting",
-                "formula", "images", "solver", "rules", "docs"]
+                "formula", "images", "solver", "ranks", "rules", "docs"]
 const OUTCOMES = Bool[]
 
 function test(f, name::String)

@@ -19,7 +19,7 @@ export zoom, zoom!, shift, shift!, rotate, spline_filter, spline_filter!
 export sort_by_key, sort_by_key!, adjacent_difference, adjacent_difference!
 export argsort, take, compress, histogram, arange!, linspace!
 export CSRMatrix, Solver, SolveResult, solve, solve!, update!, with_values
-export Operator, Preconditioner, rigid_body_modes
+export Operator, Preconditioner, Communicator, rigid_body_modes
 
 include("library.jl")
 using .Raw
@@ -58,6 +58,7 @@ include("graph.jl")
 include("sorting.jl")
 include("selecting.jl")
 include("scanning.jl")
+include("communicator.jl")
 include("matrix.jl")
 include("operator.jl")
 include("solver.jl")

@@ -16,6 +16,7 @@ struct Operator{T} <: Resource
     device::Device
     rows::Int
     callback::Any  # C only borrows it
+    ranks::Union{Nothing,Ranks}
 end
 
 mutable struct Callback
@@ -40,7 +41,7 @@ function run_callback(context::Ptr{Cvoid}, x::Ptr{gsh_view}, y::Ptr{gsh_view})::
         return GSH_OK
     catch thrown
         task_local_storage(:gpushim_thrown, thrown)
-        return GSH_BACKEND_ERROR
+        return thrown isa InterruptException ? GSH_INTERRUPTED : GSH_BACKEND_ERROR
     finally
         task.sticky = sticky
     end
@@ -53,7 +54,7 @@ function Operator(f, n::Integer, T::Type=Float64; device=nothing)
                              dtype=dtype_code(T), base=1)
     handle = create(gsh_operator, gsh_operator_release, gsh_operator_create, callback.device,
                     Ref(desc))
-    return Operator{T}(handle, callback.device, n, callback)
+    return Operator{T}(handle, callback.device, n, callback, nothing)
 end
 
 "Gives the two fields of a descriptor, and what they point to."
@@ -67,26 +68,30 @@ function describe_system(block_size, near_null)
 end
 
 """
-    Preconditioner(A, kind=:amg; block_size, near_null, label, device, stream)
+    Preconditioner(A, kind=:amg; block_size, near_null, comm, label, device, stream)
 
 Sets up `:amg`, `:ainv` or `:jacobi` on its own, as an `Operator`. For a system of equations,
 `block_size` counts the unknowns of one node, and the columns of `near_null` are vectors such as
 `rigid_body_modes` gives.
 """
-function Preconditioner(A::CSRMatrix{T}, kind=:amg; block_size=nothing, near_null=nothing,
-                        label=nothing, device=nothing, stream=nothing) where {T}
+Preconditioner(A::CSRMatrix, kind=:amg; options...) =
+    together(() -> new_preconditioner(A, kind; options...), A.ranks)
+
+function new_preconditioner(A::CSRMatrix{T}, kind; block_size=nothing, near_null=nothing,
+                            label=nothing, device=nothing, stream=nothing) where {T}
     system, kept = describe_system(block_size, near_null)
     desc = labelled(gsh_preconditioner_desc, label, kept; kind=code_of(PRECONDITIONER, kind),
                     system...)
-    handle = create(gsh_operator, gsh_operator_release, gsh_preconditioner_create,
-                    queue_for(stream, device, A), A, desc)
-    return Operator{T}(handle, A.device, size(A, 1), nothing)
+    handle = create_over(A.ranks, gsh_operator, gsh_operator_release, gsh_preconditioner_create,
+                         queue_for(stream, device, A), A, desc)
+    return Operator{T}(handle, A.device, size(A, 1), nothing, A.ranks)
 end
 
-Preconditioner(A::AbstractMatrix, kind=:amg; label=nothing, device=nothing, stream=nothing,
-               system...) =
+Preconditioner(A::AbstractMatrix, kind=:amg; comm=nothing, label=nothing, device=nothing,
+               stream=nothing, system...) = together(as_ranks(comm)) do
     CSRMatrix(matrix -> Preconditioner(matrix, kind; label, stream, system...), A;
-              label, device, stream)
+              comm, label, device, stream)
+end
 
 Base.eltype(::Type{Operator{T}}) where {T} = T
 Base.size(op::Operator) = (op.rows, op.rows)
@@ -94,12 +99,14 @@ Base.size(op::Operator, axis::Integer) = axis <= 2 ? op.rows : 1
 details(op::Operator) = ("$(size_text(size(op))) $(eltype(op))",)
 
 LinearAlgebra.mul!(y::Data, op::Operator{T}, x::Data; stream=nothing) where {T} =
-    GC.@preserve op run_into(y, gsh_operator_apply, queue_for(stream, nothing, op, x, y), op,
-                             input(x, T))
+    GC.@preserve op together(op.ranks) do
+        run_into(y, gsh_operator_apply, queue_for(stream, nothing, op, x, y), op, input(x, T))
+    end
 
-Base.:*(op::Operator, x::Data) =
+Base.:*(op::Operator, x::Data) = together(op.ranks) do
     new_result(y -> LinearAlgebra.mul!(y, op, x), eltype(op), (op.rows,),
                queue_for(nothing, nothing, op, x), x)
+end
 
 """
     rigid_body_modes(coordinates; device, stream)

@@ -38,14 +38,14 @@ Base.showerror(io::IO, e::SolveError) = print(io, "SolveError(", e.status, "): "
 
 """
     Solver(A; method, preconditioner=:none, rtol, atol, maxiter, restart, monitor=false,
-           options, block_size, near_null, label, device, stream)
+           options, block_size, near_null, comm, label, device, stream)
 
 A method and its preconditioner, set up once for a square matrix. `method` is `:cg`, `:minres`,
 `:bicgstab`, `:gmres` or `:fgmres`; by default it is chosen from the matrix. `preconditioner` may
 also be `:jacobi`, `:ainv` or `:amg`.
 `options` gives any setting in PETSc's words, such as `"-ksp_type cg -pc_type gamg"`.
 `A` and `preconditioner` may each be an `Operator`. `block_size` and `near_null` are as for
-`Preconditioner`.
+`Preconditioner`. With `comm`, a host matrix or an `Operator` has this rank's rows.
 """
 struct Solver{T} <: Resource
     handle::Handle
@@ -55,6 +55,7 @@ struct Solver{T} <: Resource
     label::Union{Nothing,String}
     lock::ReentrantLock  # a solve is several calls, and another task's must not come between them
     callbacks::Any       # of its Operators, which C only borrows
+    ranks::Union{Nothing,Ranks}
 end
 
 function describe_stopping(; rtol=nothing, atol=nothing, maxiter=nothing)
@@ -66,13 +67,23 @@ end
 
 code_or_default(choices::Choices, given) = isnothing(given) ? 0 : code_of(choices, given)
 
-Solver(A::AbstractMatrix; label=nothing, device=nothing, stream=nothing, settings...) =
-    CSRMatrix(matrix -> Solver(matrix; label, stream, settings...), A; label, device, stream)
+ranks_of_system(A; comm=nothing, preconditioner=nothing, _...) =
+    something(ranks_of(A), as_ranks(comm), ranks_of(preconditioner), Some(nothing))
 
-function Solver(A::Union{CSRMatrix{T},Operator{T}}; method=nothing, preconditioner=nothing,
-                restart=nothing, monitor::Bool=false, options=nothing, block_size=nothing,
-                near_null=nothing, label=nothing, device=nothing, stream=nothing,
-                limits...) where {T}
+Solver(A::AbstractMatrix; comm=nothing, label=nothing, device=nothing, stream=nothing,
+       settings...) = together(as_ranks(comm)) do
+    CSRMatrix(matrix -> Solver(matrix; label, stream, settings...), A; comm, label, device, stream)
+end
+
+function Solver(A::Union{CSRMatrix,Operator}; settings...)
+    ranks = ranks_of_system(A; settings...)
+    return together(() -> new_solver(A, ranks; settings...), ranks)
+end
+
+function new_solver(A::Union{CSRMatrix{T},Operator{T}}, ranks; method=nothing,
+                    preconditioner=nothing, restart=nothing, monitor::Bool=false, options=nothing,
+                    block_size=nothing, near_null=nothing, comm=nothing, label=nothing,
+                    device=nothing, stream=nothing, limits...) where {T}
     # C would read it as the default.
     restart == 0 && refuse(:GSH_INVALID_ARGUMENT, "restart is 0, but must be at least 1")
     stopping, text = describe_stopping(; limits...), as_text(options, "options")
@@ -83,14 +94,14 @@ function Solver(A::Union{CSRMatrix{T},Operator{T}}; method=nothing, precondition
     desc = labelled(gsh_solver_desc, label, (stopping, text, kept, preconditioner);
                     stopping=pointer_from_objref(stopping), options=address_of(text),
                     method=code_or_default(METHOD, method), restart=something(restart, 0),
-                    monitor, choice..., system...)
-    handle = create(gsh_solver, gsh_solver_release,
-                    A isa Operator ? gsh_solver_create_matrix_free : gsh_solver_create,
-                    queue_for(stream, device, A), A, desc)
+                    monitor, communicator=raw_ranks(as_ranks(comm)), choice..., system...)
+    handle = create_over(ranks, gsh_solver, gsh_solver_release,
+                         A isa Operator ? gsh_solver_create_matrix_free : gsh_solver_create,
+                         queue_for(stream, device, A), A, desc)
     found = read_out(gsh_solver_info, gsh_solver_get_info, gsh_solver(handle.id))
     return Solver{T}(handle, A.device, found.rows, found.monitor != 0, as_text(label, "label"),
                      ReentrantLock(),
-                     [each.callback for each in (A, preconditioner) if each isa Operator])
+                     [each.callback for each in (A, preconditioner) if each isa Operator], ranks)
 end
 
 Base.eltype(::Type{Solver{T}}) where {T} = T
@@ -111,15 +122,19 @@ Takes another matrix of the same size, and sets the preconditioner up again. If 
 same, `reuse=:structure` keeps multigrid's aggregates and patterns, and `:all` keeps everything.
 """
 function update!(solver::Solver, A::CSRMatrix; reuse=nothing, stream=nothing)
-    desc = gsh_update_desc(; matrix=gsh_csr(A.handle.id), reuse=code_or_default(REUSE, reuse))
-    @lock solver.lock call(gsh_solver_update, queue_for(stream, nothing, solver, A), solver,
-                           Kept(desc, A))
+    together(solver.ranks) do
+        desc = gsh_update_desc(; matrix=gsh_csr(A.handle.id), reuse=code_or_default(REUSE, reuse))
+        @lock solver.lock call(gsh_solver_update, queue_for(stream, nothing, solver, A), solver,
+                               Kept(desc, A))
+    end
     return solver
 end
 
 update!(solver::Solver{T}, A::AbstractMatrix; reuse=nothing, stream=nothing) where {T} =
-    closing(matrix -> update!(solver, matrix; reuse, stream),
-            CSRMatrix{T}(A; solver.label, solver.device, stream))
+    together(solver.ranks) do
+        closing(matrix -> update!(solver, matrix; reuse, stream),
+                CSRMatrix{T}(A; comm=solver.ranks, solver.label, solver.device, stream))
+    end
 
 """
     solve(solver, b; x0, rtol, atol, maxiter, monitor, check=true, stream)
@@ -130,7 +145,12 @@ Solves from the first guess `x0`, or from zero, and gives a `SolveResult`. A new
 `b` or `x0` is one. Unless `check` is false, a solve that does not converge throws a `SolveError`.
 With a matrix, the call also takes `Solver`'s keywords.
 """
-function solve(solver::Solver, b::Data; x0=nothing, stream=nothing, check::Bool=true, settings...)
+solve(solver::Solver, b::Data; options...) =
+    together(() -> solve_anew(solver, b; options...), solver.ranks)
+solve!(x::Data, solver::Solver, b::Data; options...) =
+    together(() -> solve_into(x, solver, b; options...), solver.ranks)
+
+function solve_anew(solver::Solver, b; x0=nothing, stream=nothing, check::Bool=true, settings...)
     queue, ending = queue_for(stream, nothing, solver, b, x0), Ref{Any}()
     new_result(eltype(solver), (solver.rows,), queue, b, x0) do x
         ending[] = run_solve(x, solver, b, x0, queue; settings...)
@@ -138,8 +158,8 @@ function solve(solver::Solver, b::Data; x0=nothing, stream=nothing, check::Bool=
     return conclude(ending[]..., check)
 end
 
-function solve!(x::Data, solver::Solver{T}, b::Data;
-                x0=nothing, stream=nothing, check::Bool=true, settings...) where {T}
+function solve_into(x, solver::Solver{T}, b;
+                    x0=nothing, stream=nothing, check::Bool=true, settings...) where {T}
     # C would refuse these too, but only when the solve is over.
     eltype(x) === T || refuse(:GSH_TYPE_MISMATCH, "x is $(eltype(x)), but must be $T")
     size(x) == (solver.rows,) ||
@@ -156,10 +176,12 @@ solve!(x::Data, A::AnyMatrix, b::Data; options...) =
 
 function solve_once(f, A, vectors...; x0=nothing, check::Bool=true, device=nothing, stream=nothing,
                     settings...)
-    # A matrix on the host goes to where the vectors are.
-    queue = queue_for(stream, device, A, x0,
-                      get(settings, :preconditioner, nothing), vectors...)
-    return Solver(solver -> f(solver; x0, check, stream=queue), A; stream=queue, settings...)
+    return together(ranks_of_system(A; settings...)) do
+        # A matrix on the host goes to where the vectors are.
+        queue = queue_for(stream, device, A, x0,
+                          get(settings, :preconditioner, nothing), vectors...)
+        Solver(solver -> f(solver; x0, check, stream=queue), A; stream=queue, settings...)
+    end
 end
 
 Base.:\(solver::Solver, b::Data) = solve(solver, b).x
@@ -192,7 +214,7 @@ function advance_to_end(solver::Solver, queue::Stream, monitor::Bool)
     while true
         report = read_out(gsh_solve_report, gsh_solver_advance, queue, solver, SLICE_SECONDS)
         count = report.iterations + 1
-        if monitor
+        if monitor && (isnothing(solver.ranks) || solver.ranks.rank == 0)
             for (index, residual) in enumerate(read_history(solver, shown, count))
                 println(lpad(shown + index - 1, 6), "  relative residual ",
                         round(residual; sigdigits=7))
@@ -200,6 +222,7 @@ function advance_to_end(solver::Solver, queue::Stream, monitor::Bool)
             shown = count
         end
         report.finished != 0 && return report, read_history(solver, 0, count)
+        allow_interrupt(solver.ranks)
         yield()
     end
 end

@@ -57,6 +57,9 @@ static bool try_point(const stage *swept, int64_t point, bool lasting) {
 }
 
 static int64_t choose_stride(int64_t usual) {
+#ifdef __SANITIZE_ADDRESS__
+    usual = 4 * usual + 1; /* each attempt takes several times as long */
+#endif
     const char *given = getenv("GPUSHIM_TEST_STRIDE");
     return given ? strtol(given, NULL, 10) : usual;
 }
@@ -143,16 +146,17 @@ static void check_solver(void) {
     ALL_OK(&all, release_solver);
 }
 
-/* An update that fails must leave the old matrix on all ranks. */
-static double diagonal;
+/* Both leave the couplings strong enough for multigrid to coarsen, and to do so alike. */
+static const double diagonals[] = {2.25, 2.5};
+static bool updated;
 
+/* An update that fails must leave the old matrix on all ranks. */
 static void check_update(void) {
-    const double other = diagonal == 20 ? 30 : 20;
-    diagonal = succeeded ? other : diagonal;
-    set_diagonal(&all, diagonal);
+    updated ^= succeeded;
+    set_diagonal(&all, diagonals[updated]);
     ALL_OK(&all, solve);
     expect_solution(&all);
-    set_diagonal(&all, diagonal == 20 ? 30 : 20);
+    set_diagonal(&all, diagonals[!updated]);
 }
 
 static const struct {
@@ -174,14 +178,15 @@ TEST_EACH(a_system_is_set_up_solved_and_updated, COUNT(systems)) {
     const int victim = systems[_i].victim;
     const int64_t stride = systems[_i].stride;
     open_job(&all, 3, 0);
-    lay_out_ring(&all, systems[_i].rows, diagonal = 20, systems[_i].options);
+    updated = false;
+    lay_out_ring(&all, systems[_i].rows, diagonals[0], systems[_i].options);
     ALL_OK(&all, make_matrix);
     sweep_ranks((stage){"a set-up", make_solver, .check = check_solver}, victim, stride);
     ALL_OK(&all, make_solver);
     sweep_ranks((stage){"a solve", solve, .check = check_solve}, victim, stride);
     for (int r = 0; r < 3; r++)
         slabs[r].update.reuse = systems[_i].reuse;
-    set_diagonal(&all, 30);
+    set_diagonal(&all, diagonals[1]);
     sweep_ranks((stage){"an update", update_values, .check = check_update}, victim, stride);
     release_ring(&all);
     close_job(&all);

@@ -114,6 +114,7 @@ class SolveError(Error, RuntimeError):
     """A solve ended without converging. `result` has its last iterate and its history."""
 
     result: "Result"
+    _on_all_ranks = False  # true where no rank needs to be told of it
 
 
 class OutOfIterationsError(SolveError):

@@ -107,8 +107,9 @@ class Communicator:
     def _end(self, error: BaseException | None) -> None:
         """Raises what this rank should, unless that is `error`."""
         self._depth -= 1
-        # How a solve has ended is the same on all ranks.
-        told = self._tell(None if isinstance(error, SolveError) else error)
+        if isinstance(error, SolveError) and error._on_all_ranks:
+            error = None
+        told = self._tell(error)
         own = self._transport.raised
         if not self._depth:
             self._transport.raised = None

@@ -15,7 +15,7 @@ from .._buffer import Buffer, input_view
 from .._calls import c_text, check, read_handle, read_struct
 from .._device import device as find_device
 from .._dtypes import as_dtype, dtype_code, dtype_from_code
-from .._errors import ArgumentTypeError
+from .._errors import ArgumentTypeError, SolveError
 from .._layout import as_integer
 from .._operation import DeviceLike, Operation
 from .._stream import stream_handle
@@ -147,7 +147,11 @@ def _call(
 ) -> None:
     handles = (read_handle(raw.gsh_buffer_slice, each, 0, rows * dtype.itemsize) for each in lent)
     x, y = (Buffer(handle, device, (rows,), dtype) for handle in handles)
-    answer: Any = function(x, y)
+    try:
+        answer: Any = function(x, y)
+    except SolveError as error:  # an inner solve's outcome is the outer one's failure
+        error._on_all_ranks = False
+        raise
     is_vector = answer is not y and getattr(answer, "shape", None) == (rows,)
     if is_vector and not y.closed and not y.any() and answer.any():
         raise ArgumentTypeError(

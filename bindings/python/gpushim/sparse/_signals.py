@@ -6,18 +6,20 @@ other ranks waiting, or repeat a step. So handlers run only where every rank can
 
 from __future__ import annotations
 
-import signal
+# The public module wraps each answer in an enum, which would take most of a small call's time.
+import _signal as signal  # type: ignore[import-not-found]
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from types import FrameType
 
-_NUMBERS = [int(number) for number in signal.valid_signals()]
+_NUMBERS = list(signal.valid_signals())
 
 # These are the main thread's, since no other runs handlers.
 _holding = False
-_pending: dict[int, tuple[_StandIn, FrameType | None]] = {}
+_pending: dict[int, Callable[[], object]] = {}
 _replaced: set[int] = set()
 
 
@@ -27,9 +29,13 @@ class _StandIn:
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
         if _holding:
-            _pending[number] = self, frame
+            _pending[number] = partial(self.handler, number, frame)
         else:
             self.handler(number, frame)
+
+
+def _raise(error: BaseException) -> None:
+    raise error
 
 
 def _is_main_thread() -> bool:
@@ -59,7 +65,11 @@ def signals_held() -> Iterator[None]:
         return
     try:
         _holding = True
-        _replace_handlers()
+        try:
+            _replace_handlers()
+        except BaseException as error:  # from a handler that was still in place
+            _pending[0] = partial(_raise, error)
+            _replace_handlers()
         yield
     finally:
         _holding = False
@@ -73,10 +83,8 @@ def handle_signals() -> None:
     """Runs the handlers of the signals that have come."""
     if not _pending or not _is_main_thread():
         return
-    number = next(iter(_pending))
-    stand_in, frame = _pending.pop(number)
     try:
-        stand_in.handler(number, frame)
+        _pending.pop(next(iter(_pending)))()
     finally:
         if _holding:  # a handler may install another
             _replace_handlers()

@@ -259,7 +259,7 @@ class Solver(Spreadable):
         outcome, method = OUTCOMES.names[report.outcome], METHODS.names[report.method]
         result = Result(x, outcome, report.iterations, report.residual, history, method, not status)
         if status and check:
-            raise _failure_with(status, result)
+            raise _failure_with(status, result, self._comm is not None)
         return result
 
     @contextmanager
@@ -371,8 +371,8 @@ def solve(
         return solver.solve(b, x0, out, check=check, stream=stream)
 
 
-def _failure_with(status: int, result: Result) -> SolveError:
+def _failure_with(status: int, result: Result, on_all_ranks: bool) -> SolveError:
     """In a variable of the frame that raises it, the error would keep itself and x alive."""
     error = cast("SolveError", failure(status))
-    error.result = result
+    error.result, error._on_all_ranks = result, on_all_ranks
     return error

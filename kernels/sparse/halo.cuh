@@ -2,9 +2,9 @@
 #ifndef KERNELS_SPARSE_HALO_CUH
 #define KERNELS_SPARSE_HALO_CUH
 
-#include "algebra.cuh"
 #include "assemble.cuh"
 #include "halo.h"
+#include "rows.cuh"
 
 namespace {
 
@@ -132,6 +132,21 @@ __device__ __forceinline__ void halo_take_rows(const take_rows_arguments &job) {
     });
 }
 
+template <class T>
+__device__ __forceinline__ void halo_take_mirrors(const take_mirrors_arguments &job) {
+    const csr_rows &matrix = job.matrix;
+    write_rows<T>(job.out, [&](int64_t i, auto put) {
+        const mirrored_row sent = job.rows[i];
+        const int64_t end = matrix.offsets[sent.row + 1];
+        int64_t at = lower_bound(matrix.columns, matrix.offsets[sent.row], end, sent.first_column);
+        put(-1, is_linked<T>(matrix, sent.row) ? 1.0 : 0.0);
+        put(sent.row, find_value<T>(matrix, sent.row, sent.row));
+        ROLLED
+        for (; at < end && matrix.columns[at] < sent.end_column; at++)
+            put(matrix.columns[at], value_at<T>(matrix, at));
+    });
+}
+
 } // namespace
 
 SPARSE_KERNEL(halo_gather, gather)
@@ -141,5 +156,6 @@ SPARSE_KERNEL(halo_list_outside, list_outside)
 SPARSE_KERNEL(halo_relabel, relabel)
 SPARSE_KERNEL(halo_rotate_rows, rotate_rows)
 SPARSE_KERNELS(halo_take_rows)
+SPARSE_KERNELS(halo_take_mirrors)
 
 #endif

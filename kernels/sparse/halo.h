@@ -101,4 +101,19 @@ typedef struct take_rows_arguments {
 
 DECLARE_SPARSE_KERNELS(halo_take_rows, take_rows_arguments)
 
+/* A row that is sent, and the run of columns that its reader owns. */
+typedef struct mirrored_row {
+    int32_t row, first_column, end_column;
+} mirrored_row;
+
+/* Copies each row's entries in those columns and on its diagonal. In column -1 it puts whether the
+ * row has any value off the diagonal. */
+typedef struct take_mirrors_arguments {
+    csr_target out;
+    csr_rows matrix;
+    const mirrored_row *rows;
+} take_mirrors_arguments;
+
+DECLARE_SPARSE_KERNELS(halo_take_mirrors, take_mirrors_arguments)
+
 #endif

@@ -10,6 +10,10 @@ int64_t host_total_memory(void);
 /* Sets the pointer at `variable` to zeroed memory from calloc. */
 gsh_status host_allocate(int64_t nbytes, void *variable);
 
+/* The same for `count` of what that pointer points to. */
+#define ALLOCATE_ARRAY(count, variable)                                                            \
+    host_allocate((int64_t)(count) * (int64_t)sizeof **(variable), variable)
+
 /* Copies `length` bytes of text, or all of it if that is negative, to memory from malloc. */
 gsh_status host_copy_text(const char *text, int64_t length, char **copy);
 

@@ -46,8 +46,8 @@ static gsh_status read_sent_labels(stream *queue, const halo *way, const span *l
                                    const numbering *known, int64_t **out) {
     HELD span packed = {0};
     OWNED int32_t *local = NULL;
-    TRY(host_allocate((way->sent_count + 1) * (int64_t)sizeof *local, &local));
-    TRY(host_allocate((way->sent_count + 1) * (int64_t)sizeof **out, out));
+    TRY(ALLOCATE_ARRAY(way->sent_count, &local));
+    TRY(ALLOCATE_ARRAY(way->sent_count, out));
     TRY(vector_allocate(queue, GSH_INT32, way->sent_count, MULTIGRID_SCRATCH, &packed));
     const halo_gather_arguments job = {labels->data, (const int32_t *)way->sent_on_device.data,
                                        packed.data, way->sent_count, .item_bytes = sizeof *local};
@@ -68,8 +68,8 @@ static gsh_status share_labels(stream *queue, const halo *way, const span *label
     OWNED int64_t *sent = NULL;
     OWNED int64_t *arrived = NULL;
     OWNED int32_t *local = NULL;
-    TRY(host_allocate((count + 1) * (int64_t)sizeof *arrived, &arrived));
-    TRY(host_allocate((count + 1) * (int64_t)sizeof *local, &local));
+    TRY(ALLOCATE_ARRAY(count, &arrived));
+    TRY(ALLOCATE_ARRAY(count, &local));
     TRY(read_sent_labels(queue, way, labels, known, &sent));
     TRY(halo_trade(way, false, sent, arrived, sizeof *sent));
     NUMBERING_HELD numbering earlier = *known;

@@ -31,8 +31,8 @@ static gsh_status gather(communicator *self, const char *own, int64_t first_byte
     const int64_t words = all_bytes / 4;
     OWNED double *values = NULL;
     uint32_t *all = NULL;
-    TRY(host_allocate((words + 1) * (int64_t)sizeof(double), &values));
-    TRY(host_allocate(all_bytes + 1, &all));
+    TRY(ALLOCATE_ARRAY(words, &values));
+    TRY(host_allocate(all_bytes, &all));
     memcpy(variable, &all, sizeof all);
     for (int64_t at = 0; at < nbytes; at += 4) {
         uint32_t word;
@@ -69,7 +69,7 @@ gsh_status ranks_gather_lists(communicator *self, const void *own, int64_t item_
 
 gsh_status ranks_find_starts(communicator *self, int64_t count, int64_t **starts) {
     OWNED int64_t *counts = NULL;
-    TRY(host_allocate((self->desc.size + 1) * (int64_t)sizeof(int64_t), starts));
+    TRY(ALLOCATE_ARRAY(self->desc.size + 1, starts));
     TRY(ranks_gather(self, &count, sizeof count, &counts));
     for (int32_t rank = 0; rank < self->desc.size; rank++)
         (*starts)[rank + 1] = (*starts)[rank] + counts[rank];

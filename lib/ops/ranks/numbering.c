@@ -101,7 +101,7 @@ gsh_status numbering_create(partition *parts, const numbering *earlier, const in
     const int64_t first = earlier && partitions_match(earlier->parts, parts) ? parts->own : 0;
     const int64_t known = earlier ? numbering_count(earlier) - first : 0;
     NUMBERING_HELD numbering all = {.parts = object_hold(parts)};
-    TRY(host_allocate((known + count + 1) * (int64_t)sizeof(int64_t), &all.ghosts));
+    TRY(ALLOCATE_ARRAY(known + count, &all.ghosts));
     for (int64_t i = 0; i < known; i++)
         add_if_ghost(&all, numbering_to_whole(earlier, first + i));
     for (int64_t i = 0; i < count; i++)
@@ -117,7 +117,7 @@ gsh_status numbering_create(partition *parts, const numbering *earlier, const in
                     " together, but the limit is %d; use more ranks",
                     parts->own + kept, INT32_MAX - 1);
     *out = (numbering){.parts = object_hold(parts)};
-    TRY(host_allocate((kept + 1) * (int64_t)sizeof(int64_t), &out->ghosts));
+    TRY(ALLOCATE_ARRAY(kept, &out->ghosts));
     for (; out->ghost_count < kept; out->ghost_count++)
         out->ghosts[out->ghost_count] =
             (all.ghosts[out->ghost_count] + parts->first) % parts->total;
@@ -129,7 +129,7 @@ gsh_status numbering_scale(const numbering *from, int64_t size, int64_t from_siz
     HELD partition *parts = NULL;
     OWNED int64_t *items = NULL;
     TRY(partition_scale(from->parts, size, from_size, &parts));
-    TRY(host_allocate((count + 1) * (int64_t)sizeof(int64_t), &items));
+    TRY(ALLOCATE_ARRAY(count, &items));
     for (int64_t i = 0; i < count; i++)
         items[i] = from->ghosts[i / size] / from_size * size + i % size;
     return numbering_create(parts, NULL, items, count, out);

@@ -27,11 +27,11 @@ static void clear_pieces(pieces *self) {
 static gsh_status read_pieces(stream *queue, const span *parents, const span *marks, pieces *self) {
     const numbering *items = &self->way->items;
     const int64_t count = numbering_count(items);
-    TRY(host_allocate((count + 1) * (int64_t)sizeof(int32_t), &self->roots));
-    TRY(host_allocate((count + 1) * (int64_t)sizeof(int32_t), &self->numbers));
-    TRY(host_allocate((count + 1) * (int64_t)sizeof(int64_t), &self->names));
-    TRY(host_allocate((self->way->sent_count + 1) * (int64_t)sizeof(int64_t), &self->sent));
-    TRY(host_allocate((items->ghost_count + 1) * (int64_t)sizeof(int64_t), &self->ghosts));
+    TRY(ALLOCATE_ARRAY(count, &self->roots));
+    TRY(ALLOCATE_ARRAY(count, &self->numbers));
+    TRY(ALLOCATE_ARRAY(count, &self->names));
+    TRY(ALLOCATE_ARRAY(self->way->sent_count, &self->sent));
+    TRY(ALLOCATE_ARRAY(items->ghost_count, &self->ghosts));
     TRY(vector_read(queue, parents, 0, count, self->roots));
     TRY(vector_read(queue, marks, 0, count, self->numbers));
     for (int64_t i = 0; i < count; i++) {

@@ -1,7 +1,6 @@
 #include "ghosts.h"
 
 #include <base/error.h>
-#include <math.h>
 
 static const char scratch[] = "exchange with other ranks";
 
@@ -23,7 +22,7 @@ gsh_status ghosts_find(stream *queue, partition *parts, const span *indices, int
     job.list = (int64_t *)list.data;
     job.listed++;
     TRY(sparse_launch(queue, job.count, halo_list_outside_kernel(&job)));
-    TRY(host_allocate((count + (int64_t)1) * (int64_t)sizeof *found, &found));
+    TRY(ALLOCATE_ARRAY(count, &found));
     TRY(vector_read(queue, &list, 0, count, found));
     for (int32_t i = 0; known && i < count; i++)
         found[i] = numbering_to_whole(known, found[i]);
@@ -73,38 +72,40 @@ gsh_status csr_rotate_rows(stream *queue, csr *self, bool values) {
     return sparse_launch(queue, self->row_count, halo_rotate_rows_kernel(&job));
 }
 
-static void keep_mirrors(const halo *way, const host_rows *whole, host_rows *out) {
-    const partition *parts = way->items.parts;
-    const neighbour *reader = way->readers.list;
-    int64_t kept = 0;
-    for (int64_t i = 0; i < whole->count; i++) {
-        reader += i == reader->end;
-        const int64_t *range = parts->starts + reader->rank;
-        double largest = 0;
-        for (int64_t at = whole->offsets[i]; at < whole->offsets[i + 1]; at++) {
-            const int64_t column = whole->columns[at];
-            if (column == parts->first + way->sent[i] ||
-                (column >= range[0] && column < range[1])) {
-                out->columns[kept] = column;
-                out->values[kept++] = whole->values[at];
-            } else {
-                largest = fmax(largest, fabs(whole->values[at]));
-            }
-        }
-        out->columns[kept] = -1;
-        out->values[kept++] = largest;
-        out->offsets[i + 1] = kept;
+/* Gives the columns that the rank has of another's. */
+static mirrored_row find_columns_of(const halo *way, int64_t rank) {
+    const int64_t own = way->items.parts->own;
+    for (int64_t i = 0, first = 0; i < way->owners.count; first = way->owners.list[i++].end)
+        if (way->owners.list[i].rank == rank)
+            return (mirrored_row){.first_column = (int32_t)(own + first),
+                                  .end_column = (int32_t)(own + way->owners.list[i].end)};
+    return (mirrored_row){0};
+}
+
+/* A dense row goes to every rank, so no whole copy of a row may be made for each reader. */
+static gsh_status take_mirrors(stream *queue, const csr *self, host_rows *out) {
+    const halo *way = self->halo;
+    OWNED mirrored_row *rows = NULL;
+    HELD span on_device = {0};
+    CSR_HELD csr taken = {0};
+    TRY(ALLOCATE_ARRAY(way->sent_count, &rows));
+    for (int64_t reader = 0, i = 0; reader < way->readers.count; reader++) {
+        const mirrored_row columns = find_columns_of(way, way->readers.list[reader].rank);
+        for (; i < way->readers.list[reader].end; i++)
+            rows[i] = (mirrored_row){way->sent[i], columns.first_column, columns.end_column};
     }
+    TRY(vector_upload(queue, GSH_UINT8, rows, way->sent_count * (int64_t)sizeof *rows, scratch,
+                      &on_device));
+    take_mirrors_arguments job = {.matrix = self->rows, .rows = (mirrored_row *)on_device.data};
+    const csr_recipe recipe = {scratch, self->dtype, .row_count = way->sent_count};
+    TRY(csr_build(queue, &recipe, halo_take_mirrors_kernel(self->dtype, &job), &job.out, &taken));
+    return host_rows_read(queue, &taken, &way->items, out);
 }
 
 gsh_status csr_mirror_rows(stream *queue, csr *self, bool values_only, const char *label) {
-    ROWS_HELD host_rows whole = {0};
     ROWS_HELD host_rows sent = {0};
     ROWS_HELD host_rows arrived = {0};
-    TRY(host_rows_take(queue, self, &self->halo->items, self->halo, 0, &whole));
-    TRY(host_rows_allocate(whole.count, host_rows_count_entries(&whole) + whole.count, &sent));
-    keep_mirrors(self->halo, &whole, &sent);
-    host_rows_clear(&whole);
+    TRY(take_mirrors(queue, self, &sent));
     TRY(host_rows_trade(self->halo, false, &sent, &arrived));
     host_rows_clear(&sent);
     return csr_append_rows(queue, self, &arrived, &self->halo->items, values_only, label);

@@ -22,7 +22,7 @@ gsh_status csr_rotate_rows(stream *queue, csr *self, bool values);
 
 /* Collective. Gives a square matrix a row for each ghost, with what a kernel needs to judge this
  * rank's entries against their mirror images: the entries in this rank's columns, the diagonal one,
- * and in a last column the largest of the rest. See csr_append_rows for `values_only`. */
+ * and in a last column whether it has any link. See csr_append_rows for `values_only`. */
 gsh_status csr_mirror_rows(stream *queue, csr *self, bool values_only, const char *label);
 
 /* Gives the square block in the rank's own columns, unprepared. */

@@ -40,8 +40,8 @@ static gsh_status list_sent(stream *queue, halo *self) {
         return fail(GSH_OUT_OF_RANGE,
                     "the other ranks need %" PRId64 " of its elements, but the limit is %d",
                     self->sent_count, INT32_MAX);
-    TRY(host_allocate((self->sent_count + 1) * (int64_t)sizeof *asked, &asked));
-    TRY(host_allocate((self->sent_count + 1) * (int64_t)sizeof *self->sent, &self->sent));
+    TRY(ALLOCATE_ARRAY(self->sent_count, &asked));
+    TRY(ALLOCATE_ARRAY(self->sent_count, &self->sent));
     TRY(halo_trade(self, true, asked, self->items.ghosts, sizeof *asked));
     for (int64_t i = 0; i < self->sent_count; i++)
         self->sent[i] = (int32_t)(asked[i] - self->items.parts->first);
@@ -60,8 +60,8 @@ static gsh_status plan_returns(stream *queue, halo *self) {
     const int32_t count = (int32_t)self->sent_count;
     OWNED int32_t *places = NULL;
     OWNED border_run *runs = NULL;
-    TRY(host_allocate((self->sent_count + 1) * (int64_t)sizeof *places, &places));
-    TRY(host_allocate((self->sent_count + 1) * (int64_t)sizeof *runs, &runs));
+    TRY(ALLOCATE_ARRAY(self->sent_count, &places));
+    TRY(ALLOCATE_ARRAY(self->sent_count, &runs));
     for (int32_t i = 0; i < count; i++)
         places[i] = i;
     qsort_r(places, (size_t)count, sizeof *places, by_element, self->sent);

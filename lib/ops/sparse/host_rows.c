@@ -16,13 +16,13 @@ void host_rows_clear(host_rows *self) {
 }
 
 static gsh_status allocate_entries(host_rows *self, int64_t entries) {
-    TRY(host_allocate((entries + 1) * (int64_t)sizeof(int64_t), &self->columns));
-    return host_allocate((entries + 1) * (int64_t)sizeof(double), &self->values);
+    TRY(ALLOCATE_ARRAY(entries, &self->columns));
+    return ALLOCATE_ARRAY(entries, &self->values);
 }
 
 static gsh_status allocate_offsets(host_rows *self, int64_t count) {
     self->count = count;
-    return host_allocate((count + 1) * (int64_t)sizeof(int64_t), &self->offsets);
+    return ALLOCATE_ARRAY(count + 1, &self->offsets);
 }
 
 gsh_status host_rows_allocate(int64_t count, int64_t entries, host_rows *out) {
@@ -47,6 +47,16 @@ static gsh_status read_widened(stream *queue, const span *vector, void *host) {
     return GSH_OK;
 }
 
+gsh_status host_rows_read(stream *queue, const csr *matrix, const numbering *columns,
+                          host_rows *out) {
+    TRY(host_rows_allocate(matrix->row_count, matrix->entry_count, out));
+    TRY(read_widened(queue, &matrix->offsets, out->offsets));
+    TRY(read_widened(queue, &matrix->columns, out->columns));
+    for (int64_t at = 0; at < matrix->entry_count; at++)
+        out->columns[at] = numbering_to_whole(columns, out->columns[at]);
+    return read_widened(queue, &matrix->values, out->values);
+}
+
 gsh_status host_rows_take(stream *queue, const csr *matrix, const numbering *columns,
                           const halo *senders, int64_t first, host_rows *out) {
     CSR_HELD csr taken = {0};
@@ -59,19 +69,14 @@ gsh_status host_rows_take(stream *queue, const csr *matrix, const numbering *col
                                .row_count =
                                    senders ? senders->sent_count : matrix->row_count - first};
     TRY(csr_build(queue, &recipe, halo_take_rows_kernel(matrix->dtype, &job), &job.out, &taken));
-    TRY(host_rows_allocate(taken.row_count, taken.entry_count, out));
-    TRY(read_widened(queue, &taken.offsets, out->offsets));
-    TRY(read_widened(queue, &taken.columns, out->columns));
-    for (int64_t at = 0; at < taken.entry_count; at++)
-        out->columns[at] = numbering_to_whole(columns, out->columns[at]);
-    return read_widened(queue, &taken.values, out->values);
+    return host_rows_read(queue, &taken, columns, out);
 }
 
 gsh_status host_rows_trade(const halo *way, bool backward, const host_rows *given, host_rows *out) {
     const neighbours *to = backward ? &way->owners : &way->readers;
     const neighbours *from = backward ? &way->readers : &way->owners;
     OWNED int64_t *lengths = NULL;
-    TRY(host_allocate((given->count + 1) * (int64_t)sizeof *lengths, &lengths));
+    TRY(ALLOCATE_ARRAY(given->count, &lengths));
     for (int64_t row = 0; row < given->count; row++)
         lengths[row] = given->offsets[row + 1] - given->offsets[row];
     TRY(allocate_offsets(out, neighbours_count_items(from)));
@@ -101,7 +106,7 @@ static int by_column(const void *left, const void *right) {
 
 static gsh_status sort_entries(const host_rows *rows, const numbering *columns, local_entry **out) {
     const int64_t count = host_rows_count_entries(rows);
-    TRY(host_allocate((count + 1) * (int64_t)sizeof **out, out));
+    TRY(ALLOCATE_ARRAY(count, out));
     for (int64_t at = 0; at < count; at++) {
         const int64_t column = rows->columns[at];
         (*out)[at] = (local_entry){(int32_t)(!columns     ? column
@@ -139,7 +144,7 @@ gsh_status csr_append_rows(stream *queue, csr *self, const host_rows *more,
     OWNED local_entry *entries = NULL;
     OWNED void *room = NULL;
     TRY(sort_entries(more, columns, &entries));
-    TRY(host_allocate((count + more->count + 1) * (int64_t)sizeof(double), &room));
+    TRY(host_allocate((count + more->count) * (int64_t)sizeof(double), &room));
     for (int64_t at = 0; at < count; at++)
         if (self->dtype == GSH_FLOAT32)
             ((float *)room)[at] = (float)entries[at].value;

@@ -22,8 +22,10 @@ static inline int64_t host_rows_count_entries(const host_rows *self) {
 /* Its offsets are zeros. */
 gsh_status host_rows_allocate(int64_t count, int64_t entries, host_rows *out);
 
-/* Copies the rows that a halo sends, or if that is null, those from `first` on. `columns` is how
- * the matrix numbers its own. */
+/* `columns` is how the matrix numbers its own. The first copies all rows. The second copies those
+ * that a halo sends, or if that is null, those from `first` on. */
+gsh_status host_rows_read(stream *queue, const csr *matrix, const numbering *columns,
+                          host_rows *out);
 gsh_status host_rows_take(stream *queue, const csr *matrix, const numbering *columns,
                           const halo *senders, int64_t first, host_rows *out);
 

@@ -290,6 +290,7 @@ gsh_status gsh_communicator_create(const gsh_communicator_desc *desc, gsh_commun
     TRY(ranks_begin(&first, __func__, 0, &call));
     const gsh_status status = create(&first, out, &self);
     TRY(ranks_end_creation(&call, status, KIND_COMMUNICATOR, out ? &out->id : NULL));
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a failure here is one on all ranks */
     self->desc.deleter = first.desc.deleter;
     return GSH_OK;
 }

@@ -354,7 +354,7 @@ gsh_status engine_create(stream *queue, const engine_plan *plan, engine **out) {
         TRY(csr_share(queue, &plan->source->stored, &self->matrix));
     }
     TRY(traits_find(queue, &self->matrix, &self->traits));
-    bool unknown = !self->source || (self->shared && !plan->preconditioner->sign);
+    bool unknown = !self->source || (plan->preconditioner && !plan->preconditioner->sign);
     TRY(ranks_any(csr_ranks(&self->matrix), &unknown));
     self->method = choose_method(self, plan, unknown);
     TRY(find_memory(self, queue, plan));

@@ -140,19 +140,25 @@ static gsh_status expect_fit(const solver *self, const csr *other, const char *n
     return span_expect_shape(&outline, name, 2, (int64_t[]){rows, rows});
 }
 
+/* Each kind, and each one that is spread, has messages of its own. */
+static gsh_status expect_same_operator(communicator *ranks, const linear_operator *map,
+                                       const char *name) {
+    char place[64];
+    snprintf(place, sizeof place, "%s's place in the order of calls", name);
+    const shared_setting alike[] = {setting_word(name, map->function       ? "a function"
+                                                       : map->matrix.parts ? "spread over the ranks"
+                                                                           : "of one rank's block"),
+                                    setting_number(place, (double)map->stamp)};
+    return ranks_expect_alike(ranks, alike, 2);
+}
+
 static gsh_status take_preconditioner(solver *self, stream *queue, const csr *matrix,
                                       const gsh_solver_desc *given) {
     ATTRIBUTE_TO(&self->origin);
     if (given->preconditioner_operator.id) {
         TRY(operator_resolve(given->preconditioner_operator, queue, &self->preconditioner));
         TRY(expect_fit(self, &self->preconditioner->matrix, "the preconditioner"));
-        const linear_operator *map = self->preconditioner;
-        const shared_setting alike[] = {
-            setting_word("the preconditioner", map->function       ? "a function"
-                                               : map->matrix.parts ? "spread over the ranks"
-                                                                   : "of one rank's block"),
-            setting_number("the preconditioner's place in the order of calls", (double)map->stamp)};
-        return ranks_expect_alike(ranks_of(self), alike, 2);
+        return expect_same_operator(ranks_of(self), self->preconditioner, "the preconditioner");
     }
     if (self->product && self->settings.info.preconditioner != GSH_PRECONDITIONER_NONE)
         return fail(GSH_INVALID_ARGUMENT,
@@ -227,6 +233,7 @@ static gsh_status create_for_operator(gsh_stream stream, gsh_operator op,
         csr_outline(product->matrix.dtype, product->matrix.row_count, product->matrix.index_base);
     if (product->matrix.parts && csr_ranks(&product->matrix) != ranks)
         return fail(GSH_INVALID_ARGUMENT, "the operator was made with another communicator");
+    TRY(expect_same_operator(ranks, product, "the operator"));
     if (ranks)
         TRY(matrix_share_outline(queue, ranks, &outline, &outline.parts));
     return create(queue, &outline, NULL, product, given, out);

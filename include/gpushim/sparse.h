@@ -15,8 +15,9 @@ typedef struct gsh_csr_desc {
     const char *label; /* for its memory in reports; if null, each part is named for its use */
     const char *site;  /* where it was made, such as GSH_SITE; may be null */
     /* If not null, the matrix is square and spread over its ranks, in their order. `rows` is this
-     * rank's count, which may be 0. `columns` and the indices are those of the whole matrix. The
-     * limits are on one rank's rows, and on its entries. */
+     * rank's count, which may be 0. With none, it takes the others' element type. `columns` and the
+     * indices are those of the whole matrix. The limits are on one rank's rows, and on its entries.
+     */
     gsh_communicator communicator;
 } gsh_csr_desc;
 

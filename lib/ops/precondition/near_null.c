@@ -135,35 +135,47 @@ static gsh_status make_basis(const csr *matrix, int32_t given_dtype, double *vec
     return GSH_OK;
 }
 
-static gsh_status take_near_null(stream *queue, const csr *matrix, const gsh_view *view,
-                                 preconditioner_options *out) {
-    DEFAULT_FLOAT_MODES;
-    HELD span given = {0};
-    OWNED double *vectors = NULL;
-    TRY(resolve_reals(queue, view, "near_null", &given));
-    if (given.ndim != 1 && given.ndim != 2)
-        return fail(GSH_SHAPE_MISMATCH, "near_null has %d axes, but must have 1 or 2", given.ndim);
-    const int64_t shape[] = {given.ndim == 2 ? given.shape[0] : 1, given.shape[given.ndim - 1]};
+static gsh_status resolve_near_null(stream *queue, const csr *matrix, const gsh_view *view,
+                                    span *given, int32_t *count) {
+    TRY(resolve_reals(queue, view, "near_null", given));
+    if (given->ndim != 1 && given->ndim != 2)
+        return fail(GSH_SHAPE_MISMATCH, "near_null has %d axes, but must have 1 or 2", given->ndim);
+    const int64_t shape[] = {given->ndim == 2 ? given->shape[0] : 1, given->shape[given->ndim - 1]};
     if (shape[1] != matrix->row_count)
         return fail(
             GSH_SHAPE_MISMATCH,
             "near_null's vectors have length %" PRId64 ", but the matrix has %" PRId64 " rows%s",
             shape[1], matrix->row_count, shape[0] == matrix->row_count ? "; transpose it" : "");
+    if (matrix->halo && matrix->row_count == 0)
+        return GSH_OK;
     if (shape[0] < 1 || shape[0] > MOST_NEAR_NULL_VECTORS)
         return fail(GSH_OUT_OF_RANGE, "near_null has %" PRId64 " vectors, but must have 1 to %d",
                     shape[0], MOST_NEAR_NULL_VECTORS);
-    const shared_setting alike[] = {
-        setting_number("the number of near_null's vectors", (double)shape[0]),
-        setting_word("near_null's type", dtype_of(given.dtype)->name)};
-    TRY(ranks_expect_alike(csr_ranks(matrix), alike, 2));
-    if (csr_total_rows(matrix) == 0)
-        return GSH_OK;
-    TRY(read_reals(queue, &given, &vectors));
-    TRY(make_basis(matrix, given.dtype, vectors, shape[0]));
-    TRY(vector_upload(queue, GSH_FLOAT64, vectors, shape[0] * shape[1], "near-null vectors",
-                      &out->near_null));
-    out->modes = (int32_t)shape[0];
+    *count = (int32_t)shape[0];
     return GSH_OK;
+}
+
+static gsh_status take_near_null(stream *queue, const csr *matrix, const gsh_view *view,
+                                 preconditioner_options *out) {
+    DEFAULT_FLOAT_MODES;
+    HELD span given = {0};
+    OWNED double *vectors = NULL;
+    int32_t count = 0;
+    if (view)
+        TRY(resolve_near_null(queue, matrix, view, &given, &count));
+    bool narrow = count > 0 && given.dtype == GSH_FLOAT32;
+    TRY(partition_follow_holder(matrix->parts, &count));
+    const shared_setting alike[] = {setting_word("near_null", count ? "given" : "left out"),
+                                    setting_number("the number of near_null's vectors", count)};
+    TRY(ranks_expect_alike(csr_ranks(matrix), alike, 2));
+    if (count == 0 || csr_total_rows(matrix) == 0)
+        return GSH_OK;
+    TRY(ranks_any(csr_ranks(matrix), &narrow));
+    TRY(view ? read_reals(queue, &given, &vectors) : ALLOCATE_ARRAY(0, &vectors));
+    TRY(make_basis(matrix, narrow ? GSH_FLOAT32 : GSH_FLOAT64, vectors, count));
+    out->modes = count;
+    return vector_upload(queue, GSH_FLOAT64, vectors, count * matrix->row_count,
+                         "near-null vectors", &out->near_null);
 }
 
 gsh_status options_read(stream *queue, const csr *matrix, int32_t block_size,
@@ -172,15 +184,14 @@ gsh_status options_read(stream *queue, const csr *matrix, int32_t block_size,
         return fail(GSH_INVALID_ARGUMENT, "block_size is %d; it must be from 1 to %d", block_size,
                     MOST_BLOCK_SIZE);
     out->modes = out->block_size = block_size ? block_size : 1;
-    const shared_setting alike[] = {setting_number("block_size", out->block_size),
-                                    setting_word("near_null", near_null ? "given" : "left out")};
-    TRY(ranks_expect_alike(csr_ranks(matrix), alike, 2));
+    const shared_setting size = setting_number("block_size", out->block_size);
+    TRY(ranks_expect_alike(csr_ranks(matrix), &size, 1));
     if (matrix->row_count % out->block_size != 0)
         return fail(GSH_INVALID_ARGUMENT,
                     "block_size is %d, which does not divide the matrix's %" PRId64 " rows%s",
                     block_size, matrix->row_count,
                     matrix->halo ? " here; keep each node on one rank" : "");
-    return near_null ? take_near_null(queue, matrix, near_null, out) : GSH_OK;
+    return take_near_null(queue, matrix, near_null, out);
 }
 
 static gsh_status check_coordinates(const double *points, int64_t nodes, int64_t axes) {

@@ -75,6 +75,16 @@ int32_t partition_find_owner(const partition *self, int64_t item) {
     return low;
 }
 
+gsh_status partition_follow_holder(const partition *self, int32_t *value) {
+    if (!self || self->holders == 0 || self->holders == self->ranks->desc.size)
+        return GSH_OK;
+    double leading = self->first == 0 && self->own > 0 ? *value : 0;
+    TRY(ranks_sum(self->ranks, &leading, 1));
+    if (self->own == 0)
+        *value = (int32_t)leading;
+    return GSH_OK;
+}
+
 void numbering_clear(numbering *self) {
     object_drop(self->parts);
     free(self->ghosts);

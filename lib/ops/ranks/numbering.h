@@ -26,6 +26,10 @@ gsh_status partition_scale(const partition *from, int64_t times, int64_t per, pa
 
 int32_t partition_find_owner(const partition *self, int64_t item);
 
+/* Collective, unless it is null. A rank with no items has no data to tell their type or shape by,
+ * so this gives it the first holder's `value`. */
+gsh_status partition_follow_holder(const partition *self, int32_t *value);
+
 /* `NUMBERING_HELD numbering a = {0};` is cleared on every way out of the scope. */
 typedef struct numbering {
     partition *parts;

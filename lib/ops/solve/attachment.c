@@ -9,7 +9,7 @@ typedef struct attachment {
     preconditioner base;
     linear_operator *map;
     workspace *memory;
-    communicator *ranks;
+    csr outline; /* of the solver's rows, which a message counts as the operator does */
     const char *role;
     krylov_arguments mask; /* with no state, none */
 } attachment;
@@ -21,17 +21,17 @@ static gsh_status check_product(const attachment *self, stream *queue, const spa
     int32_t row = NO_FAULT, given_row = NO_FAULT;
     TRY(vector_find_nonfinite(queue, product, &row));
     bool spoiled = row != NO_FAULT;
-    TRY(ranks_any(self->ranks, &spoiled));
+    TRY(ranks_any(csr_ranks(&self->outline), &spoiled));
     if (!spoiled)
         return GSH_OK;
     TRY(vector_find_nonfinite(queue, x, &given_row));
     bool diverged = given_row != NO_FAULT;
-    TRY(ranks_any(self->ranks, &diverged));
+    TRY(ranks_any(csr_ranks(&self->outline), &diverged));
     if (diverged || row == NO_FAULT)
         return GSH_OK;
     return fail(GSH_INVALID_ARGUMENT,
                 "the %s's function gave a NaN or an infinity in %s, from a finite vector",
-                self->role, csr_name_row(&self->map->matrix, row).chars);
+                self->role, csr_name_row(&self->outline, row).chars);
 }
 
 static gsh_status call(const attachment *self, stream *queue, const void *r, void *z,
@@ -48,7 +48,7 @@ static gsh_status call(const attachment *self, stream *queue, const void *r, voi
     const span x = workspace_vector(self->memory, (void *)r, rows);
     const span y = workspace_vector(self->memory, z, rows);
     HELD span product = {0};
-    TRY(operator_call(self->map, queue, self->ranks, &x, &product));
+    TRY(operator_call(self->map, queue, csr_ranks(&self->outline), &x, &product));
     TRY(check_product(self, queue, &x, &product));
     return span_copy(queue, &y, &product);
 }
@@ -80,12 +80,13 @@ static gsh_status apply(const preconditioner *base, stream *queue, const void *r
 
 static void destroy(void *context) {
     attachment *self = context;
+    csr_clear(&self->outline);
     object_drop(self->map);
     object_drop(self->memory);
     free(self);
 }
 
-gsh_status attachment_create(linear_operator *map, workspace *memory, communicator *ranks,
+gsh_status attachment_create(linear_operator *map, workspace *memory, partition *parts,
                              const char *role, const krylov_arguments *mask, preconditioner **out) {
     attachment *self = NULL;
     TRY(host_allocate(sizeof *self, &self));
@@ -93,7 +94,8 @@ gsh_status attachment_create(linear_operator *map, workspace *memory, communicat
     self->base.apply = apply;
     self->map = object_hold(map);
     self->memory = object_hold(memory);
-    self->ranks = ranks;
+    self->outline = csr_outline(map->matrix.dtype, map->matrix.row_count, map->matrix.index_base);
+    csr_spread(&self->outline, parts, NULL);
     self->role = role;
     if (mask)
         self->mask = *mask;

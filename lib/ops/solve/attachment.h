@@ -6,10 +6,10 @@
 
 #include <ops/precondition/operator.h>
 
-/* `ranks` are the solver's, and outlive it. `role` names it in messages. With a `mask`, its product
+/* `parts` are the solver's, or null. `role` names it in messages. With a `mask`, its product
  * is cleared in the rows that this job leaves out. A user's function cannot be recorded, and
  * whoever replays a preconditioner's launches needs its turn. */
-gsh_status attachment_create(linear_operator *map, workspace *memory, communicator *ranks,
+gsh_status attachment_create(linear_operator *map, workspace *memory, partition *parts,
                              const char *role, const krylov_arguments *mask, preconditioner **out);
 
 #endif

@@ -207,8 +207,8 @@ static gsh_status set_up_preconditioner(engine *self, stream *queue, const engin
                        method_of(self->method)->symmetric &&
                        (job->fixes_rows || job->skips_empty_rows);
     if (self->shared || masks)
-        return attachment_create(self->origin, self->memory, csr_ranks(&self->matrix),
-                                 "preconditioner", masks ? job : NULL, &self->preconditioner);
+        return attachment_create(self->origin, self->memory, self->matrix.parts, "preconditioner",
+                                 masks ? job : NULL, &self->preconditioner);
     self->preconditioner = object_hold(self->origin->built);
     if (!job->z)
         self->job.diagonal = self->preconditioner->diagonal;
@@ -280,8 +280,8 @@ static void describe_job(engine *self) {
 
 static gsh_status set_up(engine *self, stream *queue, const engine_plan *plan) {
     if (plan->product)
-        TRY(attachment_create(plan->product, self->memory, csr_ranks(&self->matrix), "operator",
-                              NULL, &self->product));
+        TRY(attachment_create(plan->product, self->memory, self->matrix.parts, "operator", NULL,
+                              &self->product));
     const bool none = plan->settings.preconditioner == GSH_PRECONDITIONER_NONE;
     if (!none)
         TRY(set_up_preconditioner(self, queue, plan));

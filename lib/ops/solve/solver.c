@@ -233,9 +233,10 @@ static gsh_status create_for_operator(gsh_stream stream, gsh_operator op,
         csr_outline(product->matrix.dtype, product->matrix.row_count, product->matrix.index_base);
     if (product->matrix.parts && csr_ranks(&product->matrix) != ranks)
         return fail(GSH_INVALID_ARGUMENT, "the operator was made with another communicator");
-    TRY(expect_same_operator(ranks, product, "the operator"));
     if (ranks)
-        TRY(matrix_share_outline(queue, ranks, &outline, &outline.parts));
+        TRY(partition_create(ranks, outline.row_count, &outline.parts));
+    TRY(matrix_expect_alike(queue, &outline));
+    TRY(expect_same_operator(ranks, product, "the operator"));
     return create(queue, &outline, NULL, product, given, out);
 }
 

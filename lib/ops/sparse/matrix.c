@@ -80,21 +80,21 @@ static gsh_status check_sizes(int64_t rows, int64_t columns, const span *offsets
 }
 
 /* The two kinds of device round differently, and the ranks must decide alike. */
-gsh_status matrix_share_outline(const stream *queue, communicator *ranks, const csr *outline,
-                                partition **out) {
+gsh_status matrix_expect_alike(const stream *queue, const csr *outline) {
     const shared_setting settings[] = {
         setting_word("the device", queue->device->backend->is_host ? "the CPU" : "a GPU"),
         setting_word("the element type", dtype_of(outline->dtype)->name),
         setting_number("the base of the indices", outline->index_base)};
-    TRY(ranks_expect_alike(ranks, settings, sizeof settings / sizeof *settings));
-    return partition_create(ranks, outline->row_count, out);
+    return ranks_expect_alike(csr_ranks(outline), settings, sizeof settings / sizeof *settings);
 }
 
 static gsh_status spread_rows(const stream *queue, communicator *ranks, int64_t columns,
                               csr *stored) {
     const shared_setting width = setting_number("the number of columns", (double)columns);
     TRY(ranks_expect_alike(ranks, &width, 1));
-    TRY(matrix_share_outline(queue, ranks, stored, &stored->parts));
+    TRY(partition_create(ranks, stored->row_count, &stored->parts));
+    TRY(partition_follow_holder(stored->parts, &stored->dtype));
+    TRY(matrix_expect_alike(queue, stored));
     if (stored->parts->total == columns)
         return GSH_OK;
     return ranks_blame(ranks, NO_RANK,
@@ -142,6 +142,7 @@ static gsh_status create(gsh_stream stream, int64_t rows, int64_t columns, const
     if (ranks)
         TRY(spread_rows(queue, ranks, columns, stored));
     TRY(matrix_take_structure(queue, self, &starts, &places));
+    numbers.dtype = stored->dtype; /* it differs only if there are none */
     TRY(matrix_take_values(queue, self, &numbers, GSH_ENTRY_ORDER_GIVEN));
     if (stored->halo)
         TRY(finish_spread_work(queue, stored, csr_mirror_rows(queue, stored, false, label)));

@@ -28,10 +28,8 @@ static inline int64_t matrix_count_columns(const sparse_matrix *self) {
     return self->stored.parts ? self->stored.parts->total : self->stored.column_count;
 }
 
-/* Collective. Gives a reference to the partition of a square matrix that has this rank's rows, once
- * the ranks agree on what kind it is. */
-gsh_status matrix_share_outline(const stream *queue, communicator *ranks, const csr *outline,
-                                partition **out);
+/* Collective. Fails unless the ranks agree on what kind of matrix it is. */
+gsh_status matrix_expect_alike(const stream *queue, const csr *outline);
 
 /* Gives a reference. Refuses a matrix that is not on the stream's device. */
 gsh_status matrix_resolve(gsh_csr handle, const stream *queue, sparse_matrix **out);

@@ -50,6 +50,25 @@ __global__ void step_in_float32(int number, const int *offsets, const int *colum
         return csr_sum_segments<float>({matrix, (csr_segment *)segments, *count, x});
     pass({matrix, x, y, y, 2, -1, y});
 }
+
+__global__ void step_over_ranks(int number, const int *offsets, const int *columns,
+                                const double *values, int rows, int own, const double *ghosts,
+                                double *y, int *runs, int *found, double *state, double *sums,
+                                double *mail) {
+    if (number == 0)
+        return find_border({{offsets, columns, values, nullptr, rows}, own, (border_run *)runs,
+                            found, found + 1});
+    if (number == 1)
+        return halo_add<double>({{(border_run *)runs, found[0], found[1]}, columns, values, ghosts,
+                                 own, {y, 2}});
+    krylov_arguments job = {{}, (krylov_state *)state, sums + 1, sums};
+    job.mail = (mailbox *)mail;
+    job.reads_mail = number == 3;
+    double total = 0;
+    for_each_index(job.reads_mail ? 0 : rows, [&](int64_t row) { total += y[row]; });
+    contribute(job, 0, total);
+    conclude(job, 1, [&](krylov_state &, const double *whole) { y[rows] += whole[0]; });
+}
 """
 
 
@@ -107,3 +126,20 @@ def test_multigrids_pass_in_float32_finishes_each_row_once(dev, module, rows, la
         for number in range(3):
             step(number, *matrix, A.shape[0], lane_bits, *rest, grid=3, block=256)
     np.testing.assert_array_equal(y.download(), 3 * start - A @ x)
+
+
+@pytest.mark.parametrize("rows", ["about 7", "long among wide"])
+def test_ghosts_are_added_once_and_a_sum_is_concluded_only_from_the_mail(dev, module, rows):
+    A = with_row_lengths(ROW_LENGTHS[rows], "f8")
+    A.sum_duplicates()
+    count, own = A.shape[0], A.shape[1] // 3
+    ghosts = whole_numbers(A.shape[1] - own, "f8")[::-1]
+    matrix = [dev.upload(A.indptr, "i4"), dev.upload(A.indices, "i4"), dev.upload(A.data)]
+    y = dev.zeros(count + 1, "f8")
+    sizes = (3 * count, "i4"), (2, "i4"), (512, "f8"), (4, "f8"), (16, "f8")
+    rest = [dev.upload(ghosts), y, *(dev.zeros(*size) for size in sizes)]
+    with module.kernel("step_over_ranks") as step:
+        for number, blocks in enumerate([3, 3, 3, 1]):
+            step(number, *matrix, count, own, *rest, grid=blocks, block=256)
+    added = 2 * (A[:, own:] @ ghosts)
+    assert_same(y.download(), np.append(added, added.sum()))

@@ -39,6 +39,7 @@ typedef struct survey_arguments {
     unsigned long long *faults; /* of each guess about the scaling */
     double *relaxed;
     int32_t finest, candidate_kind;
+    int32_t first_earlier_ghost; /* the columns from here on come before its rows in the whole */
 } survey_arguments;
 
 DECLARE_SPARSE_KERNELS(multigrid_measure, survey_arguments)

@@ -46,8 +46,9 @@ __device__ __forceinline__ void multigrid_measure(const survey_arguments &job) {
 /* How far a row is from having a dominant diagonal, and from symmetry, if each guess about the
  * scaling is undone. Meanwhile the candidate holds the inverse roots of the diagonal. */
 template <class T>
-__device__ __forceinline__ void judge_row(const level_survey &level, int64_t row,
+__device__ __forceinline__ void judge_row(const survey_arguments &job, int64_t row,
                                           double (&faults)[SCALINGS]) {
+    const level_survey &level = job.level;
     const double own = level.candidate[row];
     double sums[3] = {}, skews[3] = {};
     for_each_link<T>(level, row, [&](int32_t column, double value) {
@@ -55,8 +56,8 @@ __device__ __forceinline__ void judge_row(const level_survey &level, int64_t row
         sums[0] += fabs(value);
         sums[1] += fabs(value) * ratio;
         sums[2] += fabs(value) * ratio * ratio;
-        const double mirror =
-            level.sign || column > row ? 0 : find_value<T>(level.matrix, column, row);
+        const bool later = column > row && column < job.first_earlier_ghost;
+        const double mirror = level.sign || later ? 0 : find_value<T>(level.matrix, column, row);
         if (mirror == 0 || value == 0)
             return;
         const double skew = log(fabs(value / mirror)), explained = -2 * log(ratio);
@@ -83,7 +84,7 @@ __device__ __forceinline__ void multigrid_judge_scalings(const survey_arguments 
         if (is_hub(job.level, row))
             return;
         double faults[SCALINGS];
-        judge_row<T>(job.level, row, faults);
+        judge_row<T>(job, row, faults);
         for (int i = 0; i < SCALINGS; i++)
             totals[i] += unsigned(unit * fmin(faults[i], most));
     });

@@ -77,6 +77,8 @@ static gsh_status seek_candidate(stream *queue, level *self, survey_arguments jo
     if (job.finest) {
         TRY(vector_zeros(queue, GSH_UINT64, SCALINGS, MULTIGRID_LEVEL, &self->kept.scalings));
         job.faults = (unsigned long long *)self->kept.scalings.data;
+        job.first_earlier_ghost = (int32_t)(self->matrix->column_count -
+                                            (ghosts ? numbering_count_earlier(&ghosts->items) : 0));
         TRY(halo_fill(queue, ghosts, GSH_FLOAT64, job.level.candidate));
         TRY(sparse_launch_wide(queue, n, multigrid_judge_scalings_kernel(dtype, &job)));
         TRY(add_faults(queue, self->matrix, &self->kept.scalings));

@@ -145,6 +145,13 @@ gsh_status numbering_scale(const numbering *from, int64_t size, int64_t from_siz
     return numbering_create(parts, NULL, items, count, out);
 }
 
+int64_t numbering_count_earlier(const numbering *self) {
+    int64_t later = 0;
+    while (later < self->ghost_count && self->ghosts[later] >= self->parts->first)
+        later++;
+    return self->ghost_count - later;
+}
+
 int64_t numbering_to_whole(const numbering *self, int64_t local) {
     if (local < 0)
         return local;

@@ -57,6 +57,9 @@ gsh_status numbering_create(partition *parts, const numbering *earlier, const in
 /* Has all `size` items of each block, for a ghost of `from`. Those are `from_size` to a block. */
 gsh_status numbering_scale(const numbering *from, int64_t size, int64_t from_size, numbering *out);
 
+/* Of the last ghosts, which come before the rank's own items in the whole. */
+int64_t numbering_count_earlier(const numbering *self);
+
 /* From the rank's number to that of the whole, and back. A negative one stays as it is, and an
  * item that the rank lacks gives -1. */
 int64_t numbering_to_whole(const numbering *self, int64_t local);

@@ -46,15 +46,8 @@ gsh_status ghosts_renumber(stream *queue, const span *labels, int64_t count, con
     return sparse_launch(queue, count, halo_relabel_kernel(&job));
 }
 
-static int64_t count_earlier(const numbering *items) {
-    int64_t later = 0;
-    while (later < items->ghost_count && items->ghosts[later] >= items->parts->first)
-        later++;
-    return items->ghost_count - later;
-}
-
 gsh_status ghosts_describe(stream *queue, const numbering *items, span *list, held_columns *out) {
-    const int64_t count = items->ghost_count, earlier = count_earlier(items);
+    const int64_t count = items->ghost_count, earlier = numbering_count_earlier(items);
     TRY(vector_allocate(queue, GSH_INT64, count, scratch, list));
     TRY(vector_write(queue, list, 0, earlier, items->ghosts + count - earlier));
     *out = (held_columns){(const int64_t *)list->data, items->parts->first, items->parts->own,
@@ -63,7 +56,7 @@ gsh_status ghosts_describe(stream *queue, const numbering *items, span *list, he
 }
 
 gsh_status csr_rotate_rows(stream *queue, csr *self, bool values) {
-    rotate_arguments job = {csr_expose(self), (int32_t)count_earlier(&self->halo->items),
+    rotate_arguments job = {csr_expose(self), (int32_t)numbering_count_earlier(&self->halo->items),
                             (int32_t)self->column_count, self->dtype == GSH_FLOAT64 ? 2 : 1};
     if (job.earlier_ghosts == 0)
         return GSH_OK;

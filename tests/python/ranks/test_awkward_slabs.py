@@ -53,6 +53,15 @@ def test_multigrid_does_as_on_one_rank(comm, name):
         assert result.iterations <= 1.5 * alone.iterations
 
 
+@on_ranks(2)
+def test_multigrid_sees_that_one_ranks_rows_are_in_other_units(comm):
+    A = (sp.diags(np.repeat([1e9, 1], 800)) @ poisson(40, 2)).tocsr()
+    b = A @ noise(1600)
+    result, x = solve_in_slabs(comm, A, b, None, "amg")
+    assert_converged(result, A, b, x)
+    assert result.iterations <= solve(A, b, None, "amg").iterations + 1
+
+
 @on_ranks(8)
 def test_a_dense_row_is_not_copied_for_each_rank_that_reads_it(comm):
     A, dev = with_hub(sp.eye(40000)), gs.device()

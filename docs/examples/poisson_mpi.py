@@ -15,15 +15,6 @@ from mpi4py import MPI
 import gpushim as gs
 
 
-def choose_device(comm: MPI.Intracomm) -> gs.Device:
-    """The ranks of a node take its GPUs in turn."""
-    node = comm.Split_type(MPI.COMM_TYPE_SHARED)
-    place = node.rank
-    node.Free()
-    alike = [each for each in gs.devices() if each.kind == gs.device().kind]
-    return alike[place % len(alike)]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description="Solves Poisson's equation over MPI.")
     parser.add_argument("points", type=int, nargs="?", default=64, help="along a side")
@@ -44,7 +35,8 @@ def main() -> None:
     exact = np.kron(g[planes], face)
     b = np.kron(bend[planes], face) + np.kron(g[planes], face_bend)
 
-    result = gs.sparse.solve(rows, b, preconditioner="amg", device=choose_device(comm), comm=comm)
+    # By default, the ranks of a node take its GPUs in turn.
+    result = gs.sparse.solve(rows, b, preconditioner="amg", comm=comm)
 
     error = comm.allreduce(abs(result.x - exact).max(initial=0), MPI.MAX)
     if comm.rank == 0:

@@ -1,8 +1,9 @@
 /* One level of smoothed-aggregation multigrid, and the steps of its set-up.
  *
- * Over ranks, each step is collective, and has the result that it has on one: an aggregate may lie
- * across ranks, and belongs to its root's. A level with few rows has them on fewer ranks, and from
- * the level that one rank holds, the others have none and that one works alone. */
+ * Over ranks, each step is collective, and but for ties has the result that it has on one: an
+ * aggregate may lie across ranks, and belongs to its root's. A level with few rows has them on
+ * fewer ranks, and from the level that one rank holds, the others have none and that one works
+ * alone. */
 #ifndef OPS_PRECONDITION_LEVEL_H
 #define OPS_PRECONDITION_LEVEL_H
 

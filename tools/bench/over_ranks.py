@@ -21,7 +21,7 @@ from harness import WrongResult, interleave
 
 WORLD = MPI.COMM_WORLD
 RTOL = 1e-8
-ROUNDS = 5
+ROUNDS = 3
 KINDS = ("jacobi", "amg")
 
 

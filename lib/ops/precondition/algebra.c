@@ -115,7 +115,7 @@ gsh_status csr_fill_product(stream *queue, const csr *left, const csr *right, bo
                             const char *label, csr *pattern) {
     if (uneven) {
         CSR_HELD csr whole = {0};
-        TRY(multiply(queue, left, right, (csr_recipe){label, .dtype = left->dtype}, &whole));
+        TRY(csr_multiply_matrices(queue, left, right, label, &whole));
         pattern->dtype = whole.dtype;
         pattern->values = whole.values;
         whole.values = (span){0};
@@ -130,8 +130,7 @@ gsh_status csr_fill_product(stream *queue, const csr *left, const csr *right, bo
 
 gsh_status csr_multiply_matrices(stream *queue, const csr *left, const csr *right,
                                  const char *label, csr *out) {
-    TRY(csr_product_pattern(queue, left, right, 0, label, out));
-    return csr_fill_product(queue, left, right, false, label, out);
+    return multiply(queue, left, right, (csr_recipe){label, .dtype = left->dtype}, out);
 }
 
 gsh_status csr_fill_transpose(stream *queue, const csr *matrix, const double *row_factors,

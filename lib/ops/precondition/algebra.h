@@ -25,7 +25,7 @@ gsh_status csr_add_values(stream *queue, csr *self, int32_t dtype, const char *l
 gsh_status csr_fill_product(stream *queue, const csr *left, const csr *right, bool uneven,
                             const char *label, csr *pattern);
 
-/* Both of those steps. */
+/* Both of those steps at once, by merging rows, which suits a left factor with very short ones. */
 gsh_status csr_multiply_matrices(stream *queue, const csr *left, const csr *right,
                                  const char *label, csr *out);
 

@@ -20,6 +20,11 @@ else
 endif
 add_project_arguments('-D_GNU_SOURCE', language: 'c')
 
+if host_machine.cpu_family() == 'aarch64'
+  # As on x86-64, so that results are the same to the bit.
+  add_project_arguments('-fsigned-char', '-ffp-contract=off', '-Wno-psabi', language: ['c', 'cpp'])
+endif
+
 public_inc = include_directories('include')
 private_inc = include_directories('.', 'include', 'lib')
 

@@ -46,6 +46,9 @@ if 'thread' in sanitizers
   kernel_args += '-fno-sanitize=thread'
 endif
 
+# Fatbins do not depend on the host, so a cross file may name the folder of another build's.
+built_fatbins = meson.get_external_property('fatbins', '')
+
 kernel_objects = []
 fatbins = []
 foreach path : kernel_files
@@ -59,7 +62,9 @@ foreach path : kernel_files
                              gnu_symbol_visibility: 'inlineshidden',
                              pic: true)
   kernel_objects += host_code.extract_all_objects(recursive: false)
-  if with_cuda
+  if built_fatbins != ''
+    fatbins += built_fatbins / name + '.fatbin'
+  elif with_cuda
     fatbins += custom_target(input: path + '.cu', output: name + '.fatbin', depfile: name + '.d',
                              command: [nvcc, nvcc_args, '-I' + meson.project_source_root(),
                                        '-fatbin', '-MD', '-MF', '@DEPFILE@', '@INPUT@',

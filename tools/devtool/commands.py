@@ -12,6 +12,8 @@
   bench [ARGUMENT]...   run the benchmarks; see tools/dev bench --help
   toolkits [FILE]...    also build with CUDA 12.9, compare the two libraries with abidiff, and run
                         the same test programs and Python tests against both, on a GPU
+  package [--url BASE]  build wheels and archives for x86-64 and AArch64 into dist/, and test them;
+                        BASE is where those files will be served, for Julia's package
   races                 run the C tests of threads under ThreadSanitizer
   fuzz [SECONDS] [PARSER]...
                         run libFuzzer, which needs clang, on each parser; 120 s each by default
@@ -38,6 +40,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from . import debian, fuzzing, julia, meson, python, suites
+from . import package as packages
 from . import toolkits as both_toolkits
 from .lint import lint
 from .shell import (
@@ -156,6 +159,15 @@ def toolkits(arguments: list[str]) -> int:
     return int(not (both_toolkits.run_tests(arguments) and same))
 
 
+def package(arguments: list[str]) -> int:
+    words = arguments[0].split("=", 1) + arguments[1:] if arguments else []
+    if words and not (len(words) == 2 and words[0] == "--url" and "://" in words[1]):
+        raise UsageError("package takes only --url BASE, as in: --url https://example.org/gpushim")
+    with exclusive():
+        packages.build(words[1].rstrip("/") if words else None)
+    return report(run_side_by_side([suites.run_release_tests]))
+
+
 def races(arguments: list[str]) -> int:
     if arguments:
         raise UsageError("races takes no arguments")
@@ -210,7 +222,7 @@ def _become(command: list[str]) -> NoReturn:
 
 COMMANDS: dict[str, Callable[[list[str]], int]] = {
     command.__name__: command
-    for command in (demo, test, build, run, lint, bench, toolkits, races, fuzz)
+    for command in (demo, test, build, run, lint, bench, toolkits, package, races, fuzz)
 }
 
 
@@ -235,7 +247,7 @@ def main(argv: list[str]) -> int:
         if not PREBUILT:
             debian.activate()
             julia.activate()
-        elif name in ("build", "lint", "races"):
+        elif name in ("build", "lint", "package", "races"):
             raise UsageError(f"{name} installs and builds, which GPUSHIM_DEV_PREBUILT forbids")
         return COMMANDS[name](arguments)
     except UsageError as error:

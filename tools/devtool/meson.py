@@ -4,13 +4,15 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from . import debian, python
 from .shell import BUILD, PYTHON, ROOT, VENV, SetupError, capture, require, say, succeeds
 
 Options = dict[str, str]
+
+MESON: list[str | Path] = [PYTHON, "-m", "mesonbuild.mesonmain"]
 
 
 def configured_options(folder: Path) -> Options:
@@ -36,9 +38,12 @@ def build(folder: Path = BUILD, options: Mapping[str, str] | None = None) -> Non
         wanted |= _provide_check()
     if (current | wanted).get("cuda") != "disabled" and "nvcc" not in wanted:
         wanted |= _provide_nvcc(current)
-    if not current or any(current.get(name) != value for name, value in wanted.items()):
-        _configure(folder, wanted, again=bool(current))
-    ninja: list[str | Path] = ["ninja", "-C", folder]
+    configure(folder, wanted)
+    make(folder)
+
+
+def make(folder: Path, targets: Sequence[str | Path] = ()) -> None:
+    ninja: list[str | Path] = ["ninja", "-C", folder, *targets]
     if "no work to do" not in capture([*ninja, "-n"]).stdout:
         require(ninja, f"cannot build {folder.name}/")
 
@@ -47,13 +52,19 @@ def _spell(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _configure(folder: Path, options: Options, *, again: bool) -> None:
+def configure(folder: Path, options: Options, cross_file: Path | None = None) -> None:
+    """Does nothing to a folder that has these options already."""
+    current = configured_options(folder)
+    if current and all(current.get(name) == value for name, value in options.items()):
+        return
     say(f"configuring {folder}")
-    if not again:
+    setup: list[str | Path] = [*MESON, "setup", folder, ROOT]
+    if current:
+        setup += ["--reconfigure"]
+    else:
         # What a checkout that has moved remembers is full of its old path.
         shutil.rmtree(folder / "meson-private", ignore_errors=True)
-    setup: list[str | Path] = [PYTHON, "-m", "mesonbuild.mesonmain", "setup", folder, ROOT]
-    setup += ["--reconfigure"] if again else []
+        setup += ["--cross-file", cross_file] if cross_file else []
     setup += [f"-D{name}={value}" for name, value in options.items()]
     require(setup, f"cannot configure {folder.name}/", quiet=True)
 

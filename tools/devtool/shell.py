@@ -11,7 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
-VENV = ROOT / ".venv"
+# Checkouts may share one through a link.
+VENV = (ROOT / ".venv").resolve()
 
 PREBUILT = os.environ.get("GPUSHIM_DEV_PREBUILT", "") not in ("", "0")
 PYTHON = Path(sys.executable) if PREBUILT else VENV / "bin" / "python"

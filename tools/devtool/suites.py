@@ -84,6 +84,10 @@ def run_package_tests(*, with_cuda: bool) -> Tally:
     return _run_pytest("packages", ["tests/packages"], wheel)
 
 
+def run_release_tests() -> Tally:
+    return _run_pytest("release", ["tests/release"], {})
+
+
 def run_julia_tests() -> Tally:
     with tempfile.TemporaryDirectory(prefix="gpushim-test-") as scratch:
         command, env = julia.test_command(Path(scratch))

@@ -32,7 +32,8 @@ if with_cuda
   cuda_include = toolkit[0] == '/usr/include' ? [] : ['-isystem', toolkit[0]]
   cudart_dep = declare_dependency(
     compile_args: cuda_include,
-    link_args: toolkit[1],
+    # A cross file names the other machine's.
+    link_args: meson.get_external_property('cudart_static', toolkit[1]),
     dependencies: [dependency('threads'), dependency('dl'), cc.find_library('rt')])
 
   architectures = get_option('gpu_architectures')

@@ -10,8 +10,15 @@ endif
 # Meson's own module would list the static CUDA runtime, which users neither have nor need.
 library_folder = get_option('libdir')
 prefix = get_option('prefix')
+top = prefix
+if get_option('pkgconfig.relocatable')
+  top = '${pcfiledir}/..'
+  foreach part : library_folder.split('/')
+    top = top / '..'
+  endforeach
+endif
 foreach name, folders : {
-  'gpushim.pc': [prefix / library_folder, prefix / include_folder, prefix / fortran_folder],
+  'gpushim.pc': [top / library_folder, top / include_folder, top / fortran_folder],
   'gpushim-uninstalled.pc': [meson.project_build_root(), meson.project_source_root() / 'include',
                              meson.project_build_root() / 'bindings/fortran'],
 }

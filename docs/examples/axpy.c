@@ -1,5 +1,5 @@
 /* Runs axpy.cu, built ahead of time: ./axpy axpy.fatbin, or axpy.so on the CPU. */
-#include <gpushim.h>
+#include <gpushim/helpers.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,20 +14,11 @@ static void check(gsh_status status) {
     exit(EXIT_FAILURE);
 }
 
-static gsh_view floats(gsh_buffer buffer, float *host) {
-    return (gsh_view){.struct_size = sizeof(gsh_view),
-                      .buffer = buffer,
-                      .host = host,
-                      .dtype = GSH_FLOAT32,
-                      .ndim = 1,
-                      .shape = {N}};
-}
-
-static gsh_view upload(gsh_stream stream, const gsh_view *source) {
+static gsh_view upload(gsh_stream stream, const float *values) {
     gsh_buffer buffer;
-    check(gsh_buffer_allocate(stream, N * sizeof(float), NULL, &buffer));
-    const gsh_view target = floats(buffer, NULL);
-    check(gsh_view_copy(stream, &target, source));
+    check(gsh_buffer_allocate(stream, N * sizeof *values, NULL, &buffer));
+    const gsh_view target = GSH_BUFFER_VIEW(buffer, float, N);
+    check(gsh_view_copy(stream, &target, &GSH_HOST_VIEW(values, N)));
     return target;
 }
 
@@ -49,21 +40,15 @@ int main(int argc, char **argv) {
     gsh_module_release(module);
 
     float values[N];
-    const gsh_view host = floats((gsh_buffer){0}, values);
     for (int i = 0; i < N; i++)
         values[i] = (float)i;
-    const gsh_view x = upload(stream, &host);
+    const gsh_view x = upload(stream, values);
     for (int i = 0; i < N; i++)
         values[i] = 1;
-    const gsh_view y = upload(stream, &host);
+    const gsh_view y = upload(stream, values);
 
-    const gsh_launch_desc shape = {.struct_size = sizeof shape, .threads = {N}, .thread_ndim = 1};
-    const gsh_argument arguments[] = {{.kind = GSH_ARGUMENT_VIEW, .data = &y},
-                                      {.kind = GSH_ARGUMENT_VIEW, .data = &x},
-                                      {.kind = GSH_ARGUMENT_REAL, .real = 2},
-                                      {.kind = GSH_ARGUMENT_INTEGER, .integer = N}};
-    check(gsh_kernel_launch(stream, axpy, &shape, arguments, 4));
-    check(gsh_view_copy(stream, &host, &y));
+    check(gsh_kernel_launch(stream, axpy, &GSH_THREADS(N), GSH_ARGUMENTS(y, x, 2.0, N)));
+    check(gsh_view_copy(stream, &GSH_VIEW(values), &y));
     gsh_buffer_release(x.buffer);
     gsh_buffer_release(y.buffer);
     gsh_kernel_release(axpy);

@@ -2,7 +2,7 @@
  *
  *     mpicc poisson_mpi.c $(pkg-config --cflags --libs gpushim) -lm -o poisson_mpi
  *     mpirun -n 4 ./poisson_mpi */
-#include <gpushim.h>
+#include <gpushim/helpers.h>
 #include <gpushim/mpi.h>
 #include <math.h>
 #include <stdio.h>
@@ -18,12 +18,8 @@ static void check(gsh_status status) {
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
-static gsh_view new_vector(int32_t dtype, int64_t length) {
-    return (gsh_view){.struct_size = sizeof(gsh_view),
-                      .host = calloc((size_t)length + 1, 8),
-                      .dtype = dtype,
-                      .ndim = 1,
-                      .shape = {length}};
+static void *zeros(int64_t count, size_t size) {
+    return calloc((size_t)count + 1, size);
 }
 
 /* Zero just outside the grid, with a second difference of -2. */
@@ -63,11 +59,11 @@ int main(int argc, char **argv) {
     const int64_t plane = N * N, first = plane * (N * rank / ranks);
     const int64_t rows = plane * (N * (rank + 1) / ranks) - first;
 
-    gsh_view offsets = new_vector(GSH_INT64, rows + 1), columns = new_vector(GSH_INT64, 7 * rows);
-    gsh_view values = new_vector(GSH_FLOAT64, 7 * rows);
-    gsh_view b = new_vector(GSH_FLOAT64, rows), x = new_vector(GSH_FLOAT64, rows);
-    columns.shape[0] = values.shape[0] =
-        assemble(first, rows, offsets.host, columns.host, values.host, b.host);
+    int64_t *offsets = zeros(rows + 1, sizeof *offsets);
+    int64_t *columns = zeros(7 * rows, sizeof *columns);
+    double *values = zeros(7 * rows, sizeof *values);
+    double *b = zeros(rows, sizeof *b), *x = zeros(rows, sizeof *x);
+    const int64_t count = assemble(first, rows, offsets, columns, values, b);
 
     /* The default device is the GPU whose number is this rank's within its node. */
     gsh_device device;
@@ -75,28 +71,30 @@ int main(int argc, char **argv) {
     check(gsh_device_find(NULL, &device));
     check(gsh_device_get_stream(device, &stream));
 
-    gsh_csr_desc spread = {.struct_size = sizeof spread};
-    gsh_solver_desc settings = {.struct_size = sizeof settings,
-                                .preconditioner = GSH_PRECONDITIONER_AMG};
-    gsh_solve_report report = {.struct_size = sizeof report};
+    gsh_csr_desc spread = GSH_DESC(gsh_csr_desc);
+    gsh_solver_desc settings = GSH_DESC(gsh_solver_desc, .preconditioner = GSH_PRECONDITIONER_AMG);
+    gsh_solve_report report = GSH_DESC(gsh_solve_report);
     gsh_csr matrix;
     gsh_solver solver;
     check(gsh_mpi_create_communicator(MPI_COMM_WORLD, 0, &spread.communicator));
-    check(gsh_csr_create(stream, rows, N * plane, &offsets, &columns, &values, &spread, &matrix));
+    check(gsh_csr_create(stream, rows, N * plane, &GSH_HOST_VIEW(offsets, rows + 1),
+                         &GSH_HOST_VIEW(columns, count), &GSH_HOST_VIEW(values, count), &spread,
+                         &matrix));
     check(gsh_solver_create(stream, matrix, &settings, &solver));
-    check(gsh_solver_solve(stream, solver, &b, NULL, NULL, &x, &report));
+    check(gsh_solver_solve(stream, solver, &GSH_HOST_VIEW(b, rows), NULL, NULL,
+                           &GSH_HOST_VIEW(x, rows), &report));
     gsh_solver_release(solver);
     gsh_csr_release(matrix);
     gsh_communicator_release(spread.communicator);
 
     double error = 0;
     for (int64_t i = 0; i < rows; i++)
-        error = fmax(error, fabs(((double *)x.host)[i] / exact(first + i) - 1));
+        error = fmax(error, fabs(x[i] / exact(first + i) - 1));
     MPI_Allreduce(MPI_IN_PLACE, &error, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     if (rank == 0)
         printf("%d ranks, %d iterations, largest relative error %.1e\n", ranks,
                (int)report.iterations, error);
-    free(offsets.host), free(columns.host), free(values.host), free(b.host), free(x.host);
+    free(offsets), free(columns), free(values), free(b), free(x);
     MPI_Finalize();
     return error < 1e-5 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,63 +1,83 @@
 """Times gpushim beside its peers and prints a Markdown table for each group of rows."""
 
 import argparse
-import importlib
-import pkgutil
+import signal
 import sys
+import time
+from contextlib import closing
 from pathlib import Path
 
 import chart
-import groups
 import report
-from harness import Outcome, Row, attempt
-
-
-def find_groups() -> list[str]:
-    return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(groups.__path__))
-
-
-def load_rows(group: str) -> list[Row]:
-    rows: list[Row] = importlib.import_module(f"groups.{group.replace('-', '_')}").ROWS
-    return rows
+import results
+import runner
+from groups import GROUPS
 
 
 def parse_arguments() -> argparse.Namespace:
-    known = find_groups()
     parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
-    parser.add_argument(
-        "groups", nargs="*", metavar="GROUP", help=f"{', '.join(known)}; by default all"
-    )
-    parser.add_argument("--json", type=Path, metavar="FILE", help="also write every sample here")
-    parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw a PNG or SVG here")
+    add = parser.add_argument
+    add("groups", nargs="*", metavar="GROUP", help=f"{', '.join(GROUPS)}; by default all")
+    add("--only", choices=["gpu", "cpu"], help="only the groups for a GPU, or for two CPU cores")
+    add("--jobs", type=int, default=1, metavar="N", help="prepare N groups at once; one is timed")
+    add("--json", type=Path, metavar="FILE", help="write every sample here, as the run goes")
+    add("--read", type=Path, nargs="+", metavar="FILE", help="merge such files, and time nothing")
+    add("--cases", action="store_true", help="also print every peer's time in every case")
+    add("--chart", type=Path, metavar="FILE", help="also draw a PNG or SVG here")
     arguments = parser.parse_intermixed_args()
     for group in arguments.groups:
-        if group not in known:
-            parser.error(f"there is no group {group!r}; the groups are {', '.join(known)}")
+        if group not in GROUPS:
+            parser.error(f"there is no group {group!r}; the groups are {', '.join(GROUPS)}")
+    if arguments.jobs < 1:
+        parser.error("--jobs takes a number from 1")
+    if arguments.read and arguments.json:
+        parser.error("--read times nothing, so there is nothing for --json to keep")
+    arguments.runs = []
+    for path in arguments.read or []:
+        try:
+            arguments.runs.append(results.load(path))
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            parser.error(f"cannot read {path} as a file that --json wrote: {error}")
     for path in filter(None, [arguments.json, arguments.chart]):
         # A path that cannot be written is better found before the measurements than after.
         try:
             path.open("a").close()
         except OSError as error:
             parser.error(f"cannot write {path}: {error.strerror}")
-    arguments.groups = arguments.groups or known
+    named = dict.fromkeys(arguments.groups or GROUPS)
+    arguments.groups = [name for name in named if arguments.only in (None, GROUPS[name].needs)]
     return arguments
+
+
+def record(run: results.Run, arguments: argparse.Namespace) -> None:
+    start = time.monotonic()
+    with closing(runner.measure(arguments.groups, arguments.jobs)) as rows:
+        for news in rows:
+            run.machine |= news.machine
+            run.versions |= news.versions
+            run.outcomes += news.outcomes
+            if arguments.json:
+                run.save(arguments.json)
+            (row,) = news.outcomes
+            line = f"{time.monotonic() - start:4.0f} s  {row.group}: {row.work}: {row.status}"
+            print(line, file=sys.stderr, flush=True)
 
 
 def main() -> int:
     arguments = parse_arguments()
-    outcomes: dict[str, list[Outcome]] = {}
-    for group in arguments.groups:
-        outcomes[group] = []
-        for row in load_rows(group):
-            print(f"{group}: {row.work}", file=sys.stderr, flush=True)
-            outcomes[group].append(attempt(row))
-    machine = report.describe_machine()
-    print(report.as_markdown(machine, outcomes))
-    if arguments.json:
-        arguments.json.write_text(report.as_json(machine, outcomes), encoding="utf-8")
+    runs, is_whole = arguments.runs or [results.Run()], True
+    if not arguments.read:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            record(runs[0], arguments)
+        except KeyboardInterrupt:
+            print("The run was cut off, so rows are missing.", file=sys.stderr)
+            is_whole = False
+    outcomes = [each for each in results.merge(runs) if each.group in arguments.groups]
+    print(report.as_markdown(runs, outcomes, arguments.cases), flush=True)
     if arguments.chart:
-        chart.draw(report.as_json(machine, outcomes), arguments.chart)
-    return int(any(each.verdict == "failed" for group in outcomes.values() for each in group))
+        chart.draw(runs, outcomes, arguments.chart)
+    return int(not is_whole or any(each.status == "failed" for each in outcomes))
 
 
 if __name__ == "__main__":

@@ -1,16 +1,22 @@
-"""What a row of the benchmark is, and how it is timed and judged."""
+"""What a row of the benchmark is, and how its contenders are checked and timed."""
 
-import statistics
+import math
 import time
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Literal
+from functools import cache, partial
+from typing import Any
 
-ROUNDS = 7
+from results import Comparison, Target, Timing
 
-Verdict = Literal["reached", "missed", "skipped", "failed"]
+ROUNDS = 5
+
+# A batch that lasts this long hides the cost of the wait at its end.
+BATCH_SECONDS = 0.004
+
+Call = Callable[[], Any]
 
 
 class Unavailable(Exception):
@@ -22,68 +28,13 @@ class WrongResult(Exception):
 
 
 @dataclass(frozen=True)
-class Timing:
-    """Samples in seconds; or, with a `unit`, of another cost, such as memory."""
-
-    name: str
-    samples: Sequence[float]
-    unit: str = ""
-
-    @property
-    def seconds(self) -> float:
-        return statistics.median(self.samples)
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """One case of a row. `nbytes`, where given, turns its times into rates."""
-
-    ours: Timing
-    peers: Sequence[Timing]
-    nbytes: int = 0
-    case: str = ""
-
-    @property
-    def peer(self) -> Timing:
-        return min(self.peers, key=lambda timing: timing.seconds)
-
-    @property
-    def speedup(self) -> float:
-        return self.peer.seconds / self.ours.seconds
-
-
-@dataclass(frozen=True)
-class Target:
-    """A least multiple of the peer's speed, or a greatest multiple of its time or other cost."""
-
-    factor: float
-    of: Literal["speed", "time", "memory", "count"] = "speed"
-
-    def ratio(self, comparison: Comparison) -> float:
-        return comparison.speedup if self.of == "speed" else 1 / comparison.speedup
-
-    def is_reached(self, comparison: Comparison) -> bool:
-        ratio = self.ratio(comparison)
-        return ratio >= self.factor if self.of == "speed" else ratio <= self.factor
-
-
-@dataclass(frozen=True)
 class Row:
-    """A row with several cases is judged by its worst. One with no peer compares gpushim with
-    itself or with a limit, and is left out of the chart."""
+    """The chart shows the rows that have a `topic`, which are those whose peer is a rival."""
 
     work: str
-    target: Target
     measure: Callable[[], Comparison | list[Comparison]]
-    has_peer: bool = True
-
-
-@dataclass(frozen=True)
-class Outcome:
-    row: Row
-    verdict: Verdict
-    cases: Sequence[Comparison] = ()
-    reason: str = ""
+    targets: Sequence[Target] = ()
+    topic: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,33 +42,46 @@ class Contender:
     """`run` queues the work, `wait` finishes it, and `fetch` brings run's result to the host."""
 
     name: str
-    run: Callable[[], Any]
+    run: Call
     wait: Callable[[], object]
     fetch: Callable[[Any], Any] = lambda result: result
 
 
-def worst(cases: Sequence[Comparison]) -> Comparison:
-    return min(cases, key=lambda case: case.speedup)
+class Floor:
+    """The right to time, which one process holds while the others are paused."""
+
+    def __init__(self) -> None:
+        self.ask: Callable[[bool], None] = lambda wanted: None
+        self.depth = 0
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        if self.depth == 0:
+            self.ask(True)
+        self.depth += 1
+        try:
+            yield
+        finally:
+            self.depth -= 1
+            if self.depth == 0:
+                self.ask(False)
 
 
-def attempt(row: Row) -> Outcome:
-    """Measures a row. Whatever goes wrong becomes its outcome, so that the other rows still run."""
-    try:
-        measured = row.measure()
-    except Unavailable as error:
-        return Outcome(row, "skipped", reason=str(error))
-    except Exception as error:
-        traceback.print_exc()
-        return Outcome(row, "failed", reason=f"{type(error).__name__}: {error}")
-    cases = measured if isinstance(measured, list) else [measured]
-    return Outcome(row, "reached" if row.target.is_reached(worst(cases)) else "missed", cases)
+FLOOR = Floor()
+
+
+def lazily(prepare: Callable[[], Call]) -> Call:
+    """Puts off a peer's preparation until it is checked, so that a failure costs only that peer."""
+    prepared = cache(prepare)
+    return lambda: prepared()()
 
 
 def interleave(samplers: Mapping[str, Callable[[], float]], rounds: int = ROUNDS) -> list[Timing]:
     """Takes samples in turn, after a warm-up, so that a drift in the machine hits all alike."""
-    for sample in samplers.values():
-        sample()
-    taken = [[sample() for sample in samplers.values()] for _ in range(rounds)]
+    with FLOOR.held():
+        for sample in samplers.values():
+            sample()
+        taken = [[sample() for sample in samplers.values()] for _ in range(rounds)]
     return [Timing(name, [each[i] for each in taken]) for i, name in enumerate(samplers)]
 
 
@@ -130,20 +94,46 @@ def time_batch(contender: Contender, batch: int) -> float:
     return (time.perf_counter() - start) / len(results)
 
 
+def check(contender: Contender, is_right: Callable[[Any], bool]) -> None:
+    if not is_right(contender.fetch(contender.run())):
+        raise WrongResult(f"{contender.name} gave a wrong result")
+
+
+def sift(
+    peers: Sequence[Contender], is_right: Callable[[Any], bool]
+) -> tuple[list[Contender], list[str]]:
+    """Gives the peers that work, and a note on each of the others."""
+    working, notes = [], []
+    for peer in peers:
+        try:
+            check(peer, is_right)
+            working.append(peer)
+        except Unavailable as error:
+            notes.append(f"{peer.name} {error}")
+        except Exception as error:
+            traceback.print_exc()
+            notes.append(f"{peer.name} failed: {type(error).__name__}: {str(error)[:200]}")
+    return working, notes
+
+
 def compare(
     ours: Contender,
     *peers: Contender,
     is_right: Callable[[Any], bool],
-    nbytes: int = 0,
+    case: str = "",
     batch: int = 1,
     rounds: int = ROUNDS,
 ) -> Comparison:
-    """Checks every contender's result, then times them. Work under a millisecond needs a batch."""
-    contenders = (ours, *peers)
-    for contender in contenders:
-        if not is_right(contender.fetch(contender.run())):
-            raise WrongResult(f"{contender.name} gave a wrong result")
-    timings = interleave(
-        {each.name: partial(time_batch, each, batch) for each in contenders}, rounds
-    )
-    return Comparison(timings[0], timings[1:], nbytes)
+    """Checks every contender's result, then times them, with up to `batch` runs in a sample."""
+
+    def make_sampler(contender: Contender) -> Callable[[], float]:
+        enough = math.ceil(BATCH_SECONDS / time_batch(contender, 1)) if batch > 1 else 1
+        return partial(time_batch, contender, min(batch, enough))
+
+    check(ours, is_right)
+    working, notes = sift(peers, is_right)
+    with FLOOR.held():
+        first, *others = interleave(
+            {each.name: make_sampler(each) for each in (ours, *working)}, rounds
+        )
+    return Comparison(first, others, case, notes)

@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 import gpushim as gs
-from harness import Comparison, Unavailable, WrongResult, interleave
+from harness import Unavailable, WrongResult, interleave
+from results import Comparison
 from rig import find_gpu, find_ordinal, find_program, import_cupy
 
 N = 32

@@ -21,8 +21,10 @@ from harness import WrongResult, interleave
 
 WORLD = MPI.COMM_WORLD
 RTOL = 1e-8
-ROUNDS = 3
-KINDS = ("jacobi", "amg")
+
+# A busy machine spoils long samples, so there are many short ones, of this many iterations.
+ITERATIONS = {"jacobi": 30, "amg": 5}
+ROUNDS = 11
 
 
 class Slab:
@@ -56,15 +58,14 @@ class Slab:
         if not squares[0] <= RTOL**2 * squares[1]:
             raise WrongResult("gpushim gave a wrong result")
 
-    def list_solves(self) -> dict[str, Callable[[], gs.sparse.Result]]:
+    def list_solves(self) -> dict[str, Callable[[], object]]:
         matrix, b = self.copy(self.comm), self.on_device
-        solves: dict[str, Callable[[], gs.sparse.Result]] = {
-            kind: partial(gs.sparse.Solver(matrix, "cg", kind, rtol=RTOL).solve, b)
-            for kind in KINDS
-        }
-        solves["amg with set-up"] = partial(gs.sparse.solve, matrix, b, "cg", "amg", rtol=RTOL)
-        for solve in solves.values():
-            self.check(solve())
+        solves: dict[str, Callable[[], object]] = {}
+        for kind, count in ITERATIONS.items():
+            solver = gs.sparse.Solver(matrix, "cg", kind, rtol=RTOL)
+            self.check(solver.solve(b))
+            solves[kind] = partial(solver.solve, b, maxiter=count, check=False)
+        solves["set-up"] = partial(gs.sparse.Solver, matrix, "cg", "amg")
         return solves
 
 
@@ -87,7 +88,8 @@ def measure_times(side: int, device: gs.Device) -> object:
     seconds = {}
     for name, solve in spread.items():
         samplers = partial(time_on_all, solve), partial(time_on_all, alone.get(name))
-        timings = interleave(dict(zip(("spread", "alone"), samplers, strict=True)), ROUNDS)
+        rounds = ROUNDS if name in ITERATIONS else ROUNDS // 2
+        timings = interleave(dict(zip(("spread", "alone"), samplers, strict=True)), rounds)
         seconds[name] = {timing.name: timing.samples for timing in timings}
     return seconds
 

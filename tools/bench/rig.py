@@ -2,15 +2,52 @@
 
 import json
 import os
+import platform
 import subprocess
+import sys
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import gpushim as gs
-from harness import Comparison, Timing, Unavailable
+from harness import FLOOR, Unavailable
+from results import Comparison, Timing
 
 TIMEOUT_SECONDS = 120
+PACKAGES = {
+    **{name.lower(): name for name in ("gpushim", "NumPy", "SciPy", "CuPy", "PyAMG", "NumExpr")},
+    "torch": "PyTorch",
+    "cuda.core": "cuda.core",
+}
+
+
+@cache
+def describe_machine() -> dict[str, str]:
+    cpu, device = gs.device("cpu"), gs.device()
+    machine = {"CPU": f"{cpu.name}, {cpu.properties['cores']} cores"}
+    if device.kind == "cuda":
+        machine["GPU"] = device.name
+        machine["CUDA"] = "driver for {driver_version}, built with {toolkit_version}".format_map(
+            device.properties
+        )
+    return machine
+
+
+def list_versions() -> dict[str, str]:
+    """Of the packages that the rows have imported."""
+    modules = {name: sys.modules.get(module) for module, name in PACKAGES.items()}
+    versions = {
+        name: str(getattr(module, "__version__", "")) for name, module in modules.items() if module
+    }
+    return versions | {"Python": platform.python_version()}
+
+
+def import_peer(name: str) -> Any:
+    try:
+        return import_module(name)
+    except ImportError as error:
+        raise Unavailable(f"needs {name}: {error}") from error
 
 
 def find_gpu() -> gs.Device:
@@ -27,22 +64,17 @@ def find_ordinal() -> int:
 
 @cache
 def import_cupy() -> Any:
-    ordinal = find_ordinal()
-    try:
-        import cupy
-    except ImportError as error:
-        raise Unavailable(f"needs CuPy: {error}") from error
+    ordinal, cupy = find_ordinal(), import_peer("cupy")
     cupy.cuda.Device(ordinal).use()
     return cupy
 
 
+@cache
 def import_torch() -> Any:
-    try:
-        import torch
-    except ImportError as error:
-        raise Unavailable(f"needs PyTorch: {error}") from error
+    ordinal, torch = find_ordinal(), import_peer("torch")
     if not torch.cuda.is_available():
         raise Unavailable("needs a PyTorch with CUDA")
+    torch.cuda.set_device(ordinal)
     return torch
 
 
@@ -58,7 +90,8 @@ def find_program(name: str) -> Path:
 
 
 def read_output(*command: str | Path) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
+    with FLOOR.held():
+        done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
     if done.returncode != 0:
         raise RuntimeError(f"{command[0]} ended with status {done.returncode}: {done.stderr}")
     return done.stdout

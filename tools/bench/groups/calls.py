@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from harness import Comparison, Row, Target, WrongResult, interleave
+from harness import Row, WrongResult, interleave
 from launching import launch_bound, launch_checked
+from results import Comparison, Target
 from rig import compare_in_c, find_gpu, import_cupy
 
 SHAPE = (512, 512)
@@ -40,23 +41,15 @@ def allocate_from_python() -> Comparison:
     return Comparison(ours, [theirs])
 
 
+def row(work: str, measure: Any, most_time: float) -> Row:
+    return Row(work, measure, [Target(most_time, "time")], "allocations and launches")
+
+
 ROWS = [
-    Row(
-        "allocate and free 1 MiB from C",
-        Target(1.3, of="time"),
-        partial(compare_in_c, "allocations"),
-    ),
-    Row("allocate and free 1 MiB from Python", Target(2, of="time"), allocate_from_python),
-    Row("launch from C", Target(1.05, of="time"), partial(compare_in_c, "launches")),
-    Row(
-        "checked launch from Python, 4 arguments",
-        Target(1, of="time"),
-        partial(launch_checked, shared=False),
-    ),
-    Row(
-        "the same launch on memory shared with CuPy",
-        Target(1, of="time"),
-        partial(launch_checked, shared=True),
-    ),
-    Row("bound launch from Python", Target(1.15, of="time"), launch_bound),
+    row("allocate and free 1 MiB from C", partial(compare_in_c, "allocations"), 1.3),
+    row("allocate and free 1 MiB from Python", allocate_from_python, 2),
+    row("launch from C", partial(compare_in_c, "launches"), 1.05),
+    row("checked launch from Python, 4 arguments", partial(launch_checked, shared=False), 1),
+    row("the same launch on memory shared with CuPy", partial(launch_checked, shared=True), 1),
+    row("bound launch from Python", launch_bound, 1.15),
 ]

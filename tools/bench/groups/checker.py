@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import gpushim as gs
-from harness import Comparison, Contender, Row, Target, Timing, compare
+from harness import Contender, Row, compare
+from results import Comparison, Target, Timing
 
 SOURCE = """
 #define KERNEL(name, T) __global__ void name(const T *in, T *out, int n)
@@ -100,20 +100,13 @@ def make_contender(case: Case, check: bool) -> Contender:
 
 def time_case(case: Case) -> Comparison:
     plain = make_contender(case, check=False)
-    timed = compare(
+    return compare(
         make_contender(case, check=True),
         plain,
         is_right=lambda result: np.allclose(result, case.expected, atol=1e-6),
+        case=case.name,
         rounds=3,
     )
-    return replace(timed, case=case.name)
-
-
-def time_the_median() -> Comparison:
-    cases = sorted(map(time_case, list_cases()), key=lambda each: each.speedup)
-    worst, median = cases[0], cases[len(cases) // 2]
-    name = f"{median.case}, unchecked (the median; {worst.case} is at {1 / worst.speedup:.0f}x)"
-    return Comparison(median.ours, [replace(median.peer, name=name)])
 
 
 def read_memory(key: str) -> int:
@@ -136,11 +129,14 @@ def measure_memory(case: Case) -> Comparison:
 
 
 ROWS = [
-    Row("a checked launch on the CPU", Target(30, of="time"), time_the_median, has_peer=False),
+    Row(
+        "a checked launch on the CPU",
+        lambda: list(map(time_case, list_cases())),
+        [Target(30, "time", at="median")],
+    ),
     Row(
         "the checker's extra memory",
-        Target(16, of="memory"),
-        lambda: [measure_memory(case) for case in list_cases()],
-        has_peer=False,
+        lambda: list(map(measure_memory, list_cases())),
+        [Target(16, "memory")],
     ),
 ]

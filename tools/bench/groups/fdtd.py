@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from harness import Comparison, Contender, Row, Target, WrongResult, interleave, time_batch
+from harness import Contender, Row, WrongResult, interleave, time_batch
+from results import Comparison, Target
 from rig import find_gpu
 
 sys.path.append(str(Path(__file__).resolve().parents[3] / "docs/examples/fdtd"))
@@ -57,7 +58,7 @@ def step_beside_copy() -> Comparison:
         ours, theirs = interleave(
             {step.name: lambda: time_batch(step, 5), copy.name: lambda: time_batch(copy, 5)}
         )
-    return Comparison(ours, [theirs], STEP_BYTES)
+    return Comparison(ours, [theirs])
 
 
-ROWS = [Row(f"one FDTD step at {SIDE}³", Target(0.7), step_beside_copy)]
+ROWS = [Row(f"one FDTD step at {SIDE}³", step_beside_copy, [Target(0.7)])]

@@ -1,60 +1,71 @@
-"""Separable filters, beside CuPy on a GPU and beside SciPy on the CPU device."""
+"""Separable filters, medians and correlations of arrays that are on the GPU, beside CuPy."""
 
-import sys
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy.ndimage
 
 import gpushim as gs
-from cpu_filters import CASES, TOLERANCE
-from cpu_filters import SIDE as CPU_SIDE
-from groups.main_job import SHAPE, SIDE, make_volume, ours, peer
-from harness import Comparison, Row, Target, compare
-from rig import find_gpu, import_cupy, read_cases
+from harness import Call, Row
+from racing import CUBE, IMAGE, SMALL, UNEVEN, Data, each, race
+from results import Comparison, Target
+from rig import find_gpu, import_cupy, import_peer
 
-CORNER, REACH = 48, 16
-FACTORS = {
-    "Gaussian, sigma 1": 6,
-    "Gaussian, sigma 4": 12,
-    "uniform 9": 6,
-    "Sobel": 4,
-    "maximum 5": 4,
+CORNER, REACH = 40, 16
+TOLERANCE = 1e-5
+SEPARABLE: dict[str, tuple[str, dict[str, Any], float]] = {
+    "Gaussian, sigma 1": ("gaussian_filter", {"sigma": 1}, 6),
+    "Gaussian, sigma 4": ("gaussian_filter", {"sigma": 4}, 12),
+    "uniform 9": ("uniform_filter", {"size": 9}, 6),
+    "Sobel": ("sobel", {}, 4),
+    "maximum 5": ("maximum_filter", {"size": 5}, 4),
 }
+FLOATS = [CUBE, UNEVEN, Data(UNEVEN.shape, "float64"), SMALL, IMAGE]
 
 
-def filter_on_the_gpu(case: str) -> Comparison:
-    gpu, cupy = find_gpu(), import_cupy()
-    import cupyx.scipy.ndimage
-
-    name, settings = CASES[case]
-    block, corner = ((slice(side),) * 3 for side in (CORNER + REACH, CORNER))
-    expected = getattr(scipy.ndimage, name)(make_volume()[block], **settings)[corner]
-    theirs = cupy.asarray(make_volume())
-    with_cupy = partial(
-        getattr(cupyx.scipy.ndimage, name), theirs, **settings, output=cupy.zeros_like(theirs)
-    )
-    with gpu.upload(make_volume()) as volume, gpu.zeros(SHAPE, np.float32) as out:
-        run = partial(getattr(gs.ndimage, name), volume, **settings, output=out)
-        return compare(
-            ours(run, fetch=lambda result: result[corner].download()),
-            peer("CuPy", with_cupy, fetch=lambda result: cupy.asnumpy(result[corner])),
-            is_right=partial(np.allclose, expected, rtol=0, atol=TOLERANCE),
-            batch=5,
-            rounds=5,
-        )
+def run_filter(data: Data, name: str, settings: dict[str, Any]) -> Comparison:
+    """Checks a corner, for which SciPy needs only a block of the array."""
+    gpu, cupy, host = find_gpu(), import_cupy(), data.make()
+    block, corner = ((slice(side),) * host.ndim for side in (CORNER + REACH, CORNER))
+    expected = getattr(scipy.ndimage, name)(host[block], **settings)[corner]
+    ours, theirs = getattr(gs.ndimage, name), getattr(import_peer("cupyx.scipy.ndimage"), name)
+    on_device = {key: cupy.asarray(x) if np.ndim(x) else x for key, x in settings.items()}
+    runs: dict[str, Call] = {
+        "gpushim": partial(ours, gpu.upload(host), **settings, output=gpu.zeros(*data)),
+        "CuPy": partial(theirs, cupy.asarray(host), **on_device, output=cupy.zeros(*data)),
+    }
+    is_right = partial(np.allclose, expected, rtol=TOLERANCE, atol=TOLERANCE)
+    return race(data.name, runs, is_right, lambda result: result[corner], rounds=3)
 
 
-def filter_on_two_cores() -> list[Comparison]:
-    script = Path(__file__).parents[1] / "cpu_filters.py"
-    return read_cases("env", "GPUSHIM_THREADS=2", sys.executable, script)
+def correlate(data: Data) -> Comparison:
+    weights = np.random.default_rng(2).random((3,) * len(data.shape), np.float32)
+    return run_filter(data, "correlate", {"weights": weights})
+
+
+def medians(work: str, size: int, cases: list[Data], *targets: Target) -> Row:
+    measure = each(run_filter, cases, "median_filter", {"size": size})
+    return Row(work, measure, [*targets, Target(1)], "median filters")
+
+
+def in_each_type(data: Data) -> list[Data]:
+    return [Data(data.shape, dtype) for dtype in ("float32", "uint8", "uint16")]
 
 
 ROWS = [
     *(
-        Row(f"{case}, of {SIDE}³ float32", Target(factor), partial(filter_on_the_gpu, case))
-        for case, factor in FACTORS.items()
+        Row(
+            work,
+            each(run_filter, FLOATS, name, settings),
+            [Target(factor, case=CUBE.name)],
+            "separable filters",
+        )
+        for work, (name, settings, factor) in SEPARABLE.items()
     ),
-    Row(f"the same five, of {CPU_SIDE}³ on two CPU threads", Target(3), filter_on_two_cores),
+    medians("median 3³", 3, [CUBE, SMALL, *in_each_type(UNEVEN)], Target(4, case=CUBE.name)),
+    medians("median 5³", 5, in_each_type(Data((251, 257, 263)))),
+    medians("median 3²", 3, in_each_type(IMAGE)),
+    medians("median 5²", 5, in_each_type(IMAGE)),
+    Row("correlate with 3³ or 3² weights", each(correlate, FLOATS), [Target(1)], "correlation"),
 ]

@@ -1,18 +1,43 @@
-"""The cache of compiled kernels, the CPU device's loops, and fetches through texture references."""
+"""What a new process waits for, and fetches through texture references."""
 
-import shutil
 import sys
+import time
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from harness import Comparison, Contender, Row, Target, Timing, Unavailable, WrongResult, compare
-from rig import find_gpu, read_cases, read_output
+from harness import Contender, Row, WrongResult, compare, interleave
+from racing import each
+from results import Comparison, Target, Timing
+from rig import find_gpu, find_ordinal, import_cupy, read_output
 
 AXPY = Path(__file__).resolve().parents[3] / "docs/examples/axpy.cu"
-CACHE_LIMIT_SECONDS = 0.010
-PROCESSES = 5
+PROCESSES = 3
+
+# The monotonic clock is the same in every process, so the parent can subtract its own reading.
+FIRST_ADDITION = """
+import time, numpy as np
+{start}
+host = np.arange(1000, dtype=np.float32)
+a, b = upload(host), upload(2 * host)
+wait()
+uploaded = time.monotonic()
+c = a + b
+wait()
+print(uploaded, time.monotonic())
+assert np.array_equal(download(c), 3 * host)
+"""
+STARTS = {
+    "gpushim": "import gpushim as gs; dev = gs.device('cuda:{ordinal}'); "
+    "upload, download, wait = dev.upload, gs.Buffer.download, dev.synchronize",
+    "CuPy": "import cupy; dev = cupy.cuda.Device({ordinal}); dev.use(); "
+    "upload, download, wait = cupy.asarray, cupy.asnumpy, dev.synchronize",
+    "PyTorch": "import torch; torch.cuda.set_device({ordinal}); wait = torch.cuda.synchronize; "
+    "upload, download = lambda x: torch.from_numpy(x).cuda(), lambda x: x.cpu().numpy()",
+}
 
 COMPILE = """
 import pathlib, sys, time
@@ -42,21 +67,45 @@ __global__ void by_object(float *out, int count, cudaTextureObject_t t) {
 """
 
 
+def add_in_a_new_process(name: str, *settings: str) -> tuple[float, float]:
+    """Gives the seconds from the process's start to its result, and those of the addition alone."""
+    script = FIRST_ADDITION.format(start=STARTS[name].format(ordinal=find_ordinal()))
+    start = time.monotonic()
+    uploaded, done = map(float, read_output("env", *settings, sys.executable, "-c", script).split())
+    return done - start, done - uploaded
+
+
+def start_warm() -> Comparison:
+    """The warm-up fills CuPy's cache of kernels. PyTorch takes longer to import than either."""
+
+    def sample(name: str) -> float:
+        return add_in_a_new_process(name)[0]
+
+    import_cupy()
+    ours, theirs = interleave({n: partial(sample, n) for n in ("gpushim", "CuPy")}, PROCESSES)
+    return Comparison(ours, [theirs])
+
+
+def add_cold() -> Comparison:
+    def sample(name: str) -> float:
+        with TemporaryDirectory() as empty:
+            caches = (f"{each}_CACHE_DIR={empty}" for each in ("CUPY", "GPUSHIM"))
+            return add_in_a_new_process(name, *caches)[1]
+
+    import_cupy()
+    names = [name for name in STARTS if name != "PyTorch" or find_spec("torch")]
+    ours, *peers = interleave({name: partial(sample, name) for name in names}, PROCESSES)
+    return Comparison(ours, peers)
+
+
 def hit_the_cache() -> Comparison:
+    find_gpu()
     with TemporaryDirectory() as folder:
         command = ["env", f"GPUSHIM_CACHE_DIR={folder}", sys.executable, "-c", COMPILE, str(AXPY)]
         _, *warm = (read_output(*command).split() for _ in range(1 + PROCESSES))
     if any(compilations != "0" for _, compilations in warm):
         raise WrongResult("a process with a warm cache compiled")
-    ours = Timing("gpushim", [float(seconds) for seconds, _ in warm])
-    return Comparison(ours, [Timing("a fixed limit", [CACHE_LIMIT_SECONDS])])
-
-
-def loop_on_the_cpu() -> list[Comparison]:
-    if not shutil.which("cc"):
-        raise Unavailable("needs cc")
-    script = Path(__file__).parents[1] / "plain_loop.py"
-    return read_cases("env", "GPUSHIM_THREADS=1", sys.executable, script, AXPY)
+    return Comparison(Timing("gpushim", [float(seconds) for seconds, _ in warm]))
 
 
 def fetch_through_a_reference(count: int) -> Comparison:
@@ -76,22 +125,25 @@ def fetch_through_a_reference(count: int) -> Comparison:
         contender("gpushim", "by_reference"),
         contender("a texture object", "by_object", texture),
         is_right=lambda plane: np.array_equal(plane, expected),
+        case=f"{count} a thread",
         batch=10,
     )
 
 
 ROWS = [
     Row(
-        "load a kernel from a warm cache, in a new process",
-        Target(1, of="time"),
-        hit_the_cache,
-        has_peer=False,
+        "from a new process to its first result", start_warm, [Target(0.65, "time")], "starting up"
     ),
-    Row("a kernel with no barrier, on one CPU thread", Target(2, of="time"), loop_on_the_cpu),
     Row(
-        "fetch through a texture reference, 1 and 16 times a thread",
-        Target(1.05, of="time"),
-        lambda: [fetch_through_a_reference(count) for count in (1, 16)],
-        has_peer=False,
+        "its first `a + b` alone, with nothing cached",
+        add_cold,
+        [Target(10, peer="CuPy")],
+        "starting up",
+    ),
+    Row("loading a kernel from a warm cache, in a new process; the target is 10 ms", hit_the_cache),
+    Row(
+        "fetches through a texture reference",
+        each(fetch_through_a_reference, (1, 16)),
+        [Target(1.05, "time")],
     ),
 ]

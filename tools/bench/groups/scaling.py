@@ -2,7 +2,8 @@
 
 from functools import cache, partial
 
-from harness import Comparison, Row, Target
+from harness import Row
+from results import Comparison, Target
 from rig import compare_in_c
 
 # The program's own names for its crowds.
@@ -20,6 +21,6 @@ def among(crowd: str) -> list[Comparison]:
 
 
 ROWS = [
-    Row(f"a call among {words}", Target(1.2, of="time"), partial(among, crowd), has_peer=False)
+    Row(f"a call among {words}", partial(among, crowd), [Target(1.2, "time")])
     for crowd, words in CROWDS.items()
 ]

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 import gpushim as gs
-from harness import Comparison, Row, Target, WrongResult, interleave
-from rig import find_gpu, import_cupy
+from harness import Contender, Row, check, interleave, sift
+from racing import download as to_host
+from results import Comparison, Target
+from rig import find_gpu, import_cupy, import_torch
 
 HOST = np.arange(1000, dtype=np.float32)
 BATCH = 2000
-ROUNDS = 15
+ROUNDS = 9
 
 Call = Callable[[Any], Any]
 
@@ -29,46 +31,66 @@ def time_calls(call: Call, operand: Any) -> float:
     return (time.perf_counter() - start) / BATCH
 
 
-def race(expected: Any, ours: tuple[Call, Any], theirs: tuple[Call, Any]) -> Comparison:
-    sides = {"gpushim": ours, "CuPy": theirs}
-    for name, (call, operand) in sides.items():
-        result = call(operand)
-        host = result.download() if isinstance(result, gs.Buffer) else import_cupy().asnumpy(result)
-        if not np.array_equal(host, expected):
-            raise WrongResult(f"{name} gave a wrong result")
-    samplers = {name: partial(time_calls, *side) for name, side in sides.items()}
-    first, second = interleave(samplers, ROUNDS)
-    return Comparison(first, [second])
+def race(expected: Any, sides: dict[str, tuple[Call, Call]]) -> Comparison:
+    """Each side is a call, and what makes its operand from the host array."""
+
+    def enter(name: str, call: Call, put: Call) -> Contender:
+        return Contender(name, lambda: call(put(HOST)), find_gpu().synchronize, to_host)
+
+    ours, *peers = (enter(name, *side) for name, side in sides.items())
+    is_right = partial(np.array_equal, expected)
+    check(ours, is_right)
+    working, notes = sift(peers, is_right)
+    timed = {each.name: sides[each.name] for each in (ours, *working)}
+    samplers = {name: partial(time_calls, call, put(HOST)) for name, (call, put) in timed.items()}
+    first, *others = interleave(samplers, ROUNDS)
+    return Comparison(first, others, notes=notes)
+
+
+def list_uploads() -> dict[str, Call]:
+    return {
+        "gpushim": find_gpu().upload,
+        "CuPy": import_cupy().asarray,
+        "PyTorch": lambda host: import_torch().as_tensor(host, device="cuda"),
+    }
 
 
 def on_own_arrays(call: Call) -> Comparison:
-    return race(call(HOST), (call, find_gpu().upload(HOST)), (call, import_cupy().asarray(HOST)))
+    return race(call(HOST), {name: (call, put) for name, put in list_uploads().items()})
 
 
 def on_cupy_arrays(ours: Call, theirs: Call) -> Comparison:
-    array = import_cupy().asarray(HOST)
-    return race(theirs(HOST), (ours, array), (theirs, array))
+    put = import_cupy().asarray
+    return race(theirs(HOST), {"gpushim": (ours, put), "CuPy": (theirs, put)})
 
 
 def upload() -> Comparison:
-    return race(HOST, (find_gpu().upload, HOST), (import_cupy().asarray, HOST))
+    return race(HOST, {name: (put, np.asarray) for name, put in list_uploads().items()})
 
 
 def download() -> Comparison:
-    ours, theirs = find_gpu().upload(HOST), import_cupy().asarray(HOST)
-    return race(HOST, (lambda a: a.download(), ours), (lambda a: a.get(), theirs))
+    calls: dict[str, Call] = {
+        "gpushim": lambda a: a.download(),
+        "CuPy": lambda a: a.get(),
+        "PyTorch": lambda a: a.cpu().numpy(),
+    }
+    return race(HOST, {name: (calls[name], put) for name, put in list_uploads().items()})
+
+
+def row(work: str, factor: float, measure: Callable[[], Comparison]) -> Row:
+    return Row(work, measure, [Target(factor, peer="CuPy")], "small calls from Python")
 
 
 ROWS = [
-    Row("sum of 1,000 float32", Target(1), partial(on_own_arrays, lambda a: a.sum())),
-    Row("a + b", Target(1), partial(on_own_arrays, lambda a: a + a)),
-    Row("sum of a CuPy array", Target(0.6), partial(on_cupy_arrays, gs.sum, lambda a: a.sum())),
-    Row(
-        "a + b of CuPy arrays",
-        Target(0.6),
+    row("a sum", 1, partial(on_own_arrays, lambda a: a.sum())),
+    row("`a + b`", 1, partial(on_own_arrays, lambda a: a + a)),
+    row("a sum of a CuPy array", 0.6, partial(on_cupy_arrays, gs.sum, lambda a: a.sum())),
+    row(
+        "`a + b` of CuPy arrays",
+        0.6,
         partial(on_cupy_arrays, lambda a: gs.evaluate("a + b", a=a, b=a), lambda a: a + a),
     ),
-    Row("upload", Target(1), upload),
-    Row("download", Target(1), download),
-    Row("a slice", Target(0.6), partial(on_own_arrays, lambda a: a[100:900])),
+    row("upload", 1, upload),
+    row("download", 1, download),
+    row("a slice", 0.6, partial(on_own_arrays, lambda a: a[100:900])),
 ]

@@ -1,23 +1,20 @@
 """CG and multigrid on the 7-point Poisson matrix in float64, and a product with uneven rows."""
 
-import time
-from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import scipy.sparse
-import scipy.sparse.linalg
 from numpy.typing import NDArray
 
 import gpushim as gs
-from harness import Comparison, Contender, Row, Target, Timing, WrongResult, compare, interleave
+from harness import Call, Contender, Row, WrongResult, compare
+from racing import each, empty_pools, race
+from results import Comparison, Target, Timing
 from rig import find_gpu, import_cupy
 
 RTOL = 1e-8
 SMALL, LARGE = 100, 200
-SIDES = (32, 64, SMALL, 128, LARGE)
-MOST_ITERATIONS = 20
 UNEVEN_ROWS = 1 << 21
 
 # A peer's solve takes up to seconds, and its time varies little.
@@ -51,32 +48,10 @@ def make_b(side: int) -> Vector:
     return np.random.default_rng(0).standard_normal(side**3)
 
 
-def check_solution(name: str, side: int, b: Vector, x: Vector) -> None:
-    # The peers stop on their own estimate of the residual.
-    if not np.linalg.norm(b - make_poisson(side) @ x) <= 1.05 * RTOL * np.linalg.norm(b):
-        raise WrongResult(f"{name} gave a wrong result")
-
-
-def time_solves(side: int, b: Vector, *contenders: Contender) -> list[Timing]:
-    """As `compare`, but the run that is checked is also the warm-up."""
-    unchecked = set(contenders)
-
-    def sample(contender: Contender) -> float:
-        contender.wait()
-        start = time.perf_counter()
-        result = contender.run()
-        contender.wait()
-        seconds = time.perf_counter() - start
-        if contender in unchecked:
-            unchecked.remove(contender)
-            check_solution(contender.name, side, b, contender.fetch(result))
-        return seconds
-
-    return interleave({each.name: partial(sample, each) for each in contenders}, ROUNDS)
-
-
-def ours_on_gpu(name: str, run: Callable[[], gs.sparse.Result]) -> Contender:
-    return Contender(name, run, find_gpu().synchronize, lambda result: result.x.download())
+def is_solution(side: int, x: Vector) -> bool:
+    """The peers stop on their own estimate of the residual."""
+    b = make_b(side)
+    return bool(np.linalg.norm(b - make_poisson(side) @ x) <= 1.05 * RTOL * np.linalg.norm(b))
 
 
 def copy_to_cupy(A: Any) -> Any:
@@ -86,38 +61,20 @@ def copy_to_cupy(A: Any) -> Any:
     return csr_matrix(A)
 
 
-def divided(timing: Timing, count: int) -> Timing:
-    return Timing(timing.name, [seconds / count for seconds in timing.samples])
-
-
-@cache
-def time_cg(side: int) -> tuple[Comparison, Timing]:
-    """Gives the times of an iteration, and that of CuPy's whole solve."""
+def solve_by_cg(side: int) -> Comparison:
     gpu, cupy, A, b = find_gpu(), import_cupy(), make_poisson(side), make_b(side)
     from cupyx.scipy.sparse.linalg import cg
 
-    our_solve = partial(gs.sparse.Solver(A, "cg", rtol=RTOL).solve, gpu.upload(b))
-    their_solve = partial(cg, copy_to_cupy(A), cupy.asarray(b), rtol=RTOL)
-    ours, theirs = time_solves(
-        side,
-        b,
-        ours_on_gpu("gpushim", our_solve),
-        Contender("CuPy's CG", their_solve, gpu.synchronize, lambda result: result[0].get()),
-    )
-    their_steps: list[None] = []
-    their_solve(callback=lambda _: their_steps.append(None))
-    ours = divided(ours, our_solve().iterations)
-    return Comparison(ours, [divided(theirs, len(their_steps))]), theirs
-
-
-def cg_iteration(side: int) -> Comparison:
-    return time_cg(side)[0]
+    ours = partial(gs.sparse.Solver(A, "cg", rtol=RTOL).solve, gpu.upload(b))
+    theirs = partial(cg, copy_to_cupy(A), cupy.asarray(b), rtol=RTOL)
+    runs: dict[str, Call] = {"gpushim": lambda: ours().x, "CuPy": lambda: theirs()[0]}
+    return race(f"{side}³", runs, partial(is_solution, side), batch=1, rounds=ROUNDS)
 
 
 @cache
 def measure_amg(side: int) -> dict[str, Timing]:
     """Gives each cost of AMG-CG, from a matrix and a right-hand side that are on the GPU."""
-    gpu, name = find_gpu(), f"{side}³"
+    gpu = find_gpu()
     stats = gpu.memory_stats()
     # The peak never falls, so this fills the device up to that of earlier rows.
     with gpu.empty(stats.peak_bytes - stats.live_bytes, np.uint8):
@@ -129,30 +86,24 @@ def measure_amg(side: int) -> dict[str, Timing]:
         set_up_peak = after.peak_bytes - after.live_bytes + kept
         iterations = solver.solve(b).iterations
         peak = gpu.memory_stats().peak_bytes - stats.peak_bytes
-    set_up_time, solve_time, whole_time = time_solves(
-        side,
-        make_b(side),
-        Contender("set-up", set_up, gpu.synchronize, lambda made: made.solve(b).x.download()),
-        ours_on_gpu("solve", partial(solver.solve, b)),
-        ours_on_gpu("whole", partial(gs.sparse.solve, A, b, "cg", "amg", rtol=RTOL)),
-    )
+    runs: dict[str, Call] = {
+        "whole": lambda: gs.sparse.solve(A, b, "cg", "amg", rtol=RTOL).x,
+        "solve": lambda: solver.solve(b).x,
+    }
+    timed = race("", runs, partial(is_solution, side), batch=1)
+    if timed.notes:
+        raise WrongResult(timed.notes[0])
     return {
-        "set-up": Timing(name, set_up_time.samples),
-        "solve": Timing(name, solve_time.samples),
-        "whole": Timing(name, whole_time.samples),
-        "memory": Timing(name, [peak / 2**20], "MiB"),
-        "set-up's memory": Timing(name, [set_up_peak / 2**20], "MiB"),
-        "iterations": Timing(name, [iterations], "iterations"),
+        "whole": timed.ours,
+        "solve": timed.peer,
+        "memory": Timing("gpushim", [peak / 2**20], "MiB"),
+        "set-up's memory": Timing("gpushim", [set_up_peak / 2**20], "MiB"),
+        "iterations": Timing("gpushim", [iterations], "iterations"),
     }
 
 
-def amg_beside_cg(cost: str) -> Comparison:
-    _, theirs = time_cg(LARGE)
-    return Comparison(measure_amg(LARGE)[cost], [theirs])
-
-
-def amg_growth(cost: str) -> Comparison:
-    return Comparison(measure_amg(LARGE)[cost], [measure_amg(SMALL)[cost]])
+def amg_cost(side: int, cost: str) -> Comparison:
+    return Comparison(measure_amg(side)[cost], case=f"{side}³")
 
 
 def amg_update(reuse: str) -> Comparison:
@@ -167,23 +118,16 @@ def amg_update(reuse: str) -> Comparison:
             run()
         return Contender(name, run, gpu.synchronize, lambda _: solver.solve(b).x.download())
 
-    ours, fresh = time_solves(
-        LARGE, make_b(LARGE), updating(reuse, reuse), updating("afresh", None)
-    )
-    return Comparison(ours, [fresh])
+    is_right = partial(is_solution, LARGE)
+    timed = compare(updating("gpushim", reuse), updating("afresh", None), is_right=is_right)
+    empty_pools()
+    return timed
 
 
 def amg_set_up_memory() -> Comparison:
-    A = make_poisson(LARGE)
+    ours, A = measure_amg(LARGE)["set-up's memory"], make_poisson(LARGE)
     nbytes = A.data.nbytes + A.indices.nbytes + A.indptr.nbytes
-    matrix = Timing("the matrix", [nbytes / 2**20], "MiB")
-    return Comparison(measure_amg(LARGE)["set-up's memory"], [matrix])
-
-
-def amg_iterations() -> list[Comparison]:
-    limit = Timing("the limit", [MOST_ITERATIONS], "iterations")
-    counts = [measure_amg(side)["iterations"] for side in SIDES]
-    return [Comparison(count, [limit], case=count.name) for count in counts]
+    return Comparison(ours, [Timing("the matrix", [nbytes / 2**20], "MiB")])
 
 
 def make_uneven() -> Any:
@@ -200,72 +144,42 @@ def make_uneven() -> Any:
     return scipy.sparse.csr_matrix(arrays, (UNEVEN_ROWS, UNEVEN_ROWS))
 
 
-def uneven_product() -> Comparison:
-    gpu, cupy = find_gpu(), import_cupy()
-    A, x = make_uneven(), np.random.default_rng(1).random(UNEVEN_ROWS)
-    ours = partial(gs.sparse.as_matrix(A).multiply, gpu.upload(x))
-    theirs = partial(copy_to_cupy(A).dot, cupy.asarray(x))
-    return compare(
-        Contender("gpushim", ours, gpu.synchronize, gs.Buffer.download),
-        Contender("CuPy", theirs, gpu.synchronize, cupy.asnumpy),
-        is_right=partial(np.allclose, A @ x, rtol=1e-10),
-        batch=20,
-    )
+MATRICES: dict[str, Call] = {
+    "rows of very uneven length": make_uneven,
+    f"Poisson, {SMALL}³": partial(make_poisson, SMALL),
+    f"Poisson, {LARGE}³": partial(make_poisson, LARGE),
+}
 
 
-def cg_on_cpu() -> Comparison:
-    A = make_poisson(SMALL)
-    b = A @ np.ones(SMALL**3)
-    ours, theirs = time_solves(
-        SMALL,
-        b,
-        Contender(
-            "gpushim", lambda: gs.sparse.solve(A, b, rtol=RTOL, device="cpu").x, lambda: None
-        ),
-        Contender("SciPy", lambda: scipy.sparse.linalg.cg(A, b, rtol=RTOL)[0], lambda: None),
-    )
-    return Comparison(ours, [theirs])
+def multiply(case: str) -> Comparison:
+    gpu, cupy, A = find_gpu(), import_cupy(), MATRICES[case]()
+    x = np.random.default_rng(1).random(A.shape[1])
+    runs: dict[str, Call] = {
+        "gpushim": partial(gs.sparse.as_matrix(A).multiply, gpu.upload(x)),
+        "cuSPARSE, from CuPy": partial(copy_to_cupy(A).dot, cupy.asarray(x)),
+    }
+    return race(case, runs, partial(np.allclose, A @ x, rtol=1e-10), batch=20)
 
 
-# The larger matrix has 8.03 times the entries. The rest allows for one more level or iteration.
-GROWTH = 9
+CG_TARGETS = {32: 10, SMALL: 3, LARGE: 1.6}
 
+# Multigrid's peers are hypre and AmgX, which are no packages, so its rows are plain figures.
 ROWS = [
-    Row("a CG iteration at 32³", Target(10), partial(cg_iteration, 32)),
-    Row("a CG iteration at 100³", Target(3), partial(cg_iteration, SMALL)),
-    Row("a CG iteration at 200³", Target(1.6), partial(cg_iteration, LARGE)),
-    # Version 1.0 had 12.9 and 5.2 times CuPy's speed. These ask for 1.3 and 1.35 times that.
-    Row("AMG-CG at 200³, the solve alone", Target(16.8), partial(amg_beside_cg, "solve")),
-    Row("AMG-CG at 200³, with its set-up", Target(7), partial(amg_beside_cg, "whole")),
+    Row("AMG-CG with its set-up", each(amg_cost, (SMALL, LARGE), "whole")),
+    Row("AMG-CG, the solve alone", each(amg_cost, (SMALL, LARGE), "solve")),
     Row(
-        "AMG's set-up at 200³",
-        Target(GROWTH, "time"),
-        partial(amg_growth, "set-up"),
-        has_peer=False,
+        "its iterations, which should stay within 20",
+        each(amg_cost, (32, SMALL, LARGE), "iterations"),
     ),
+    Row("its peak memory, with the matrix", each(amg_cost, (SMALL, LARGE), "memory")),
+    Row(f"the peak of its set-up at {LARGE}³", amg_set_up_memory, [Target(3.5, "memory")]),
+    Row("an update that reuses the structure", partial(amg_update, "structure"), [Target(3)]),
+    Row("an update that reuses all", partial(amg_update, "all"), [Target(20)]),
     Row(
-        "AMG-CG's solve at 200³",
-        Target(GROWTH, "time"),
-        partial(amg_growth, "solve"),
-        has_peer=False,
+        "CG with no preconditioner",
+        each(solve_by_cg, CG_TARGETS),
+        [Target(factor, case=f"{side}³") for side, factor in CG_TARGETS.items()],
+        "CG",
     ),
-    Row(
-        "AMG-CG's peak memory at 200³",
-        Target(GROWTH, "memory"),
-        partial(amg_growth, "memory"),
-        has_peer=False,
-    ),
-    Row(
-        "AMG's update at 200³, reusing the structure",
-        Target(3),
-        partial(amg_update, "structure"),
-        has_peer=False,
-    ),
-    Row(
-        "AMG's update at 200³, reusing all", Target(20), partial(amg_update, "all"), has_peer=False
-    ),
-    Row("the peak of AMG's set-up", Target(3.5, "memory"), amg_set_up_memory, has_peer=False),
-    Row("AMG-CG's iterations", Target(1, "count"), amg_iterations, has_peer=False),
-    Row("a product with 2²¹ rows of 2 to 2²¹ entries", Target(0.95), uneven_product),
-    Row("CG at 100³ on the CPU device", Target(1.5), cg_on_cpu),
+    Row("a sparse product", each(multiply, MATRICES), [Target(0.95)], "sparse products"),
 ]

@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from gpushim import ndimage
-from harness import Comparison, Contender, Row, Target, compare
+from harness import Contender, Row, compare
+from racing import empty_pools
+from results import Comparison, Target
 from rig import find_gpu
+from turning import OBLIQUE, about_centre
 
 SHAPE, LIMIT = (790, 810, 840), 256 << 20
-TURN = Rotation.from_euler("xyz", (20, 30, 10), degrees=True).as_matrix()
-CENTRE = (np.array(SHAPE) - 1) / 2
 
 ROTATIONS: dict[str, Callable[..., Any]] = {
     "cubic, about the last axis": partial(ndimage.rotate, angle=30, reshape=False),
     "cubic, about the first": partial(ndimage.rotate, angle=30, axes=(1, 2), reshape=False),
     **{
         f"{name}, oblique": partial(
-            ndimage.affine_transform, matrix=TURN, offset=CENTRE - TURN @ CENTRE, order=order
+            ndimage.affine_transform, matrix=about_centre(OBLIQUE, SHAPE), order=order
         )
         for name, order in [("linear", 1), ("cubic", 3)]
     },
@@ -48,9 +48,11 @@ def beside_untiled(case: str, call: Callable[..., Any]) -> Comparison:
         Contender("in tiles", in_tiles, gpu.synchronize),
         Contender("in one piece", partial(call, volume), gpu.synchronize),
         is_right=lambda result: bool(abs(result[::7] - expected).max() <= 1e-5),
+        case=case,
         rounds=3,
     )
-    return Comparison(measured.ours, measured.peers, case=case)
+    empty_pools()
+    return measured
 
 
 def smoothing() -> list[Comparison]:
@@ -65,6 +67,6 @@ def rotations() -> list[Comparison]:
 
 
 ROWS = [
-    Row("Gaussian of 2 GiB in 256 MiB", Target(2, "time"), smoothing, has_peer=False),
-    Row("rotation of 2 GiB in 256 MiB", Target(4, "time"), rotations, has_peer=False),
+    Row("a Gaussian of 2 GiB in 256 MiB", smoothing, [Target(2, "time")]),
+    Row("a rotation of 2 GiB in 256 MiB", rotations, [Target(4, "time")]),
 ]

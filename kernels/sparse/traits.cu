@@ -145,6 +145,41 @@ __device__ __forceinline__ void traits_count_stiff_rows(const traits_arguments &
 }
 
 template <class T>
+__device__ __forceinline__ void traits_sum_rises(const traits_arguments &job) {
+    constexpr double UNIT = 1 << 12;
+    constexpr int32_t MOST_ENTRIES = 256; /* each neighbour reads the whole row */
+    const csr_rows &matrix = job.matrix;
+    const auto largest_link = [&](int64_t row) {
+        const bool is_short = matrix.offsets[row + 1] - matrix.offsets[row] <= MOST_ENTRIES;
+        return is_short ? outline_row<T>(matrix, row).largest_link : 0;
+    };
+    unsigned long long rises = 0, by_units = 0;
+    double greatest = 0;
+    for_each_index(matrix.count, [&](int64_t row) {
+        const double own = largest_link(row);
+        ROLLED
+        for (int32_t at = matrix.offsets[row]; own > 0 && at < matrix.offsets[row + 1]; at++) {
+            const double link = fabs(value_at<T>(matrix, at)),
+                         other = largest_link(matrix.columns[at]);
+            if (link == 0 || other == 0 || other >= own)
+                continue;
+            const double mirror = fabs(find_value<T>(matrix, matrix.columns[at], row));
+            const double rise = log(own) - log(other);
+            const double explained =
+                mirror > 0 ? fmin(fmax(log(link) - log(mirror), 0.0), rise) : rise;
+            rises += unsigned(UNIT * rise);
+            by_units += unsigned(UNIT * explained);
+            greatest = fmax(greatest, explained);
+        }
+    });
+    if (rises) {
+        atomicAdd(&job.traits->rises, rises);
+        atomicAdd(&job.traits->rises_by_units, by_units);
+    }
+    note_greatest(&job.traits->greatest_rise_by_units, greatest);
+}
+
+template <class T>
 __device__ __forceinline__ void traits_of_long_rows(const traits_arguments &job) {
     for_each_warp(job.segment_count, [&](int64_t index) {
         const int64_t begin = job.segments[index].begin, end = job.segments[index].end;
@@ -208,6 +243,7 @@ __device__ __forceinline__ void traits_invert_pivots(const invert_diagonal_argum
 SPARSE_KERNELS(traits_of_rows)
 SPARSE_KERNELS(traits_of_long_rows)
 SPARSE_KERNELS(traits_count_stiff_rows)
+SPARSE_KERNELS(traits_sum_rises)
 SPARSE_KERNELS(traits_quote_unlike)
 SPARSE_KERNELS(traits_invert_diagonal)
 SPARSE_KERNELS(traits_invert_pivots)

@@ -30,6 +30,11 @@ typedef struct matrix_traits {
     /* Counted only if the first of those is far above the second. A stiff row has a link that is
      * nearer to the first, and a bordering one is also an ordinary neighbour of a soft row. */
     unsigned long long stiff_rows, bordering_rows;
+    /* Likewise, for an unsymmetric matrix. The rises are the logarithms of how much stiffer each
+     * row is than its softer neighbours, summed in fixed point. A row's units explain as much of a
+     * rise as the link exceeds its mirror image. */
+    unsigned long long rises, rises_by_units;
+    double greatest_rise_by_units;
     /* The first entry that is unlike its mirror image, as row << 32 | column, or UINT64_MAX. Those
      * in the columns of lone rows do not count. */
     unsigned long long unlike;
@@ -50,6 +55,7 @@ typedef struct traits_arguments {
 DECLARE_SPARSE_KERNELS(traits_of_rows, traits_arguments)
 DECLARE_SPARSE_KERNELS(traits_of_long_rows, traits_arguments)
 DECLARE_SPARSE_KERNELS(traits_count_stiff_rows, traits_arguments)
+DECLARE_SPARSE_KERNELS(traits_sum_rises, traits_arguments)
 DECLARE_SPARSE_KERNELS(traits_quote_unlike, traits_arguments)
 
 typedef struct row_weights_arguments {

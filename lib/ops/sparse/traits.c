@@ -55,12 +55,18 @@ static gsh_status count_stiff_rows(stream *queue, const csr *matrix, const trait
     TRY(vector_write(queue, found, 0, WORDS, out));
     TRY(sparse_launch(queue, matrix->row_count,
                       traits_count_stiff_rows_kernel(matrix->dtype, job)));
+    if (!traits_symmetric(out))
+        TRY(sparse_launch(queue, matrix->row_count, traits_sum_rises_kernel(matrix->dtype, job)));
     TRY(vector_read(queue, found, 0, WORDS, out));
-    double counts[] = {(double)out->stiff_rows, (double)out->bordering_rows};
-    TRY(ranks_sum(csr_ranks(matrix), counts, 2));
-    out->stiff_rows = (unsigned long long)counts[0];
-    out->bordering_rows = (unsigned long long)counts[1];
-    return GSH_OK;
+    enum { COUNTS = 4 };
+    unsigned long long *const counts[COUNTS] = {&out->stiff_rows, &out->bordering_rows, &out->rises,
+                                                &out->rises_by_units};
+    for (int i = 0; i < COUNTS; i++) {
+        int64_t count = (int64_t)*counts[i];
+        TRY(ranks_count(csr_ranks(matrix), &count));
+        *counts[i] = (unsigned long long)count;
+    }
+    return ranks_find_greatest(csr_ranks(matrix), &out->greatest_rise_by_units);
 }
 
 static gsh_status examine(stream *queue, const csr *matrix, matrix_traits *out) {
@@ -99,9 +105,15 @@ int32_t traits_sign(const matrix_traits *self) {
     return traits_has(self, ROW_LONE_NEGATIVE) && !traits_has(self, ROW_LONE_POSITIVE) ? -1 : 1;
 }
 
+/* Units explain a contrast if they make most of all rises, or half of it in one step. */
 double traits_contrast(const matrix_traits *self) {
-    const bool real = self->bordering_rows > 0 || (self->stiff_rows > 0 && traits_symmetric(self));
-    return real ? self->greatest_link / self->least_linked_size : 1;
+    if (self->stiff_rows == 0)
+        return 1;
+    const double contrast = self->greatest_link / self->least_linked_size;
+    const bool by_units =
+        !traits_symmetric(self) && (2 * self->rises_by_units >= self->rises ||
+                                    2 * self->greatest_rise_by_units >= log(contrast));
+    return self->bordering_rows > 0 || !by_units ? contrast : 1;
 }
 
 bool traits_tied(const matrix_traits *self) {

@@ -219,3 +219,27 @@ def test_inactive_cells_keep_their_guess(method, kind):
     x = solve(A, b, method, kind, x0=x0).x
     assert (x[EDGE] == 7).all()
     assert direct_error(A[~EDGE][:, ~EDGE], b[~EDGE], x[~EDGE]) < 1e-6
+
+
+def graded_flow(step, steps):
+    """Upwind flow along a line whose conductivity rises by `step` in each cell, and falls again."""
+    rise = step ** np.arange(1.0, steps + 1)
+    k = np.r_[np.ones(40), rise, np.full(20, rise[-1]), rise[::-1], np.ones(40)]
+    return sp.diags([-k[1:-1] - 0.5, k[:-1] + k[1:] + 0.5, -k[1:-1]], [-1, 0, 1], format="csr")
+
+
+@pytest.mark.parametrize("preconditioner", ["none", "jacobi", "amg"])
+@pytest.mark.parametrize(("step", "steps"), [(10, 8), (2, 27), (1.3, 53)])
+def test_a_contrast_that_builds_up_slowly_hides_no_error(step, steps, preconditioner):
+    A = graded_flow(step, steps)
+    x = 1 + np.random.default_rng(0).random(A.shape[0])
+    assert abs(gs.sparse.solve(A, A @ x, None, preconditioner).x - x).max() < 0.01
+
+
+def test_units_that_change_slowly_are_no_contrast():
+    A = graded_flow(1, 30)
+    x = 1 + np.random.default_rng(0).random(A.shape[0])
+    scaled = sp.diags(np.logspace(0, 9, len(x))) @ A
+    # An aim that was lowered would end far below the tolerance.
+    result = gs.sparse.solve(scaled, scaled @ x, "gmres", "amg", rtol=1e-4)
+    assert 1e-8 < result.residual <= 1e-4

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import binary_surface
 import c_surface
+import julia_surface
 import python_surface
 
 HERE = Path(__file__).resolve().parent
@@ -36,6 +37,7 @@ def main():
     breaks += binary_surface.find_breaks(binary_surface.BASELINE, LIBRARY)
     if breaks:
         sys.exit("\n".join(["nothing was pinned, because programs would break:", *breaks]))
+    julia_surface.pin()
     for name, facts in current.items():
         (HERE / name).write_text("".join(f"{key} {fact}\n" for key, fact in facts.items()))
     binary_surface.record(LIBRARY, binary_surface.BASELINE)

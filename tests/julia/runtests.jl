@@ -8,8 +8,10 @@ using GPUShim: Raw
 
 const ROOT = dirname(dirname(@__DIR__))
 const DEV = device()
-const TOPICS = ["abi", "device", "buffer", "lifetime", "texture", "kernel", "algorithm", "selecting",
-                "formula", "images", "solver", "ranks", "rules", "docs"]
+const TOPICS = ["abi", "names", "pins", "library", "device", "buffer", "lifetime", "texture",
+                "kernel", "algorithm", "selecting", "formula", "images", "solver", "ranks", "rules",
+                "docs"]
+const EXPORTS = filter(name -> Base.isexported(GPUShim, name), names(GPUShim; all=true))
 const OUTCOMES = Bool[]
 
 function test(f, name::String)

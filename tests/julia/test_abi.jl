@@ -30,11 +30,6 @@ test("the package has the library's version and all its element types") do
 end
 
 test("every exported name has a docstring, and no method is ambiguous") do
-    @test issubset(names(GPUShim), binding.var for binding in keys(Docs.meta(GPUShim)))
+    @test issubset(EXPORTS, binding.var for binding in keys(Docs.meta(GPUShim)))
     @test isempty(detect_ambiguities(GPUShim))
-end
-
-test("a library that cannot be loaded is named, with what to do") do
-    message = withenv(() -> refusal(Raw.__init__), "GPUSHIM_LIBRARY" => "/no such/libgpushim.so.1")
-    @test occursin("cannot load /no such/libgpushim.so.1: GPUSHIM_LIBRARY names it", message)
 end

@@ -61,4 +61,4 @@ def _default(struct: str, field: Member) -> str:
     return zero if type_.length is None else f"ntuple(Returns({zero}), Val({type_.length}))"
 
 
-FILES = {"bindings/julia/src/raw.jl": emit}
+FILES = {"bindings/julia/src/raw/declarations.jl": emit}

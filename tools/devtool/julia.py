@@ -27,21 +27,26 @@ def provide() -> None:
     activate()
 
 
-def test_command(scratch: Path) -> tuple[Command, dict[str, str]]:
-    """Gives a run of Pkg.test, and its environment, that needs no registry and no network."""
+def make_depot(scratch: Path) -> dict[str, str]:
+    """Gives the environment of a new depot, in which Pkg needs no registry and no network."""
     # Pkg fetches a registry into a depot that has none, so this one gets an empty one.
     registry = scratch / "registries" / "Empty"
     registry.mkdir(parents=True)
     (registry / "Registry.toml").write_text(
         f'name = "Empty"\nuuid = "{uuid.uuid4()}"\n[packages]\n'
     )
-    env = {
+    return {
         # The empty entry stands for Julia's own depots, which hold the compiled standard libraries.
         "JULIA_DEPOT_PATH": f"{scratch}{os.pathsep}",
         "JULIA_PKG_OFFLINE": "true",
         "JULIA_PKG_PRECOMPILE_AUTO": "0",
-        "GPUSHIM_TEST_PYTHON": str(PYTHON),
+        "JULIA_PKG_SERVER": "",
     }
+
+
+def test_command(scratch: Path) -> tuple[Command, dict[str, str]]:
+    """Gives a run of Pkg.test, and its environment."""
+    env = make_depot(scratch) | {"GPUSHIM_TEST_PYTHON": str(PYTHON)}
     # Nearly all the time goes into compiling code that runs once.
     script = "using Pkg; Pkg.test(julia_args=`-O0 --compile=min --threads=2`)"
     options = ["--startup-file=no", "-O0", f"--project={PACKAGE}"]

@@ -21,7 +21,7 @@ export argsort, take, compress, histogram, arange!, linspace!
 export CSRMatrix, Solver, SolveResult, solve, solve!, update!, with_values
 export Operator, Preconditioner, Communicator, rigid_body_modes
 
-include("library.jl")
+include("raw/Raw.jl")
 using .Raw
 
 include("errors.jl")
@@ -73,5 +73,11 @@ for name in (:sample, :resample, :affine_transform, :map_coordinates, :sort_by_k
              :adjacent_difference, :evaluate, :solve, :zoom, :shift, :rotate, :spline_filter)
     @eval @doc $("See [`$name`](@ref).") $(Symbol(name, :!))
 end
+
+# CUDA.jl exports these too, and Base.Threads exports Event. A name that is marked so gives way to
+# another module's, where two plain exports would make both unusable. The 2 asks for no warning.
+const YIELDING = (:compute_capability, :default_stream, :device, :devices, :record, :synchronize,
+                  :Event)
+foreach(name -> Base.deprecate(GPUShim, name, 2), YIELDING)
 
 end

@@ -78,7 +78,7 @@ function enforce(guard::Guard, scratch::Scratch)
     dims = Broadcast.broadcast_shape(map(axes, operands.data)...)
     place = Tuple(CartesianIndices(dims)[flat])
     function element(x)
-        x isa Term && !is_known(x) || return sample(x)
+        x isa Term && !is_known(x) || return stand_in(x)
         return closing(work_out(x, scratch)) do values
             values[ntuple(axis -> min(get(place, axis, 1), size(values, axis)), ndims(values))...]
         end

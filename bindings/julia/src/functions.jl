@@ -4,8 +4,8 @@
 function formula end
 throws(f, T, arguments...) = leaf(false)
 
-sample(x::Term) = is_known(x) ? x.head : one(x.type)
-sample(other) = other
+stand_in(x::Term) = is_known(x) ? x.head : one(x.type)
+stand_in(other) = other
 as_term(x::Union{Number,Buffer}) = leaf(x)
 as_term(other) = other
 
@@ -14,7 +14,7 @@ function result_of(f, arguments...)
         refuse(:GSH_NOT_SUPPORTED,
                "no formula gives $f of these arguments, and Julia code cannot run over a " *
                "Buffer; write it out as a dotted expression, or use Array(buffer) or a kernel")
-    return f(map(sample, arguments)...)
+    return f(map(stand_in, arguments)...)
 end
 
 all_known(arguments) = all(x -> !(x isa Term) || is_known(x), arguments)

@@ -81,7 +81,8 @@ def declared_functions():
     compiler = program("cc", "gcc")
     source = "".join(f"#include <{header}>\n" for header in HEADERS)
     text = output_of(compiler, "-E", "-P", "-I", INCLUDE, "-x", "c", "-", input=source)
-    return set(re.findall(r"\b(gsh_\w+)\s*\((?!\s*\*)", text))
+    # Those of helpers.h are inline, and end in an underscore.
+    return set(re.findall(r"\b(gsh_\w*[^\W_])\s*\((?!\s*\*)", text))
 
 
 def test_bare_ctypes_makes_a_round_trip_without_the_package():

@@ -5,15 +5,12 @@ Words after a fence's language say what the block needs: "```python gpu" runs on
 names, but later ones must not rely on its names.
 """
 
-import importlib.util
-import os
 import re
-import sys
 
 import pytest
 
-from manual import FENCE, assert_runs_cleanly, find_blocks, join_blocks
-from native import INCLUDE, LIBRARY, ROOT, output_of, program
+from manual import FENCE, find_blocks, is_met, run_c_block, run_page
+from native import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -32,28 +29,13 @@ def find_anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def is_met(need, dev):
-    if need == "gpu":
-        return dev.kind == "cuda"
-    assert need.startswith("needs="), f"a fence has the unknown word {need!r}"
-    return importlib.util.find_spec(need.removeprefix("needs=")) is not None
-
-
 def page_name(page):
     return page.name
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if find_blocks(p, "python")], ids=page_name)
 def test_a_pages_python_blocks_run_in_order(page, dev, tmp_path):
-    blocks = [b for b in find_blocks(page, "python") if all(is_met(n, dev) for n in b.needs)]
-    if not blocks:
-        pytest.skip("every block needs a GPU or a module that is not here")
-    script = tmp_path / f"{page.stem}_md.py"
-    script.write_text(join_blocks(blocks), encoding="utf-8")
-    # Dask would take the tests' folder `sparse` for the package of that name.
-    paths = [path for path in sys.path if path != str(ROOT / "tests" / "python")]
-    env = {"PYTHONPATH": os.pathsep.join(paths), "GPUSHIM_LIBRARY": LIBRARY}
-    assert_runs_cleanly(sys.executable, script, cwd=tmp_path, env=env)
+    run_page(page, dev, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -68,11 +50,7 @@ def test_a_pages_python_blocks_run_in_order(page, dev, tmp_path):
 def test_a_complete_c_program_compiles_cleanly_and_frees_what_it_made(block, dev, tmp_path):
     if not all(is_met(need, dev) for need in block.needs):
         pytest.skip(f"needs {block.needs}")
-    (tmp_path / "example.c").write_text(join_blocks([block]), encoding="utf-8")
-    flags = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{INCLUDE}"]
-    link = [LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}"]
-    output_of(program("cc", "gcc", "clang"), *flags, "example.c", *link, cwd=tmp_path)
-    assert_runs_cleanly(tmp_path / "a.out", cwd=tmp_path, env={"GPUSHIM_LEAKS": "1"})
+    run_c_block(block, ROOT, tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_name)

@@ -41,9 +41,16 @@ library_args += cc.get_supported_arguments('-Wno-tsan')
 gpushim_core_deps = [dependency('threads'), dependency('dl'), cc.find_library('m'),
                      cxx.find_library('stdc++', static: true)]
 
+# A target of its own, so that no other file of the core sees the toolkit's headers.
+profile = static_library('profile', 'base/profile.c',
+                         c_args: library_args + (with_cuda ? cuda_include + '-DWITH_NVTX' : []),
+                         gnu_symbol_visibility: 'hidden',
+                         pic: true)
+
 # All but the GPU's backend, so that the tests can put a simulated one in its place.
 gpushim_core = static_library('gpushim_core', core_sources,
-                              objects: kernel_objects,
+                              objects: [kernel_objects,
+                                        profile.extract_all_objects(recursive: false)],
                               c_args: library_args,
                               include_directories: private_inc,
                               implicit_include_directories: false,

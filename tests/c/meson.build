@@ -123,6 +123,7 @@ if with_cuda
              link_args: wrap_args + ['-Wl,--wrap=dlsym', '-s'],
              link_depends: images,
              dependencies: suite_deps + gpushim_core_deps + gpu_deps)
+  shared_module('profiler', 'profiler.c', c_args: cuda_include)
   executable('compile_for', 'compile_for.c',
              include_directories: private_inc,
              objects: gpushim.extract_all_objects(recursive: false),

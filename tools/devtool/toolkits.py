@@ -11,7 +11,7 @@ from .shell import BUILD, PYTHON, ROOT, VENV, SetupError
 OLDER = "12.9"
 HOME = VENV / f"cuda-{OLDER}"
 OLDER_BUILD = ROOT / f"build-cuda-{OLDER}"
-PARTS = ("nvcc-impl", "cudart-static", "cudart-dev", "cccl")
+PARTS = ("nvcc-impl", "cudart-static", "cudart-dev", "cccl", "nvtx-dev")
 LOGS = BUILD / "toolkit-logs"
 
 

@@ -43,12 +43,12 @@ static gsh_status map_copy(mapping *self, stream *queue, const span *data, bool 
 
 gsh_status gsh_mapping_create(gsh_stream stream, const gsh_view *view, int32_t access,
                               gsh_event *ready, gsh_mapping *out) {
+    QUEUE(queue);
     if (ready)
         ready->id = 0;
     REQUIRE_OUT(out);
     if (access < GSH_ACCESS_READ || access > GSH_ACCESS_READ_WRITE)
         return fail(GSH_INVALID_ARGUMENT, "%d is none of the GSH_ACCESS_ constants", access);
-    QUEUE(queue);
     HELD span data = {0};
     TRY(queue_open(stream, queue));
     TRY(span_resolve(view, access & GSH_ACCESS_WRITE ? SPAN_OUTPUT : SPAN_INPUT, "the view",

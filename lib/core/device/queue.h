@@ -3,9 +3,13 @@
 #define DEVICE_QUEUE_H
 
 #include "stream.h"
+#include <base/profile.h>
 
-/* `QUEUE(queue);` declares one, which is closed on every way out of the scope. */
-#define QUEUE(name) __attribute__((cleanup(queue_close))) struct stream name[1] = {0}
+/* `QUEUE(queue);` declares one, which is closed on every way out of the scope. In a public
+ * function it also shows the call to a profiler. */
+#define QUEUE(name)                                                                                \
+    PROFILED_CALL;                                                                                 \
+    __attribute__((cleanup(queue_close))) struct stream name[1] = {0}
 void queue_close(stream (*self)[1]);
 
 /* Fails with GSH_CAPTURING if another library is capturing the stream. */

@@ -3,6 +3,7 @@
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <base/host.h>
+#include <base/profile.h>
 #include <base/reply.h>
 #include <compiler/program_cache.h>
 #include <compiler/references.h>
@@ -24,6 +25,7 @@ static gsh_status run_compiler(void *context, const compile_request *request, pr
 }
 
 static gsh_status compile(device *target, const compile_request *request, program *out) {
+    PROFILED("compile %s", request->file_name);
     DEFAULT_FLOAT_MODES; /* NVRTC folds constants on this thread */
     const gsh_status status = compile_or_revise(&(compiler){run_compiler, target}, request, out);
     if (status == GSH_COMPILE_ERROR)

@@ -5,6 +5,7 @@
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <base/locks.h>
+#include <base/profile.h>
 #include <core/device/ordering.h>
 #include <core/device/recording.h>
 #include <core/memory/guard.h>
@@ -146,6 +147,7 @@ static gsh_status issue_with_references(call *self, stream *queue) {
 
 gsh_status call_run(call *self, stream *queue) {
     kernel *target = self->kernel;
+    PROFILED("%s", target->name);
     if (queue->device != target->device)
         return fail(GSH_WRONG_DEVICE, "kernel \"%s\" is on %s, but the %s is on %s", target->name,
                     target->device->id, queue->recording ? "graph" : "stream", queue->device->id);

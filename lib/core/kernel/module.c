@@ -4,6 +4,7 @@
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/file.h>
+#include <base/profile.h>
 #include <base/reply.h>
 #include <compiler/binary.h>
 #include <compiler/symbol.h>
@@ -151,6 +152,7 @@ static gsh_status load_binary(module *self) {
 }
 
 gsh_status gsh_module_load(gsh_device device, const void *image, int64_t nbytes, gsh_module *out) {
+    PROFILED_CALL;
     REQUIRE_OUT(out);
     REQUIRE(image);
     if (nbytes < 0 || nbytes == INT64_MAX)
@@ -166,6 +168,7 @@ gsh_status gsh_module_load(gsh_device device, const void *image, int64_t nbytes,
 }
 
 gsh_status gsh_module_load_file(gsh_device device, const char *path, gsh_module *out) {
+    PROFILED_CALL;
     REQUIRE_OUT(out);
     REQUIRE(path);
     HELD module *self = NULL;
@@ -195,6 +198,7 @@ gsh_status module_compile_unit(module *self, const compile_request *request, uni
 
 gsh_status gsh_module_compile(gsh_device device, const char *source, const gsh_compile_desc *desc,
                               gsh_module *out) {
+    PROFILED_CALL;
     REQUIRE_OUT(out);
     REQUIRE(source);
     HELD module *self = NULL;

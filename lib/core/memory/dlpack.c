@@ -112,12 +112,12 @@ static dl_tensor describe(const span *data, int32_t flags, exported *self) {
 
 gsh_status gsh_dlpack_export(gsh_stream stream, const gsh_view *view, int32_t flags,
                              void **tensor) {
+    QUEUE(queue);
     REQUIRE(tensor);
     *tensor = NULL;
     TRY(check_flags("gsh_dlpack_export", flags,
                     GSH_DLPACK_UNVERSIONED | GSH_DLPACK_NO_WAIT | GSH_DLPACK_COPIED |
                         GSH_DLPACK_AS_CPU));
-    QUEUE(queue);
     HELD span data = {0};
     TRY(queue_open_capturable(stream, queue));
     TRY(span_resolve(view, SPAN_INPUT, "the view", &data));
@@ -221,8 +221,8 @@ static gsh_status read_view(const dl_tensor *given, gsh_view *view) {
 }
 
 gsh_status gsh_dlpack_import(gsh_stream stream, void *tensor, int32_t flags, gsh_view *out) {
-    TRY(view_clear_output(out));
     QUEUE(queue);
+    TRY(view_clear_output(out));
     const dl_tensor *given = NULL;
     gsh_device handle;
     device *home = NULL;

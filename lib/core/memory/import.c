@@ -3,6 +3,7 @@
 #include "span.h"
 #include <base/descriptor.h>
 #include <base/error.h>
+#include <base/profile.h>
 
 #include <stdlib.h>
 
@@ -145,10 +146,12 @@ static gsh_status import(gsh_stream stream, const gsh_view *given, const gsh_imp
 
 gsh_status gsh_view_import(gsh_stream stream, const gsh_view *foreign, const gsh_import_desc *desc,
                            gsh_view *out) {
+    PROFILED_CALL;
     return import(stream, foreign, desc, GSH_MEMORY_IMPORTED, out);
 }
 
 gsh_status gsh_view_register(gsh_stream stream, const gsh_view *host, const gsh_import_desc *desc,
                              gsh_view *out) {
+    PROFILED_CALL;
     return import(stream, host, desc, GSH_MEMORY_REGISTERED, out);
 }

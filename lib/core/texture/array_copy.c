@@ -2,6 +2,7 @@
 #include "array.h"
 
 #include <base/error.h>
+#include <base/profile.h>
 #include <core/copy/copy.h>
 #include <core/device/ordering.h>
 #include <core/memory/pins.h>
@@ -197,6 +198,7 @@ static gsh_status transfer(gsh_stream stream, gsh_array array, const int64_t *or
 
 gsh_status gsh_array_write(gsh_stream stream, gsh_array array, const int64_t *origin,
                            const gsh_view *source) {
+    PROFILED_CALL;
     return transfer(stream, array, origin, source, true);
 }
 
@@ -218,5 +220,6 @@ gsh_status gsh_array_convert(gsh_stream stream, gsh_array array, const int64_t *
 
 gsh_status gsh_array_read(gsh_stream stream, gsh_array array, const int64_t *origin,
                           const gsh_view *target) {
+    PROFILED_CALL;
     return transfer(stream, array, origin, target, false);
 }

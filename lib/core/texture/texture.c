@@ -3,6 +3,7 @@
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/integers.h>
+#include <base/profile.h>
 #include <core/device/recording.h>
 
 #include <stdlib.h>
@@ -136,6 +137,7 @@ gsh_status gsh_texture_wrap(const gsh_view *view, int32_t channels, const gsh_te
 gsh_status gsh_view_allocate_pitched(gsh_stream stream, int32_t dtype, int32_t ndim,
                                      const int64_t *shape, const gsh_buffer_desc *desc,
                                      gsh_view *out) {
+    PROFILED_CALL;
     TRY(view_clear_output(out));
     REQUIRE(shape);
     TRY(dtype_check(dtype));

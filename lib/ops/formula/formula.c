@@ -62,6 +62,7 @@ static gsh_status run_request(stream *queue, const void *context) {
 gsh_status gsh_formula_run(gsh_stream stream, const char *text, const gsh_operand *operands,
                            int64_t count, const gsh_formula_desc *desc, const gsh_view *out) {
     QUEUE(queue);
+    PROFILED_IF(text, "%s", text);
     TRY(queue_open_capturable(stream, queue));
     formula_request request = {.text = text, .operands = operands, .count = count, .out = out};
     TRY(read_request(&request, desc));
@@ -77,8 +78,9 @@ gsh_status gsh_graph_add_formula(gsh_graph graph, const char *text, const gsh_op
 
 gsh_status gsh_formula_evaluate(gsh_stream stream, const char *text, const gsh_operand *operands,
                                 int64_t count, const gsh_formula_desc *desc, gsh_view *out) {
-    TRY(view_clear_output(out));
     QUEUE(queue);
+    TRY(view_clear_output(out));
+    PROFILED_IF(text, "%s", text);
     TRY(queue_open(stream, queue));
     formula_request request = {.text = text, .operands = operands, .count = count};
     TRY(read_request(&request, desc));

@@ -4,6 +4,7 @@
 #include "preconditioner.h"
 #include "single.h"
 #include <base/error.h>
+#include <base/profile.h>
 #include <stdlib.h>
 
 /* A level of at most DENSE_ROWS is inverted. */
@@ -127,6 +128,7 @@ static gsh_status set_up(stream *queue, const preconditioner_options *options, c
                                 .system = options->block_size > 1 || options->near_null.buffer};
     TRY(span_use(&given.near_null, queue));
     for (int depth = 0;; depth++) {
+        PROFILED("multigrid level %d", depth);
         level *self = levels + depth, *next = self + 1;
         TRY(set_up_level(queue, self, old ? old + depth : NULL, depth + 1 == MAX_LEVELS, &given,
                          outgrown));

@@ -6,6 +6,7 @@
 #include <base/integers.h>
 #include <base/locks.h>
 #include <base/poll.h>
+#include <base/profile.h>
 #include <core/copy/copy.h>
 #include <core/device/wait.h>
 #include <inttypes.h>
@@ -182,6 +183,7 @@ static gsh_status apply(gsh_stream stream, gsh_operator op, const gsh_view *x, c
 
 gsh_status gsh_operator_apply(gsh_stream stream, gsh_operator op, const gsh_view *x,
                               const gsh_view *y) {
+    PROFILED_CALL;
     HELD linear_operator *self = NULL;
     ranks_call call;
     TRY(handle_resolve(KIND_OPERATOR, op.id, &self));

@@ -5,6 +5,7 @@
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/float_modes.h>
+#include <base/profile.h>
 #include <core/device/wait.h>
 #include <kernels/covers.h>
 #include <ops/sparse/matrix.h>
@@ -21,6 +22,7 @@ static const struct {
 gsh_status operator_set_up(linear_operator *self, stream *queue, const csr *matrix,
                            const matrix_traits *traits, const preconditioner_recipe *recipe,
                            const linear_operator *earlier) {
+    PROFILED("preconditioner set-up");
     const preconditioner_options *options = &recipe->options;
     self->kind = recipe->kind;
     self->sign = options->sign;
@@ -110,6 +112,7 @@ static gsh_status create(gsh_stream stream, gsh_csr matrix, const gsh_preconditi
 
 gsh_status gsh_preconditioner_create(gsh_stream stream, gsh_csr matrix,
                                      const gsh_preconditioner_desc *desc, gsh_operator *out) {
+    PROFILED_CALL;
     ranks_call call;
     if (out)
         out->id = 0;

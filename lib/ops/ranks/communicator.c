@@ -3,6 +3,7 @@
 #include <base/descriptor.h>
 #include <base/error.h>
 #include <base/float_modes.h>
+#include <base/profile.h>
 #include <base/text.h>
 #include <base/workers.h>
 #include <math.h>
@@ -60,6 +61,7 @@ static gsh_status call_sum(const void *arguments) {
 }
 
 static bool add_up(communicator *self, double *values, int64_t count) {
+    PROFILED("sum over ranks");
     for (int64_t first = 0; first < count; first += MOST_SUMMED) {
         const sum_call call = {
             &self->desc, values + first,

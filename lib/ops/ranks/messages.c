@@ -1,6 +1,7 @@
 #include "messages.h"
 
 #include <base/error.h>
+#include <base/profile.h>
 
 /* A longer message goes in rounds. */
 enum { MOST_BYTES = 1 << 30 };
@@ -69,10 +70,12 @@ static bool start_both_ways(const trade *self, int64_t round) {
 }
 
 void trade_start(const trade *self) {
+    PROFILED("start an exchange");
     start_both_ways(self, 0);
 }
 
 void trade_finish(const trade *self) {
+    PROFILED("finish an exchange");
     int64_t round = 0;
     do
         communicator_call(self->ranks, call_wait, &self->ranks->desc, "wait");

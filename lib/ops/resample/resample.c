@@ -7,6 +7,7 @@
 #include <base/error.h>
 #include <base/exact.h>
 #include <base/float_modes.h>
+#include <base/profile.h>
 #include <base/text.h>
 #include <kernels/covers.h>
 #include <math.h>
@@ -114,6 +115,7 @@ static gsh_status transform(gsh_stream stream, const gsh_view *input, const give
 gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, const double *matrix,
                                      const double *offset, int32_t order,
                                      const gsh_resample_desc *desc, const gsh_view *out) {
+    PROFILED_CALL;
     REQUIRE(matrix);
     const given_map form = {.entries = matrix, .shifts = offset};
     return transform(stream, input, &form, order, desc, out);
@@ -122,6 +124,7 @@ gsh_status gsh_view_affine_transform(gsh_stream stream, const gsh_view *input, c
 gsh_status gsh_view_transform(gsh_stream stream, const gsh_view *input, const gsh_view *matrix,
                               const gsh_view *offset, int32_t axes, int32_t order,
                               const gsh_resample_desc *desc, const gsh_view *out) {
+    PROFILED_CALL;
     const given_map form = {.matrix = matrix, .offset = offset, .axes = axes};
     return transform(stream, input, &form, order, desc, out);
 }

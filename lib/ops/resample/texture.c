@@ -4,6 +4,7 @@
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <base/integers.h>
+#include <base/profile.h>
 #include <core/device/builtin.h>
 #include <core/device/device.h>
 #include <core/texture/texture.h>
@@ -254,12 +255,14 @@ static gsh_status resample(gsh_stream stream, gsh_texture texture, const given_m
 
 gsh_status gsh_texture_resample(gsh_stream stream, gsh_texture texture, const double *matrix,
                                 const double *offset, const gsh_view *out) {
+    PROFILED_CALL;
     REQUIRE(matrix);
     return resample(stream, texture, &(given_map){.entries = matrix, .shifts = offset}, out);
 }
 
 gsh_status gsh_texture_transform(gsh_stream stream, gsh_texture texture, const gsh_view *matrix,
                                  const gsh_view *offset, int32_t axes, const gsh_view *out) {
+    PROFILED_CALL;
     const given_map form = {.matrix = matrix, .offset = offset, .axes = axes};
     return resample(stream, texture, &form, out);
 }

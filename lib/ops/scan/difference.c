@@ -2,6 +2,7 @@
 #include "elements.h"
 
 #include <base/error.h>
+#include <base/profile.h>
 #include <core/copy/copy.h>
 #include <core/device/queue.h>
 #include <inttypes.h>
@@ -87,11 +88,13 @@ static gsh_status differ(gsh_stream stream, const gsh_view *values, int64_t orde
 
 gsh_status gsh_view_diff(gsh_stream stream, const gsh_view *values, int64_t order,
                          const gsh_view *out) {
+    PROFILED_CALL;
     return differ(stream, values, order, NULL, out);
 }
 
 gsh_status gsh_view_diff_axis(gsh_stream stream, const gsh_view *values, int64_t order,
                               int32_t axis, const gsh_view *out) {
+    PROFILED_CALL;
     return differ(stream, values, order, &axis, out);
 }
 

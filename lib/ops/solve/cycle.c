@@ -2,8 +2,10 @@
 #include "solve.h"
 
 #include <base/error.h>
+#include <base/profile.h>
 #include <base/workers.h>
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 
 /* A look at the state idles a GPU for some tens of microseconds, so looks are this far apart. */
@@ -52,6 +54,7 @@ gsh_status cycle_open(solve *self, stream *queue, double depth, int64_t limit) {
 }
 
 gsh_status cycle_run(solve *self, stream *queue, int32_t *ending) {
+    PROFILED("iterations from %" PRId64, self->iterations + 1);
     engine *runner = self->engine;
     const cycle_kind kind = self->cycle.kind;
     const double start = clock_seconds();

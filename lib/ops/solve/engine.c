@@ -4,6 +4,7 @@
 
 #include <base/error.h>
 #include <base/float_modes.h>
+#include <base/profile.h>
 #include <core/device/wait.h>
 #include <core/kernel/replay.h>
 #include <kernels/covers.h>
@@ -48,6 +49,7 @@ static gsh_status assess(const engine *self, stream *queue, krylov_arguments job
 }
 
 gsh_status engine_measure(const engine *self, stream *queue, cycle_kind kind, residual_norms *out) {
+    PROFILED("measure the residual");
     krylov_arguments whole = self->job;
     krylov_state state;
     whole.skips_empty_rows = 0;
@@ -336,6 +338,7 @@ static gsh_status find_memory(engine *self, stream *queue, const engine_plan *pl
 }
 
 gsh_status engine_create(stream *queue, const engine_plan *plan, engine **out) {
+    PROFILED("solver set-up");
     DEFAULT_FLOAT_MODES;
     TRY(host_allocate(sizeof **out, out));
     engine *self = *out;

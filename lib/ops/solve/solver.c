@@ -6,6 +6,7 @@
 #include <base/error.h>
 #include <base/float_modes.h>
 #include <base/locks.h>
+#include <base/profile.h>
 #include <base/workers.h>
 #include <core/copy/copy.h>
 #include <core/device/wait.h>
@@ -57,7 +58,9 @@ typedef struct visit {
     ranks_call call;
 } visit;
 
-#define VISIT __attribute__((cleanup(leave)))
+#define VISIT                                                                                      \
+    PROFILED_CALL;                                                                                 \
+    __attribute__((cleanup(leave)))
 
 /* The wait is what lets the next call use another stream, and the preconditioner note no uses. */
 static void leave(visit *ending) {
@@ -213,6 +216,7 @@ static gsh_status create_for_matrix(gsh_stream stream, gsh_csr matrix, const gsh
 
 gsh_status gsh_solver_create(gsh_stream stream, gsh_csr matrix, const gsh_solver_desc *desc,
                              gsh_solver *out) {
+    PROFILED_CALL;
     ranks_call call;
     if (out)
         out->id = 0;
@@ -251,6 +255,7 @@ static void adopt_ranks(gsh_operator handle, communicator **ranks) {
 
 gsh_status gsh_solver_create_matrix_free(gsh_stream stream, gsh_operator op,
                                          const gsh_solver_desc *desc, gsh_solver *out) {
+    PROFILED_CALL;
     HELD communicator *ranks = NULL;
     gsh_solver_desc given;
     ranks_call call;

@@ -4,6 +4,7 @@
 #include "ghosts.h"
 #include <base/descriptor.h>
 #include <base/error.h>
+#include <base/profile.h>
 #include <core/copy/copy.h>
 #include <core/device/wait.h>
 #include <inttypes.h>
@@ -156,6 +157,7 @@ static gsh_status create(gsh_stream stream, int64_t rows, int64_t columns, const
 gsh_status gsh_csr_create(gsh_stream stream, int64_t rows, int64_t columns, const gsh_view *offsets,
                           const gsh_view *indices, const gsh_view *values, const gsh_csr_desc *desc,
                           gsh_csr *out) {
+    PROFILED_CALL;
     gsh_csr_desc settings;
     HELD communicator *ranks = NULL;
     ranks_call call;
@@ -253,6 +255,7 @@ static gsh_status create_like(gsh_stream stream, gsh_csr pattern, const gsh_view
 
 gsh_status gsh_csr_create_like_ordered(gsh_stream stream, gsh_csr pattern, const gsh_view *values,
                                        int32_t order, gsh_csr *out) {
+    PROFILED_CALL;
     ranks_call call;
     if (out)
         out->id = 0;
@@ -307,6 +310,7 @@ static gsh_status multiply_views(gsh_stream stream, gsh_csr matrix, double alpha
 
 gsh_status gsh_csr_multiply(gsh_stream stream, gsh_csr matrix, double alpha, const gsh_view *x,
                             double beta, const gsh_view *y) {
+    PROFILED_CALL;
     ranks_call call;
     TRY(matrix_begin_call(matrix, __func__, &call));
     return ranks_end(&call, multiply_views(stream, matrix, alpha, x, beta, y));

@@ -21,6 +21,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    # tools/check-gpu splits long files. A test's own runs of pytest must not be split again.
+    index, count = map(int, os.environ.pop("GPUSHIM_TEST_SHARD", "0/1").split("/"))
+    items[:] = items[index::count]
+
+
 def pytest_runtest_setup(item):
     # Where a GPU was asked for and there is none, gs.device() raises, so nothing is skipped.
     if item.get_closest_marker("gpu") and gs.device().kind == "cpu":

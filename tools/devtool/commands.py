@@ -10,7 +10,9 @@
   run CMD...            run CMD with the library, gpuinfo, the Python package and SciPy in reach
   lint [PATH]...        run clang-format, clang-tidy, ruff and mypy, on everything by default
   bench [ARGUMENT]...   run the benchmarks; see tools/dev bench --help
-  toolkits [FILE]...    also build with CUDA 12.9, compare the two libraries with abidiff, and run
+  check-gpu LOGS [PART]...
+                        run every test that needs a GPU, or only those parts, with logs in LOGS
+  toolkits [PART]...    also build with CUDA 12.9, compare the two libraries with abidiff, and run
                         the same test programs and Python tests against both, on a GPU
   package [--url BASE]  build wheels and archives for x86-64 and AArch64 into dist/, and test them;
                         BASE is where those files will be served, for Julia's package
@@ -39,7 +41,7 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from . import debian, fuzzing, julia, meson, python, suites
+from . import debian, fuzzing, gpu_check, julia, meson, python, suites
 from . import package as packages
 from . import toolkits as both_toolkits
 from .lint import lint
@@ -146,6 +148,13 @@ def _fetch_for_all() -> None:
     debian.provide("abidiff", "abigail-tools")
 
 
+def check_gpu(arguments: list[str]) -> int:
+    if not arguments:
+        raise UsageError("check-gpu needs a folder for its logs")
+    _prepare(WITH_TESTS)
+    return gpu_check.check(Path(arguments[0]).resolve(), arguments[1:])
+
+
 def toolkits(arguments: list[str]) -> int:
     _prepare(WITH_TESTS)
     same = True
@@ -221,8 +230,8 @@ def _become(command: list[str]) -> NoReturn:
 
 
 COMMANDS: dict[str, Callable[[list[str]], int]] = {
-    command.__name__: command
-    for command in (demo, test, build, run, lint, bench, toolkits, package, races, fuzz)
+    command.__name__.replace("_", "-"): command
+    for command in (demo, test, build, run, lint, bench, check_gpu, toolkits, package, races, fuzz)
 }
 
 

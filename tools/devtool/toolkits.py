@@ -38,7 +38,7 @@ def compare_binaries() -> bool:
     return same
 
 
-def run_tests(files: list[str]) -> bool:
+def run_tests(parts: list[str]) -> bool:
     """Runs the test programs of build/, and the Python tests, against each library in turn."""
     folders = {read_toolkit(folder): folder for folder in (BUILD, OLDER_BUILD)}
     if len({toolkit.partition(".")[0] for toolkit in folders} - {"0"}) < 2:
@@ -49,6 +49,6 @@ def run_tests(files: list[str]) -> bool:
     statuses = []
     for toolkit, folder in folders.items():
         print(f"== the library built with CUDA {toolkit}", flush=True)
-        command: list[str | Path] = [ROOT / "tools/check-gpu", LOGS / toolkit, *files]
+        command: list[str | Path] = [ROOT / "tools/check-gpu", LOGS / toolkit, *parts]
         statuses.append(subprocess.call(command, env={**os.environ, "LIBRARY_FOLDER": str(folder)}))
     return not any(statuses)

@@ -14,14 +14,13 @@
 #define GSH_DTYPE_(type) gsh_helpers_::dtype_of<type>::value
 #define GSH_IS_CONST_(type) std::is_const<type>::value
 #define GSH_REQUIRE_(condition, complaint) gsh_helpers_::complaint<(condition), __LINE__>::zero
-#define GSH_VALUE_(type, ...) gsh_helpers_::named(__VA_ARGS__)
+#define GSH_VALUE_(type, ...) gsh_helpers_::temporary<type>(__VA_ARGS__)
 #define GSH_LIST_(type, ...) std::initializer_list<type>{__VA_ARGS__}.begin()
 #define GSH_DESC_(type, ...)                                                                       \
-    gsh_helpers_::named(__extension__ type{.struct_size = sizeof(type), __VA_ARGS__})
+    GSH_VALUE_(type, __extension__ type{.struct_size = sizeof(type), __VA_ARGS__})
 #define GSH_VIEW_(array) gsh_helpers_::view_of(array)
 #define GSH_ARGUMENT_(x) gsh_helpers_::pass(x)
 
-/* With this, Clang warns of an address that is kept beyond its statement. */
 #ifdef __clang__
 #define GSH_BORROWED_ [[clang::lifetimebound]]
 #else
@@ -30,10 +29,21 @@
 
 namespace gsh_helpers_ {
 
+/* A value whose address can be taken, as a compound literal's can in C. If that is kept too long,
+ * Clang warns, and a call finds no size there. */
 template <class T>
-T &named(T &&temporary GSH_BORROWED_) {
-    return static_cast<T &>(temporary);
-}
+struct temporary : T {
+    temporary(const T &value) : T(value) {}
+    ~temporary() {
+        static_cast<volatile int64_t &>(this->struct_size) = 0;
+    }
+    T *operator&() GSH_BORROWED_ {
+        return this;
+    }
+    const T *operator&() const GSH_BORROWED_ {
+        return this;
+    }
+};
 
 template <bool fits, int line>
 struct too_many_extents {

@@ -53,6 +53,10 @@ static void show_views(int rows) {
 #ifndef __cplusplus
     float varying[rows][rows + 1];
     show("varying", &GSH_VIEW(varying), varying);
+#else
+    const gsh_view &kept = GSH_VIEW(values);
+    if (kept.struct_size != sizeof kept)
+        puts("a reference did not keep its view");
 #endif
 }
 

@@ -29,7 +29,9 @@ function parts(e::Expr, found=Expr[])
     return found
 end
 
-bare(e) = Meta.isexpr(e, (:where, :(::), :curly)) ? bare(e.args[1]) : e
+"Gives a name without its type, parameters or module."
+bare(e) = Meta.isexpr(e, (:where, :(::), :curly)) ? bare(e.args[1]) :
+          Meta.isexpr(e, :., 2) && e.args[2] isa QuoteNode ? e.args[2].value : e
 is_splat(e) = Meta.isexpr(e, :...)
 keywords_in(call) = Meta.isexpr(get(call.args, 2, nothing), :parameters) ? call.args[2].args : []
 passes_keywords_on(e) = e.head == :call && any(is_splat, keywords_in(e))

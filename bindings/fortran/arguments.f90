@@ -5,6 +5,7 @@ module gpushim_arguments
     use gpushim_errors
     use gpushim_handles
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_text
     implicit none
     private
@@ -21,7 +22,8 @@ module gpushim_arguments
     end type
 
     interface gs_arg
-        procedure :: null_pointer, of_buffer, of_texture, of_surface, of_logical, of_bool
+        procedure :: null_pointer, of_buffer, of_texture, of_surface
+        procedure :: of_bool, of_logical32, of_logical64
         procedure :: of_int8, of_int16, of_int32, of_int64
         procedure :: of_real32, of_real64, of_complex64, of_complex128
     end interface
@@ -64,14 +66,19 @@ contains
         arg%bytes(:size(bytes)) = bytes
     end function
 
-    pure type(gs_arg) function of_logical(x) result(arg)
-        logical, intent(in) :: x
+    pure type(gs_arg) function of_bool(x) result(arg)
+        logical(c_bool), intent(in) :: x
         arg = scalar(GSH_BOOL, [merge(1_int8, 0_int8, x)])
     end function
 
-    pure type(gs_arg) function of_bool(x) result(arg)
-        logical(c_bool), intent(in) :: x
-        arg = of_logical(logical(x))
+    pure type(gs_arg) function of_logical32(x) result(arg)
+        logical(logical32), intent(in) :: x
+        arg = scalar(GSH_BOOL, [merge(1_int8, 0_int8, x)])
+    end function
+
+    pure type(gs_arg) function of_logical64(x) result(arg)
+        logical(logical64), intent(in) :: x
+        arg = scalar(GSH_BOOL, [merge(1_int8, 0_int8, x)])
     end function
 
     pure type(gs_arg) function of_int8(x) result(arg)

@@ -8,6 +8,7 @@ module gpushim_arrays
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_settings
     use gpushim_text
     implicit none
@@ -39,23 +40,21 @@ contains
     type(gsh_array_desc) function describe_array(o, kind, channels, writable) result(desc)
         type(outcome), intent(inout) :: o
         character(*), intent(in), optional :: kind
-        integer, intent(in), optional :: channels
-        logical, intent(in), optional :: writable
+        class(*), intent(in), optional :: channels, writable
         desc = gsh_array_desc()
         desc%kind = choose(o, 'kind', kind, kinds)
-        if (present(channels)) desc%channels = channels
-        if (is_set(writable)) desc%writable = 1
+        if (present(channels)) desc%channels = int32_of(o, 'channels', channels)
+        if (is_set(o, 'writable', writable)) desc%writable = 1
     end function
 
     type(gs_array) function upload_array(a, kind, channels, writable, unsigned, label, device, &
             stream, stat, errmsg) result(array)
         type(*), intent(in), target :: a(..)
         character(*), intent(in), optional :: kind, label
-        integer, intent(in), optional :: channels
-        logical, intent(in), optional :: writable, unsigned
+        class(*), intent(in), optional :: channels, writable, unsigned
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable, target :: c_label
@@ -78,11 +77,10 @@ contains
         type(*), intent(in), target :: shape(..)
         character(*), intent(in) :: dtype
         character(*), intent(in), optional :: kind, label
-        integer, intent(in), optional :: channels
-        logical, intent(in), optional :: writable
+        class(*), intent(in), optional :: channels, writable
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable, target :: c_label
@@ -122,14 +120,7 @@ contains
         if (size(start) /= info%ndim) call refuse(o, GSH_SHAPE_MISMATCH, 'origin is ('// &
             spelled(start)//'), but the array has rank '//spelled([int(info%ndim, int64)]))
         if (.not. ok(o)) return
-        ! C would name the indices from 0, and in its own order.
-        if (view%ndim == info%ndim) then
-            if (any(start < 1 .or. start > info%shape(info%ndim:1:-1) - shape_of(view) + 1)) &
-                call refuse(o, GSH_OUT_OF_RANGE, 'a region of shape ('//spelled(shape_of(view))// &
-                            ') at ('//spelled(start)//') leaves the array, of shape ('// &
-                            spelled(info%shape(info%ndim:1:-1))//')')
-        end if
-        start = start(info%ndim:1:-1) - 1
+        start = max(start(info%ndim:1:-1), -huge(start)) - 1
     end subroutine
 
     ! Fills the array, or the region of it whose first subscripts are `origin`.
@@ -138,7 +129,7 @@ contains
         type(*), intent(in), target :: source(..)
         type(*), intent(in), target, optional :: origin(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int64), allocatable :: start(:)
@@ -155,7 +146,7 @@ contains
         type(*), intent(inout), target :: out(..)
         type(*), intent(in), target, optional :: origin(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int64), allocatable :: start(:)
@@ -169,7 +160,7 @@ contains
 
     type(gs_surface) function create_surface(array, stat, errmsg) result(surface)
         type(gs_array), intent(in) :: array
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         surface%handle = gsh_surface()

@@ -80,7 +80,7 @@ contains
         character(*), intent(in), optional :: memory, label
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         gs_empty = new_shaped(o, shape, dtype, .false., memory, label, device, stream)
@@ -93,7 +93,7 @@ contains
         character(*), intent(in), optional :: memory, label
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         gs_zeros = new_shaped(o, shape, dtype, .true., memory, label, device, stream)
@@ -104,11 +104,11 @@ contains
     type(gs_buffer) function gs_upload(a, unsigned, memory, label, device, stream, stat, &
             errmsg) result(buffer)
         type(*), intent(in), target :: a(..)
-        logical, intent(in), optional :: unsigned
+        class(*), intent(in), optional :: unsigned
         character(*), intent(in), optional :: memory, label
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: source
@@ -131,7 +131,7 @@ contains
         character(*), intent(in), optional :: memory, label
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable, target :: c_label
@@ -169,7 +169,7 @@ contains
         type(gs_buffer), intent(in) :: buffer
         type(*), intent(inout), target :: out(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: target, source
@@ -183,7 +183,7 @@ contains
         type(gs_buffer), intent(in) :: buffer
         type(*), intent(in), target :: source(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: to, from
@@ -198,7 +198,7 @@ contains
         type(gs_buffer), intent(in) :: buffer
         type(*), intent(in), target :: value(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: target

@@ -20,7 +20,7 @@ contains
     ! From functions of your own. The module gpushim_mpi makes one from MPI's.
     type(gs_communicator) function create_communicator(desc, stat, errmsg) result(comm)
         type(gsh_communicator_desc), intent(in) :: desc
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         comm%handle = gsh_communicator()
@@ -90,7 +90,7 @@ contains
         if (ok(o) .or. (o%status >= GSH_OUT_OF_ITERATIONS .and. o%status <= GSH_STAGNATED)) then
             status = gsh_communicator_end(begun, GSH_OK)
         else
-            status = gsh_communicator_end(begun, int(o%status, int32), o%message//c_null_char)
+            status = gsh_communicator_end(begun, o%status, o%message//c_null_char)
         end if
         if (status == GSH_OK) return
         o%status = GSH_OK

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* As in operands.f90. */
-enum { DESCRIBED, UNKNOWN_TYPE, TOO_MANY_AXES, ASSUMED_SIZE };
+enum { DESCRIBED, UNKNOWN_TYPE, TOO_MANY_AXES, ASSUMED_SIZE, WIDE_LOGICAL, LONG_REAL, FOREIGN };
 
 static int32_t find_dtype(CFI_type_t type) {
     static const struct {
@@ -26,6 +26,28 @@ static int32_t find_dtype(CFI_type_t type) {
     return 0;
 }
 
+/* Gives the integer of its size. The standard has no code for these, so each compiler has its own.
+ */
+static int32_t find_wide_logical(const CFI_cdesc_t *data) {
+#ifdef CFI_type_Logical
+    const int is_logical = (data->type & CFI_type_mask) == CFI_type_Logical;
+#else
+    const int is_logical = data->type == CFI_type_int_least16_t ||
+                           data->type == CFI_type_int_least32_t ||
+                           data->type == CFI_type_int_least64_t;
+#endif
+    const size_t size = is_logical ? data->elem_len : 0;
+    return size == 2 ? GSH_INT16 : size == 4 ? GSH_INT32 : size == 8 ? GSH_INT64 : 0;
+}
+
+static int is_long_real(CFI_type_t type) {
+#ifdef CFI_type_float128
+    return type == CFI_type_float128;
+#else
+    return 0;
+#endif
+}
+
 /* A gs_buffer is a gsh_view and nothing more, and so starts with its own size. */
 static int read_buffer(const CFI_cdesc_t *data, gsh_view *view) {
     if (data->type != CFI_type_struct || data->rank != 0 || data->elem_len != sizeof *view)
@@ -35,9 +57,12 @@ static int read_buffer(const CFI_cdesc_t *data, gsh_view *view) {
 }
 
 int gpushim_fortran_describe(const CFI_cdesc_t *data, gsh_view *view) {
-    const int32_t dtype = find_dtype(data->type);
+    /* Every compiler's descriptor has the version in the same place. */
+    if (data->version != CFI_VERSION)
+        return FOREIGN;
+    const int32_t own = find_dtype(data->type), dtype = own ? own : find_wide_logical(data);
     if (!dtype)
-        return read_buffer(data, view);
+        return is_long_real(data->type) ? LONG_REAL : read_buffer(data, view);
     if (data->rank > GSH_MAX_NDIM)
         return TOO_MANY_AXES;
     /* gfortran marks the empty a(3:1) so too. A refusal beats taking real data for none. */
@@ -54,7 +79,7 @@ int gpushim_fortran_describe(const CFI_cdesc_t *data, gsh_view *view) {
         view->shape[axis] = dim->extent > 0 ? dim->extent : 0;
         view->strides[axis] = dim->sm;
     }
-    return DESCRIBED;
+    return own ? DESCRIBED : WIDE_LOGICAL;
 }
 
 /* Gives the size of a scalar of any type, or -1 for an array, and copies the scalar if it fits. */

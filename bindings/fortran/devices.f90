@@ -6,6 +6,7 @@ module gpushim_devices
     use gpushim_handles
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_text
     implicit none
     private
@@ -17,7 +18,7 @@ module gpushim_devices
     end interface
 
     interface gs_get_property
-        procedure :: get_int64, get_int32, get_logical, get_text
+        procedure :: get_int64, get_int32, get_logical64, get_logical32, get_text
     end interface
 
 contains
@@ -25,7 +26,7 @@ contains
     ! "cpu", "cuda" or "cuda:N". With no name, or a blank one, the default device.
     type(gs_device) function find_device(name, stat, errmsg) result(device)
         character(*), intent(in), optional :: name
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable :: c_name
@@ -37,7 +38,7 @@ contains
 
     type(gs_device) function buffer_device(buffer, stat, errmsg) result(device)
         type(gs_buffer), intent(in) :: buffer
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_buffer_info) :: info
@@ -48,7 +49,7 @@ contains
 
     type(gs_device) function object_device(object, stat, errmsg) result(device)
         class(gs_object), intent(in) :: object
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         call check(o, gsh_stream_choose([id_of(object)], 1_int64, 0_int32, device%handle))
@@ -58,7 +59,7 @@ contains
     ! GPUs first, the CPU last.
     function gs_devices(stat, errmsg) result(devices)
         type(gs_device), allocatable :: devices(:)
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int32) :: count, i
@@ -73,7 +74,7 @@ contains
 
     ! Fails unless a GPU is usable, and says why not.
     subroutine gs_check_cuda(stat, errmsg)
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         call check(o, gsh_cuda_check())
@@ -109,7 +110,7 @@ contains
         type(gs_device), intent(in) :: device
         character(*), intent(in) :: key
         integer(int64), intent(out) :: value
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         value = read_integer(o, device, key)
@@ -120,7 +121,7 @@ contains
         type(gs_device), intent(in) :: device
         character(*), intent(in) :: key
         integer(int32), intent(out) :: value
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int64) :: wide
@@ -131,11 +132,22 @@ contains
         call report(o, stat, errmsg)
     end subroutine
 
-    subroutine get_logical(device, key, value, stat, errmsg)
+    subroutine get_logical64(device, key, value, stat, errmsg)
         type(gs_device), intent(in) :: device
         character(*), intent(in) :: key
-        logical, intent(out) :: value
-        integer, intent(out), optional :: stat
+        logical(logical64), intent(out) :: value
+        class(*), intent(inout), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        type(outcome) :: o
+        value = read_integer(o, device, key) /= 0
+        call report(o, stat, errmsg)
+    end subroutine
+
+    subroutine get_logical32(device, key, value, stat, errmsg)
+        type(gs_device), intent(in) :: device
+        character(*), intent(in) :: key
+        logical(logical32), intent(out) :: value
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         value = read_integer(o, device, key) /= 0
@@ -146,7 +158,7 @@ contains
         type(gs_device), intent(in) :: device
         character(*), intent(in) :: key
         character(:), allocatable, intent(out) :: value
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable :: c_key
@@ -165,7 +177,7 @@ contains
     logical function gs_has_compute_capability(device, capability, stat, errmsg) result(has)
         type(gs_device), intent(in) :: device
         character(*), intent(in) :: capability
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable :: text

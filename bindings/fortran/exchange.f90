@@ -27,7 +27,7 @@ contains
         type(gs_buffer), intent(in) :: buffer
         character(*), intent(in), optional :: access
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: view
@@ -47,7 +47,7 @@ contains
 
     type(c_ptr) function mapping_address(mapping, stat, errmsg) result(address)
         type(gs_mapping), intent(in) :: mapping
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: host
@@ -85,7 +85,7 @@ contains
         character(*), intent(in) :: dtype
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         gs_from_pointer = borrow(o, gsh_view_import, address, shape, dtype, device, stream)
@@ -100,7 +100,7 @@ contains
         character(*), intent(in) :: dtype
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         gs_register = borrow(o, gsh_view_register, address, shape, dtype, device, stream)
@@ -110,7 +110,7 @@ contains
     ! The address of the first element, on the buffer's device.
     type(c_ptr) function buffer_address(buffer, stat, errmsg) result(address)
         type(gs_buffer), intent(in) :: buffer
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         address = c_null_ptr
@@ -122,7 +122,7 @@ contains
     ! CUDA's own handle. That of a texture or a surface is a number, in the pointer's 64 bits.
     type(c_ptr) function gs_native(object, stat, errmsg) result(native)
         class(gs_object), intent(in) :: object
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int64) :: number
@@ -155,7 +155,7 @@ contains
     ! Makes the GPU this thread's CUDA device, for hand-written CUDA that follows.
     subroutine gs_make_current(device, stat, errmsg)
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_device) :: home

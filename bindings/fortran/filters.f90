@@ -7,6 +7,7 @@ module gpushim_filters
     use gpushim_placing
     use gpushim_raw
     use gpushim_resampling, only: extend_modes
+    use gpushim_scalars
     use gpushim_settings
     use gpushim_text
     implicit none
@@ -31,33 +32,33 @@ contains
         type(outcome), intent(inout) :: o
         character(*), intent(in) :: what
         type(*), intent(in), target :: given(..)
-        integer, intent(in) :: count
+        integer(int32), intent(in) :: count
         integer(int32) :: values(GSH_MAX_NDIM)
         integer(int64), allocatable :: found(:)
         call read_integers(o, what, given, found)
         if (any(found >= 2**30 .or. found <= -2**30)) &
             call refuse(o, GSH_OUT_OF_RANGE, what//' is out of range: '//spelled(found))
-        values = nint(spread_over(o, what, real(found, real64), count))
+        values = nint(spread_over(o, what, real(found, real64), count), int32)
     end function
 
     function modes_for(o, modes, count) result(values)
         type(outcome), intent(inout) :: o
         character(*), intent(in) :: modes(:)
-        integer, intent(in) :: count
+        integer(int32), intent(in) :: count
         integer(int32) :: values(GSH_MAX_NDIM)
         real(real64) :: found(size(modes))
         integer :: i
         do i = 1, size(modes)
             found(i) = choose(o, 'modes', modes(i), extend_modes)
         end do
-        values = nint(spread_over(o, 'modes', found, count))
+        values = nint(spread_over(o, 'modes', found, count), int32)
     end function
 
     ! The filters of one dimension take the first by default, and the others all.
     subroutine read_dims(o, dim, ndim, desc)
         type(outcome), intent(inout) :: o
         type(*), intent(in), target, optional :: dim(..)
-        integer, intent(in) :: ndim
+        integer(int32), intent(in) :: ndim
         type(gsh_filter_desc), intent(inout) :: desc
         integer(int64), allocatable :: dims(:)
         integer(int64) :: every(ndim)
@@ -79,8 +80,8 @@ contains
             call refuse(o, GSH_SHAPE_MISMATCH, 'dim must be the one dimension of the derivative')
         if (.not. ok(o)) return
         if (finds_edges) dims = [dims, pack(every, every /= dims(1))]
-        desc%axis_count = merge(size(dims), GSH_NO_AXES, size(dims) > 0)
-        desc%axes(:size(dims)) = int(dims)
+        desc%axis_count = merge(size(dims, kind=int32), GSH_NO_AXES, size(dims) > 0)
+        desc%axes(:size(dims)) = int(dims, int32)
     end subroutine
 
     ! `name` is that of a filter of scipy.ndimage, less "_filter", and the settings are SciPy's.
@@ -94,10 +95,10 @@ contains
             rank(..), percentile(..), order(..), truncate(..), radius(..), origin(..), dim(..), &
             cval(..)
         character(*), intent(in), optional :: mode, modes(:)
-        logical, intent(in), optional :: progress
+        class(*), intent(in), optional :: progress
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_filter_desc) :: desc
@@ -105,7 +106,7 @@ contains
         type(gsh_view), allocatable :: window
         type(gsh_number) :: number
         type(gsh_stream) :: queue
-        integer :: count
+        integer(int32) :: count
         logical :: is_gaussian, is_ranking
         source = view_of(o, 'input', input)
         target = view_of(o, 'out', out)
@@ -123,7 +124,7 @@ contains
         call expect('footprint', present(footprint), is_ranking, needed=.false.)
 
         call read_dims(o, dim, source%ndim, desc)
-        count = max(desc%axis_count, 0)
+        count = max(desc%axis_count, 0_int32)
         desc%mode = GSH_EXTEND_REFLECT
         if (present(mode)) desc%mode = choose(o, 'mode', mode, extend_modes)
         if (present(modes)) desc%mode = modes_for(o, modes, count)
@@ -140,16 +141,17 @@ contains
             ! To C a truncate of 0 is the default.
             if (abs(desc%truncate) < tiny(desc%truncate)) desc%size = 1
         end if
-        if (present(radius)) desc%size = 2*integers_for(o, 'radius', radius, count) + 1
+        if (present(radius)) &
+            desc%size = 2_int32*integers_for(o, 'radius', radius, count) + 1_int32
         if (present(rank)) desc%rank = integer_of(o, 'rank', rank)
         if (present(percentile)) desc%percentile = real_of(o, 'percentile', percentile)
         if (present(weights)) window = view_of(o, 'weights', weights)
-        if (present(footprint)) window = view_of(o, 'footprint', footprint)
+        if (present(footprint)) window = mask_of(o, 'footprint', footprint)
         if (present(cval)) then
             number = number_of(o, 'cval', cval)
             if (ok(o)) call check(o, gsh_filter_set_cval(desc, number))
         end if
-        desc%progress_bar = merge(1, 0, is_set(progress))
+        desc%progress_bar = merge(1_int32, 0_int32, is_set(o, 'progress', progress))
         queue = queue_for(o, [source, target], device, stream)
         if (ok(o)) call check(o, gsh_view_filter(queue, source, window, desc, target))
         call report(o, stat, errmsg)

@@ -79,7 +79,7 @@ contains
         call add(job, 'u', u); call add(job, 'v', v); call add(job, 'w', w); call add(job, 'x', x)
         call add(job, 'y', y); call add(job, 'z', z)
         if (ok(job%o)) call check(job%o, &
-            gsh_formula_describe(job%text, job%operands, job%count, desc, job%result), .true.)
+            gsh_formula_describe(job%text, job%operands, job%count, desc, job%result))
         call match_sign(job%target, job%result%dtype)
     end subroutine
 
@@ -90,7 +90,7 @@ contains
         type(gsh_stream) :: queue
         queue = queue_for(job%o, [job%views(:job%count), job%target], device, stream)
         if (ok(job%o)) call check(job%o, &
-            gsh_formula_run(queue, job%text, job%operands, job%count, desc, job%target), .true.)
+            gsh_formula_run(queue, job%text, job%operands, job%count, desc, job%target))
     end subroutine
 
     ! As in gs_evaluate('a*x + y', out, a=2.0, x=x, y=y).
@@ -102,7 +102,7 @@ contains
             a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(formula), target :: job
         call prepare_formula(job, text, out, a, b, c, d, e, f, g, h, i, j, k, l, m, &
@@ -119,13 +119,13 @@ contains
         type(gs_buffer), intent(in) :: out
         type(*), intent(in), optional, target, dimension(..) :: &
             a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(formula), target :: job
         call prepare_formula(job, text, out, a, b, c, d, e, f, g, h, i, j, k, l, m, &
                              n, o, p, q, r, s, t, u, v, w, x, y, z)
         if (ok(job%o)) call check(job%o, gsh_graph_add_formula(graph%handle, job%text, &
-            job%operands, job%count, desc, job%target), .true.)
+            job%operands, job%count, desc, job%target))
         call report(job%o, stat, errmsg)
     end subroutine
 end module

@@ -58,6 +58,7 @@ module gpushim_raw
     integer(c_int32_t), parameter, public :: GSH_VIEW_READ_ONLY = 1
     integer(c_int32_t), parameter, public :: GSH_VIEW_BYTE_SWAPPED = 2
     integer(c_int32_t), parameter, public :: GSH_VIEW_STRIDED = 4
+    integer(c_int32_t), parameter, public :: GSH_VIEW_FIELD = 8
     integer(c_int32_t), parameter, public :: GSH_AXES_C = 0
     integer(c_int32_t), parameter, public :: GSH_AXES_FORTRAN = 1
     integer(c_int32_t), parameter, public :: GSH_AXIS_FLAT = -1
@@ -629,6 +630,7 @@ module gpushim_raw
     public :: gsh_status_get_name
     public :: gsh_status_get_meaning
     public :: gsh_error_get_message
+    public :: gsh_error_describe
     public :: gsh_dtype_get_name
     public :: gsh_dtype_get_size
     public :: gsh_view_copy
@@ -701,6 +703,7 @@ module gpushim_raw
     public :: gsh_module_load
     public :: gsh_module_load_file
     public :: gsh_module_compile
+    public :: gsh_module_compile_file
     public :: gsh_device_get_compiler
     public :: gsh_module_get_info
     public :: gsh_module_get_kernel_name
@@ -867,6 +870,13 @@ module gpushim_raw
             character(kind=c_char), intent(inout), optional :: text(*)
             integer(c_int64_t), value :: capacity
             integer(c_int64_t) :: gsh_error_get_message
+        end function
+        function gsh_error_describe(axes, text, capacity) bind(c)
+            import
+            integer(c_int32_t), value :: axes
+            character(kind=c_char), intent(inout), optional :: text(*)
+            integer(c_int64_t), value :: capacity
+            integer(c_int64_t) :: gsh_error_describe
         end function
         function gsh_dtype_get_name(dtype, text, capacity, length) bind(c)
             import
@@ -1401,6 +1411,14 @@ module gpushim_raw
             type(gsh_compile_desc), intent(in), optional :: desc
             type(gsh_module), intent(inout), optional :: out
             integer(c_int32_t) :: gsh_module_compile
+        end function
+        function gsh_module_compile_file(device, path, desc, out) bind(c)
+            import
+            type(gsh_device), value :: device
+            character(kind=c_char), intent(in), optional :: path(*)
+            type(gsh_compile_desc), intent(in), optional :: desc
+            type(gsh_module), intent(inout), optional :: out
+            integer(c_int32_t) :: gsh_module_compile_file
         end function
         function gsh_device_get_compiler(device, text, capacity, length) bind(c)
             import

@@ -24,7 +24,7 @@ contains
     function buffer_shape(buffer, stat, errmsg) result(extents)
         integer(int64), allocatable :: extents(:)
         type(gs_buffer), intent(in) :: buffer
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: view
@@ -35,7 +35,7 @@ contains
 
     character(16) function buffer_dtype(buffer, stat, errmsg) result(name)
         type(gs_buffer), intent(in) :: buffer
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: view
@@ -47,7 +47,7 @@ contains
     function array_shape(array, stat, errmsg) result(extents)
         integer(int64), allocatable :: extents(:)
         type(gs_array), intent(in) :: array
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_array_info) :: info
@@ -58,7 +58,7 @@ contains
 
     character(16) function array_dtype(array, stat, errmsg) result(name)
         type(gs_array), intent(in) :: array
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_array_info) :: info
@@ -70,7 +70,7 @@ contains
     function texture_shape(texture, stat, errmsg) result(extents)
         integer(int64), allocatable :: extents(:)
         type(gs_texture), intent(in) :: texture
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_texture_info) :: info
@@ -81,7 +81,7 @@ contains
 
     character(16) function texture_dtype(texture, stat, errmsg) result(name)
         type(gs_texture), intent(in) :: texture
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_texture_info) :: info
@@ -93,7 +93,7 @@ contains
     function matrix_shape(matrix, stat, errmsg) result(extents)
         integer(int64), allocatable :: extents(:)
         type(gs_matrix), intent(in) :: matrix
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_csr_info) :: info
@@ -104,7 +104,7 @@ contains
 
     character(16) function matrix_dtype(matrix, stat, errmsg) result(name)
         type(gs_matrix), intent(in) :: matrix
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_csr_info) :: info

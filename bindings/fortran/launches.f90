@@ -8,6 +8,7 @@ module gpushim_launches
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_settings
     use gpushim_text
     implicit none
@@ -65,7 +66,7 @@ contains
         type(gs_arg), intent(in), target :: args(:)
         type(*), intent(in), target, optional :: threads(..), grid(..), block(..), shared(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_argument) :: arguments(size(args))
@@ -84,7 +85,7 @@ contains
         type(gs_kernel), intent(in) :: kernel
         type(gs_arg), intent(in), target :: args(:)
         type(*), intent(in), target, optional :: threads(..), grid(..), block(..), shared(..)
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_argument) :: arguments(size(args))
@@ -99,24 +100,25 @@ contains
     ! Replaces the argument at `position`, counted from 1.
     subroutine gs_set(launch, position, arg, stat, errmsg)
         type(gs_launch), intent(in) :: launch
-        integer, intent(in) :: position
+        class(*), intent(in) :: position
         type(gs_arg), intent(in), target :: arg
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_argument) :: argument
-        if (position < 1) call refuse(o, GSH_OUT_OF_RANGE, &
-            'position is '//spelled([int(position, int64)])//', but arguments count from 1')
-        argument = argument_to_c(o, arg, int(position, int64))
-        if (ok(o)) call check(o, gsh_launch_set_argument(launch%handle, position - 1_int64, &
-                argument))
+        integer(int64) :: place
+        place = int64_of(o, 'position', position)
+        if (place < 1) call refuse(o, GSH_OUT_OF_RANGE, &
+            'position is '//spelled([place])//', but arguments count from 1')
+        argument = argument_to_c(o, arg, place)
+        if (ok(o)) call check(o, gsh_launch_set_argument(launch%handle, place - 1, argument))
         call report(o, stat, errmsg)
     end subroutine
 
     subroutine run_launch(launch, stream, stat, errmsg)
         type(gs_launch), intent(in) :: launch
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_stream) :: queue
@@ -128,7 +130,7 @@ contains
     ! An empty list of steps, which gs_run replays in one call.
     type(gs_graph) function create_graph(device, stat, errmsg) result(graph)
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_device) :: home
@@ -142,7 +144,7 @@ contains
     subroutine gs_add(graph, launch, stat, errmsg)
         type(gs_graph), intent(in) :: graph
         type(gs_launch), intent(in) :: launch
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         call check(o, gsh_graph_add_launch(graph%handle, launch%handle))
@@ -152,7 +154,7 @@ contains
     subroutine gs_add_copy(graph, target, source, stat, errmsg)
         type(gs_graph), intent(in) :: graph
         type(gs_buffer), intent(in) :: target, source
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: to, from
@@ -166,7 +168,7 @@ contains
         type(gs_graph), intent(in) :: graph
         type(gs_buffer), intent(in) :: target
         type(*), intent(in), target :: value(..)
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: to
@@ -180,7 +182,7 @@ contains
     subroutine run_graph(graph, stream, stat, errmsg)
         type(gs_graph), intent(in) :: graph
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_stream) :: queue

@@ -8,6 +8,7 @@ module gpushim_matrices
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_settings
     use gpushim_text
     implicit none
@@ -23,11 +24,11 @@ contains
             stat, errmsg, comm) result(matrix)
         type(*), intent(in), target :: data(..), indices(..), indptr(..)
         type(*), intent(in), target, optional :: shape(..)
-        integer, intent(in), optional :: base
+        class(*), intent(in), optional :: base
         character(*), intent(in), optional :: label
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(gs_communicator), intent(in), optional :: comm
         type(outcome) :: o
@@ -52,7 +53,7 @@ contains
         if (size(extents) /= 2) call refuse(o, GSH_SHAPE_MISMATCH, &
             'shape is ('//spelled(extents)//'), but must be (rows, columns)')
         desc%base = 1
-        if (present(base)) desc%base = base
+        if (present(base)) desc%base = int32_of(o, 'base', base)
         call to_c(o, 'label', label, c_label)
         desc%label = c_loc(c_label)
         queue = queue_for(o, [values, columns, offsets], device, stream)
@@ -74,7 +75,7 @@ contains
         type(*), intent(inout), target :: y(..)
         type(*), intent(in), target, optional :: alpha(..), beta(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: source, target
@@ -82,8 +83,8 @@ contains
         type(gsh_communicator) :: begun
         real(real64) :: a, b
         begun = begin_together(o, matrix%ranks)
-        source = view_of(o, 'x', x)
-        target = view_of(o, 'y', y)
+        source = field_of(o, 'x', x)
+        target = field_of(o, 'y', y)
         a = 1
         b = 0
         if (present(alpha)) a = real_of(o, 'alpha', alpha)

@@ -2,6 +2,7 @@
 fortran_sources = files('gpushim_raw.f90',
                         'errors.f90',
                         'text.f90',
+                        'scalars.f90',
                         'handles.f90',
                         'operands.f90',
                         'settings.f90',
@@ -38,7 +39,7 @@ fortran_describe = files('describe.c')
 custom_target(input: fortran_sources, output: 'gpushim.f90',
               command: [find_program('cat'), '@INPUT@'], capture: true,
               install: true, install_dir: fortran_folder)
-fortran_mpi = configure_file(input: 'gpushim_mpi.f90', output: 'gpushim_mpi.f90', copy: true,
-                             install_dir: fortran_folder)
+fortran_mpi = configure_file(input: '../fortran-mpi/gpushim_mpi.f90', output: 'gpushim_mpi.f90',
+                             copy: true, install_dir: fortran_folder)
 configure_file(input: fortran_describe, output: 'describe.c', copy: true,
                install_dir: fortran_folder)

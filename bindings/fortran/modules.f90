@@ -7,6 +7,7 @@ module gpushim_modules
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_text
     implicit none
     private
@@ -69,50 +70,68 @@ contains
         end select
     end subroutine
 
-    ! Compiles CUDA C++. `options` are nvcc's. `check` does for this module what GPUSHIM_CHECK=1
-    ! does for all.
+    ! Compiles CUDA C++, from `source` or from the `file` of that name. `options` are nvcc's.
+    ! `check` does for this module what GPUSHIM_CHECK=1 does for all.
     type(gs_module) function compile_text(source, options, include_dirs, device, stat, &
-            errmsg, check) result(module)
-        character(*), intent(in) :: source
-        logical, intent(in), optional :: check
+            errmsg, check, file) result(module)
+        character(*), intent(in), optional :: source, file
+        class(*), intent(in), optional :: check
         character(*), intent(in), optional :: options(..), include_dirs(..)
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
-        character(:), allocatable :: c_source
         type(c_strings), target :: c_options, c_dirs
         type(gsh_compile_desc) :: desc
         type(gsh_device) :: home
         module%handle = gsh_module()
-        call to_c(o, 'source', source, c_source)
         if (present(options)) &
             call texts_to_c(o, 'an option', options, c_options, desc%options, desc%option_count)
         if (present(include_dirs)) call texts_to_c(o, 'an include directory', include_dirs, &
             c_dirs, desc%include_dirs, desc%include_dir_count)
         home = given_device(o, device)
-        if (present(check)) desc%flags = merge(GSH_COMPILE_CHECK, 0, check)
-        call compile_into(o, home, c_source, desc, module)
+        if (is_set(o, 'check', check)) desc%flags = GSH_COMPILE_CHECK
+        call compile_into(o, home, source, file, desc, module)
         call report(o, stat, errmsg)
     end function
 
     ! Apart, since an argument named `check` hides the subroutine.
-    subroutine compile_into(o, home, source, desc, module)
+    subroutine compile_into(o, home, source, file, desc, module)
         type(outcome), intent(inout) :: o
         type(gsh_device), intent(in) :: home
-        character(*), intent(in) :: source
+        character(*), intent(in), optional :: source, file
         type(gsh_compile_desc), intent(in) :: desc
         type(gs_module), intent(inout) :: module
-        if (ok(o)) call check(o, gsh_module_compile(home, source, desc, module%handle))
+        character(:), allocatable :: text
+        if (present(source) .eqv. present(file)) &
+            call refuse(o, GSH_INVALID_ARGUMENT, 'give either source or file')
+        if (present(file)) then
+            call to_c(o, 'file', file, text)
+        else
+            call to_c(o, 'source', source, text)
+        end if
+        if (.not. ok(o)) return
+        if (present(file) .or. is_file_name(text(:len(text) - 1))) then
+            call check(o, gsh_module_compile_file(home, text, desc, module%handle))
+        else
+            call check(o, gsh_module_compile(home, text, desc, module%handle))
+        end if
     end subroutine
+
+    ! No source with a kernel in it is one line that has no brace and ends so.
+    pure logical function is_file_name(text)
+        character(*), intent(in) :: text
+        is_file_name = scan(text, '{#'//new_line(text)) == 0 .and. &
+                       any(text(max(index(text, '.', back=.true.), 1):) == ['.cu ', '.cuh'])
+    end function
 
     type(gs_module) function compile_lines(source, options, include_dirs, device, stat, &
             errmsg, check) result(module)
         character(*), intent(in) :: source(:)
-        logical, intent(in), optional :: check
+        class(*), intent(in), optional :: check
         character(*), intent(in), optional :: options(..), include_dirs(..)
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         character(:), allocatable :: text
         integer :: i
@@ -127,7 +146,7 @@ contains
     type(gs_module) function gs_load(path, device, stat, errmsg) result(module)
         character(*), intent(in) :: path
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable :: c_path
@@ -143,7 +162,7 @@ contains
     function gs_log(module, stat, errmsg) result(text)
         character(:), allocatable :: text
         type(gs_module), intent(in) :: module
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int64) :: length
@@ -160,7 +179,7 @@ contains
         type(gs_module), intent(in) :: module
         character(*), intent(in) :: name
         character(*), intent(in), optional :: types
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable :: c_name, c_types
@@ -179,7 +198,7 @@ contains
     type(gs_buffer) function gs_variable(module, name, stat, errmsg) result(buffer)
         type(gs_module), intent(in) :: module
         character(*), intent(in) :: name
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable :: c_name

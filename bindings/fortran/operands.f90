@@ -7,15 +7,17 @@ module gpushim_operands
     use, intrinsic :: iso_fortran_env, only: int32, int64
     use gpushim_errors
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_text
     implicit none
     private
     public :: view_of, shape_of, element_size, dense_view, strided, make_unsigned, match_sign
-    public :: is_dense, is_set, axis_of
+    public :: is_dense, axis_of, mask_of, field_of, is_long_real
 
     ! As in describe.c.
     enum, bind(c)
         enumerator :: described, unknown_type, too_many_axes, assumed_size
+        enumerator :: wide_logical, long_real, foreign_descriptor
     end enum
 
     interface
@@ -43,11 +45,40 @@ contains
         case (assumed_size)
             call refuse(o, GSH_SHAPE_MISMATCH, what//' has no known size: its last extent '// &
                 'is * or -1. Pass a section, as a(first:max(last, first - 1))')
+        case (long_real)
+            call refuse(o, GSH_TYPE_MISMATCH, what//' must be real32 or real64, but is wider; '// &
+                'with -fdefault-real-8, double precision needs -fdefault-double-8 too')
+        case (foreign_descriptor)
+            call refuse(o, GSH_NOT_SUPPORTED, 'describe.c was compiled with the '// &
+                        'ISO_Fortran_binding.h of another Fortran compiler')
         case default
             call refuse(o, GSH_TYPE_MISMATCH, what//' must be a gs_buffer, an integer of '// &
                 '8 to 64 bits, a real or complex of kind real32 or real64, or a logical(c_bool)')
         end select
         view = gsh_view()
+    end function
+
+    ! Where only truth matters, logicals of any kind pass as the integers of their size.
+    type(gsh_view) function mask_of(o, what, data) result(view)
+        type(outcome), intent(inout) :: o
+        character(*), intent(in) :: what
+        type(*), intent(in), target :: data(..)
+        if (gpushim_fortran_describe(data, view) /= wide_logical) view = view_of(o, what, data)
+    end function
+
+    ! A vector, which is the elements of data of any rank.
+    type(gsh_view) function field_of(o, what, data) result(view)
+        type(outcome), intent(inout) :: o
+        character(*), intent(in) :: what
+        type(*), intent(in), target :: data(..)
+        view = view_of(o, what, data)
+        view%flags = ior(view%flags, GSH_VIEW_FIELD)
+    end function
+
+    logical function is_long_real(data)
+        type(*), intent(in), target :: data(..)
+        type(gsh_view) :: view
+        is_long_real = gpushim_fortran_describe(data, view) == long_real
     end function
 
     ! In Fortran's order.
@@ -62,16 +93,18 @@ contains
     integer(int32) function axis_of(o, view, dim, count) result(axis)
         type(outcome), intent(inout) :: o
         type(gsh_view), intent(in) :: view
-        integer, intent(in), optional :: dim, count
-        integer :: most
+        class(*), intent(in), optional :: dim
+        integer(int32), intent(in), optional :: count
+        integer(int64) :: given, most
         axis = GSH_AXIS_FLAT
         if (.not. present(dim)) return
+        given = int64_of(o, 'dim', dim)
         most = view%ndim
         if (present(count)) most = most + 1 - count
-        if (dim >= 1 .and. dim <= most) then
-            axis = most - dim
+        if (given >= 1 .and. given <= most) then
+            axis = int(most - given, int32)
         else
-            call refuse(o, GSH_OUT_OF_RANGE, 'dim is '//spelled([int(dim, int64)])// &
+            call refuse(o, GSH_OUT_OF_RANGE, 'dim is '//spelled([given])// &
                         ', but the shape is ('//spelled(shape_of(view))//')')
         end if
     end function
@@ -95,7 +128,7 @@ contains
         if (size(extents) > GSH_MAX_NDIM) call refuse(o, GSH_INVALID_ARGUMENT, 'the shape ('// &
             spelled(extents)//') has more than '//spelled([int(GSH_MAX_NDIM, int64)])//' extents')
         if (.not. ok(o)) return
-        view = gsh_view(dtype=dtype, ndim=size(extents), flags=GSH_VIEW_STRIDED)
+        view = gsh_view(dtype=dtype, ndim=size(extents, kind=int32), flags=GSH_VIEW_STRIDED)
         view%shape(view%ndim:1:-1) = max(extents, 0_int64)
         do axis = view%ndim, 1, -1
             view%strides(axis) = nbytes
@@ -128,8 +161,8 @@ contains
     subroutine make_unsigned(o, view, unsigned)
         type(outcome), intent(inout) :: o
         type(gsh_view), intent(inout) :: view
-        logical, intent(in), optional :: unsigned
-        if (.not. is_set(unsigned)) return
+        class(*), intent(in), optional :: unsigned
+        if (.not. is_set(o, 'unsigned', unsigned)) return
         view%dtype = unsigned_of(view%dtype)
         if (view%dtype < GSH_UINT8 .or. view%dtype > GSH_UINT64) call refuse(o, GSH_TYPE_MISMATCH, &
             'unsigned is for integers, but the data is '//trim(dtype_name(view%dtype)))
@@ -150,11 +183,5 @@ contains
         dense = strided(dense)
         is_dense = any(shape_of(view) == 0) .or. &
                         all(view%shape <= 1 .or. view%strides == dense%strides)
-    end function
-
-    pure logical function is_set(flag)
-        logical, intent(in), optional :: flag
-        is_set = .false.
-        if (present(flag)) is_set = flag
     end function
 end module

@@ -8,6 +8,7 @@ module gpushim_operators
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_settings
     use gpushim_text
     implicit none
@@ -55,7 +56,8 @@ contains
         product = gs_buffer(y)
         stat = 0
         call held%product(gs_buffer(x), product, stat)
-        status = stat
+        status = GSH_BACKEND_ERROR
+        if (stat >= -huge(status) .and. stat <= huge(status)) status = int(stat, c_int32_t)
     end function
 
     subroutine free_callback(context) bind(c, name='gpushim_fortran_free_callback')
@@ -71,7 +73,7 @@ contains
         type(*), intent(in), target :: n(..)
         character(*), intent(in), optional :: dtype
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(callback), pointer :: held
@@ -100,15 +102,15 @@ contains
     ! Fills in two fields of a descriptor. The second points to `view`.
     subroutine describe_system(o, block_size, near_null, view, size_field, view_field)
         type(outcome), intent(inout) :: o
-        integer, intent(in), optional :: block_size
+        class(*), intent(in), optional :: block_size
         type(*), intent(in), target, optional :: near_null(..)
         type(gsh_view), intent(out), target :: view
         integer(int32), intent(inout) :: size_field
         type(c_ptr), intent(inout) :: view_field
         if (present(block_size)) then
-            size_field = block_size
+            size_field = int32_of(o, 'block_size', block_size)
             ! C would take it for the default.
-            if (block_size == 0) &
+            if (size_field == 0) &
                 call refuse(o, GSH_INVALID_ARGUMENT, 'block_size is 0, but must be at least 1')
         end if
         if (.not. present(near_null)) return
@@ -122,10 +124,10 @@ contains
             stream, stat, errmsg) result(op)
         type(gs_matrix), intent(in) :: matrix
         character(*), intent(in), optional :: kind, label
-        integer, intent(in), optional :: block_size
+        class(*), intent(in), optional :: block_size
         type(*), intent(in), target, optional :: near_null(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable, target :: c_label
@@ -156,15 +158,15 @@ contains
         type(*), intent(in), target :: x(..)
         type(*), intent(inout), target :: y(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: source, target
         type(gsh_stream) :: queue
         type(gsh_communicator) :: begun
         begun = begin_together(o, op%ranks)
-        source = view_of(o, 'x', x)
-        target = view_of(o, 'y', y)
+        source = field_of(o, 'x', x)
+        target = field_of(o, 'y', y)
         queue = queue_on(o, op, stream)
         if (ok(o)) call check(o, gsh_operator_apply(queue, op%handle, source, target))
         call end_together(o, begun)
@@ -178,7 +180,7 @@ contains
         type(*), intent(inout), target :: modes(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: source, target

@@ -3,7 +3,6 @@ module gpushim_placing
     use, intrinsic :: iso_fortran_env, only: int32, int64
     use gpushim_errors
     use gpushim_handles
-    use gpushim_operands
     use gpushim_raw
     implicit none
     private
@@ -59,8 +58,10 @@ contains
         type(gs_stream), intent(in), optional :: stream
         logical, intent(in), optional :: copy
         integer(int64) :: ids(size(views))
+        integer(int32) :: flags
         ids = views%buffer%id
-        queue = choose_queue(o, pack(ids, ids /= 0), &
-                             merge(GSH_CHOOSE_FOR_COPY, 0_int32, is_set(copy)), device, stream)
+        flags = 0
+        if (present(copy)) flags = merge(GSH_CHOOSE_FOR_COPY, 0_int32, copy)
+        queue = choose_queue(o, pack(ids, ids /= 0), flags, device, stream)
     end function
 end module

@@ -6,6 +6,7 @@ module gpushim_reductions
     use gpushim_handles
     use gpushim_operands
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_text
     implicit none
     private
@@ -20,14 +21,14 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim, ddof
+        class(*), intent(in), optional :: dim, ddof
         type(formula), target :: job
         character(:), allocatable :: text
         text = name//'(a'
-        if (present(dim)) text = text//', dim='//spelled([int(dim, int64)])
-        if (present(ddof)) text = text//', ddof='//spelled([int(ddof, int64)])
+        if (present(dim)) text = text//', dim='//spelled([int64_of(job%o, 'dim', dim)])
+        if (present(ddof)) text = text//', ddof='//spelled([int64_of(job%o, 'ddof', ddof)])
         job%types_scalars = .true.
         call prepare_formula(job, text//')', out, a)
         ! A formula would wrap a sum around to fit a smaller kind.
@@ -47,9 +48,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         call reduce('sum', a, out, device, stream, stat, errmsg, dim)
     end subroutine
 
@@ -58,9 +59,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         call reduce('prod', a, out, device, stream, stat, errmsg, dim)
     end subroutine
 
@@ -69,9 +70,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         call reduce('min', a, out, device, stream, stat, errmsg, dim)
     end subroutine
 
@@ -80,9 +81,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         call reduce('max', a, out, device, stream, stat, errmsg, dim)
     end subroutine
 
@@ -92,9 +93,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         call reduce('norm', a, out, device, stream, stat, errmsg, dim)
     end subroutine
 
@@ -103,9 +104,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         call reduce('mean', a, out, device, stream, stat, errmsg, dim)
     end subroutine
 
@@ -115,9 +116,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim, ddof
+        class(*), intent(in), optional :: dim, ddof
         call reduce('var', a, out, device, stream, stat, errmsg, dim, ddof)
     end subroutine
 
@@ -126,9 +127,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim, ddof
+        class(*), intent(in), optional :: dim, ddof
         call reduce('std', a, out, device, stream, stat, errmsg, dim, ddof)
     end subroutine
 
@@ -138,9 +139,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         call reduce('any', a, out, device, stream, stat, errmsg, dim)
     end subroutine
 
@@ -149,9 +150,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         call reduce('all', a, out, device, stream, stat, errmsg, dim)
     end subroutine
 
@@ -161,9 +162,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         call reduce('argmin', a, out, device, stream, stat, errmsg, dim)
     end subroutine
 
@@ -172,9 +173,9 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         call reduce('argmax', a, out, device, stream, stat, errmsg, dim)
     end subroutine
 end module

@@ -19,7 +19,7 @@ contains
         type(gs_module), intent(in) :: module
         character(*), intent(in) :: name
         type(gs_texture), intent(in) :: texture
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable :: c_name
@@ -33,7 +33,7 @@ contains
         type(gs_module), intent(in) :: module
         character(*), intent(in) :: name
         type(gs_buffer), intent(in) :: buffer
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable :: c_name
@@ -48,7 +48,7 @@ contains
         type(gs_module), intent(in) :: module
         character(*), intent(in) :: name
         type(gs_surface), intent(in) :: surface
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable :: c_name
@@ -60,7 +60,7 @@ contains
     subroutine gs_unbind(module, name, stat, errmsg)
         type(gs_module), intent(in) :: module
         character(*), intent(in) :: name
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable :: c_name

@@ -38,7 +38,7 @@ contains
 
     subroutine release_buffer(buffer, stat, errmsg)
         type(gs_buffer), intent(inout) :: buffer
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         call check_release(o, gsh_buffer_release(buffer%view%buffer))
@@ -58,7 +58,7 @@ contains
 
     subroutine release_object(object, stat, errmsg)
         class(gs_object), intent(inout) :: object
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         select type (object)

@@ -6,6 +6,7 @@ module gpushim_resampling
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_settings
     use gpushim_text
     implicit none
@@ -30,7 +31,7 @@ contains
         type(*), intent(inout), target :: out(..)
         type(*), intent(in), target, optional :: offset(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: linear, target
@@ -47,19 +48,19 @@ contains
 
     subroutine read_settings(o, order, mode, cval, prefilter, progress, degree, desc)
         type(outcome), intent(inout) :: o
-        integer, intent(in), optional :: order
+        class(*), intent(in), optional :: order
         character(*), intent(in), optional :: mode
         type(*), intent(in), target, optional :: cval(..)
-        logical, intent(in), optional :: prefilter, progress
+        class(*), intent(in), optional :: prefilter, progress
         integer(int32), intent(out) :: degree
         type(gsh_resample_desc), intent(out) :: desc
         type(gsh_number) :: number
         degree = cubic
-        if (present(order)) degree = order
+        if (present(order)) degree = int32_of(o, 'order', order)
         desc%mode = choose(o, 'mode', mode, extend_modes)
-        desc%progress_bar = merge(1, 0, is_set(progress))
+        desc%progress_bar = merge(1_int32, 0_int32, is_set(o, 'progress', progress))
         if (present(prefilter)) then
-            if (.not. prefilter) desc%flags = GSH_RESAMPLE_NO_PREFILTER
+            if (.not. is_set(o, 'prefilter', prefilter)) desc%flags = GSH_RESAMPLE_NO_PREFILTER
         end if
         if (.not. present(cval)) return
         number = number_of(o, 'cval', cval)
@@ -72,12 +73,12 @@ contains
         type(*), intent(in), target :: input(..), matrix(..)
         type(*), intent(inout), target :: out(..)
         type(*), intent(in), target, optional :: offset(..), cval(..)
-        integer, intent(in), optional :: order
+        class(*), intent(in), optional :: order
         character(*), intent(in), optional :: mode
-        logical, intent(in), optional :: prefilter, progress
+        class(*), intent(in), optional :: prefilter, progress
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_resample_desc) :: desc
@@ -101,13 +102,13 @@ contains
             stream, stat, errmsg, progress)
         type(*), intent(in), target :: input(..), coordinates(..)
         type(*), intent(inout), target :: out(..)
-        integer, intent(in), optional :: order
+        class(*), intent(in), optional :: order
         character(*), intent(in), optional :: mode
         type(*), intent(in), target, optional :: cval(..)
-        logical, intent(in), optional :: prefilter, progress
+        class(*), intent(in), optional :: prefilter, progress
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_resample_desc) :: desc
@@ -134,12 +135,12 @@ contains
         type(*), intent(in), target :: input(..)
         type(*), intent(inout), target :: out(..)
         type(*), intent(in), target, optional :: cval(..)
-        integer, intent(in), optional :: order
+        class(*), intent(in), optional :: order
         character(*), intent(in), optional :: mode
-        logical, intent(in), optional :: prefilter, grid_mode, progress
+        class(*), intent(in), optional :: prefilter, grid_mode, progress
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_resample_desc) :: desc
@@ -149,7 +150,7 @@ contains
         source = view_of(o, 'input', input)
         target = view_of(o, 'out', out)
         call read_settings(o, order, mode, cval, prefilter, progress, degree, desc)
-        if (is_set(grid_mode)) desc%flags = ior(desc%flags, GSH_RESAMPLE_GRID_MODE)
+        if (is_set(o, 'grid_mode', grid_mode)) desc%flags = ior(desc%flags, GSH_RESAMPLE_GRID_MODE)
         queue = queue_for(o, [source, target], device, stream)
         if (ok(o)) call check(o, gsh_view_zoom(queue, source, degree, desc, target))
         call report(o, stat, errmsg)
@@ -161,12 +162,12 @@ contains
         type(*), intent(in), target :: input(..), shift(..)
         type(*), intent(inout), target :: out(..)
         type(*), intent(in), target, optional :: cval(..)
-        integer, intent(in), optional :: order
+        class(*), intent(in), optional :: order
         character(*), intent(in), optional :: mode
-        logical, intent(in), optional :: prefilter, progress
+        class(*), intent(in), optional :: prefilter, progress
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_resample_desc) :: desc
@@ -190,29 +191,30 @@ contains
             stream, stat, errmsg)
         type(*), intent(in), target :: input(..), degrees(..)
         type(*), intent(inout), target :: out(..)
-        integer, intent(in), optional :: dim(2)
-        type(*), intent(in), target, optional :: cval(..)
-        integer, intent(in), optional :: order
+        type(*), intent(in), target, optional :: dim(..), cval(..)
+        class(*), intent(in), optional :: order
         character(*), intent(in), optional :: mode
-        logical, intent(in), optional :: prefilter, progress
+        class(*), intent(in), optional :: prefilter, progress
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_resample_desc) :: desc
         type(gsh_view) :: source, target
         type(gsh_stream) :: queue
         integer(int32) :: degree
-        integer :: plane(2)
+        integer(int64), allocatable :: dims(:)
+        integer(int32) :: plane(2)
         real(real64) :: angle
         source = view_of(o, 'input', input)
         target = view_of(o, 'out', out)
-        plane = [1, 2]
-        if (present(dim)) plane = dim
+        allocate (dims, source=[1_int64, 2_int64])
+        if (present(dim)) call read_integers(o, 'dim', dim, dims)
+        if (size(dims) /= 2) call refuse(o, GSH_SHAPE_MISMATCH, 'dim must be two dimensions')
         ! C's axes are in the other order, so its turns go the other way.
-        plane(1) = axis_of(o, source, plane(1))
-        plane(2) = axis_of(o, source, plane(2))
+        if (ok(o)) plane(1) = axis_of(o, source, dims(1))
+        if (ok(o)) plane(2) = axis_of(o, source, dims(2))
         angle = -real_of(o, 'degrees', degrees)
         call read_settings(o, order, mode, cval, prefilter, progress, degree, desc)
         queue = queue_for(o, [source, target], device, stream)
@@ -226,13 +228,12 @@ contains
             errmsg)
         type(*), intent(in), target :: input(..)
         type(*), intent(inout), target :: out(..)
-        integer, intent(in), optional :: dim
-        integer, intent(in), optional :: order
+        class(*), intent(in), optional :: dim, order
         character(*), intent(in), optional :: mode
-        logical, intent(in), optional :: progress
+        class(*), intent(in), optional :: progress
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_resample_desc) :: desc
@@ -242,8 +243,8 @@ contains
         integer(int32) :: axes
         source = view_of(o, 'input', input)
         target = view_of(o, 'out', out)
-        axes = 2**source%ndim - 1
-        if (present(dim)) axes = 2**max(axis_of(o, source, dim), 0)
+        axes = maskr(source%ndim, int32)
+        if (present(dim)) axes = ibset(0_int32, max(axis_of(o, source, dim), 0_int32))
         call read_settings(o, order, mode, progress=progress, degree=degree, desc=desc)
         if (.not. present(mode)) desc%mode = GSH_EXTEND_MIRROR
         queue = queue_for(o, [source, target], device, stream)

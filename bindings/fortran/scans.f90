@@ -6,6 +6,7 @@ module gpushim_scans
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     implicit none
     private
     public :: gs_cumsum, gs_diff, gs_adjacent_difference, gs_dot
@@ -34,17 +35,16 @@ contains
     subroutine gs_cumsum(a, out, exclusive, device, stream, stat, errmsg, dim)
         type(*), intent(in), target :: a(..)
         type(*), intent(inout), target :: out(..)
-        integer, intent(in), optional :: dim
-        logical, intent(in), optional :: exclusive
+        class(*), intent(in), optional :: dim, exclusive
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(operation) :: op
         integer(int32) :: kind, axis
         op = prepare(o, a, out, device, stream)
-        kind = merge(GSH_SCAN_EXCLUSIVE, GSH_SCAN_INCLUSIVE, is_set(exclusive))
+        kind = merge(GSH_SCAN_EXCLUSIVE, GSH_SCAN_INCLUSIVE, is_set(o, 'exclusive', exclusive))
         axis = axis_of(o, op%source, dim)
         if (ok(o) .and. present(dim)) then
             call check(o, gsh_view_scan_axis(op%queue, op%source, kind, axis, op%target))
@@ -58,10 +58,10 @@ contains
     subroutine gs_diff(a, out, n, device, stream, stat, errmsg, dim)
         type(*), intent(in), target :: a(..)
         type(*), intent(inout), target :: out(..)
-        integer, intent(in), optional :: n, dim
+        class(*), intent(in), optional :: n, dim
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(operation) :: op
@@ -69,7 +69,7 @@ contains
         integer(int32) :: axis
         op = prepare(o, a, out, device, stream)
         order = 1
-        if (present(n)) order = n
+        if (present(n)) order = int64_of(o, 'n', n)
         axis = axis_of(o, op%source, dim)
         if (ok(o) .and. present(dim)) then
             call check(o, gsh_view_diff_axis(op%queue, op%source, order, axis, op%target))
@@ -85,7 +85,7 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(operation) :: op
@@ -100,7 +100,7 @@ contains
         type(*), intent(inout), target :: out(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: left, right, target

@@ -6,6 +6,7 @@ module gpushim_sections
     use gpushim_handles
     use gpushim_operands
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_settings
     use gpushim_text
     implicit none
@@ -61,7 +62,7 @@ contains
     type(gs_buffer) function gs_section(buffer, first, last, step, stat, errmsg) result(part)
         type(gs_buffer), intent(in) :: buffer
         type(*), intent(in), target, optional :: first(..), last(..), step(..)
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int64), dimension(buffer%view%ndim) :: firsts, lasts, steps
@@ -83,20 +84,22 @@ contains
     ! Fixes the subscript of one dimension: with dim 2, buffer(:, index, :).
     type(gs_buffer) function gs_slice(buffer, dim, index, stat, errmsg) result(part)
         type(gs_buffer), intent(in) :: buffer
-        integer, intent(in) :: dim
+        class(*), intent(in) :: dim
         type(*), intent(in), target :: index(..)
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int64) :: at
-        integer :: axis
+        integer :: along, axis
         part%view = view_of(o, 'buffer', buffer)
         at = integer_of(o, 'index', index)
-        if (dim < 1 .or. dim > part%view%ndim) call refuse(o, GSH_OUT_OF_RANGE, 'dim is '// &
-            spelled([int(dim, int64)])//', but the rank is '//spelled([int(part%view%ndim, int64)]))
-        call narrow(o, part%view, dim, at, at, 1_int64)
+        along = int32_of(o, 'dim', dim)
+        if (along < 1 .or. along > part%view%ndim) call refuse(o, GSH_OUT_OF_RANGE, 'dim is '// &
+            spelled([int(along, int64)])//', but the rank is '// &
+            spelled([int(part%view%ndim, int64)]))
+        call narrow(o, part%view, along, at, at, 1_int64)
         if (ok(o)) then
-            axis = part%view%ndim + 1 - dim
+            axis = part%view%ndim + 1 - along
             part%view%shape(axis:) = eoshift(part%view%shape(axis:), 1)
             part%view%strides(axis:) = eoshift(part%view%strides(axis:), 1)
             part%view%ndim = part%view%ndim - 1_int32
@@ -120,7 +123,7 @@ contains
     type(gs_buffer) function gs_reshape(buffer, shape, stat, errmsg) result(shaped)
         type(gs_buffer), intent(in) :: buffer
         type(*), intent(in), target :: shape(..)
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int64), allocatable :: extents(:)
@@ -145,7 +148,7 @@ contains
     type(gs_buffer) function gs_reinterpret(buffer, dtype, stat, errmsg) result(cast)
         type(gs_buffer), intent(in) :: buffer
         character(*), intent(in) :: dtype
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         cast%view = view_of(o, 'buffer', buffer)

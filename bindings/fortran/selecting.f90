@@ -6,6 +6,7 @@ module gpushim_selecting
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     implicit none
     private
     public :: gs_take, gs_compress, gs_flatnonzero, gs_histogram, gs_histogram_between
@@ -17,10 +18,10 @@ contains
     subroutine gs_take(a, indices, out, dim, device, stream, stat, errmsg)
         type(*), intent(in), target :: a(..), indices(..)
         type(*), intent(inout), target :: out(..)
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: source, list, target
@@ -39,18 +40,18 @@ contains
     ! A new buffer of pack(a, mask). With `dim`, the mask covers the dimensions from that one on.
     type(gs_buffer) function gs_compress(mask, a, dim, device, stream, stat, errmsg) result(buffer)
         type(*), intent(in), target :: mask(..), a(..)
-        integer, intent(in), optional :: dim
+        class(*), intent(in), optional :: dim
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: source, flags
         type(gsh_stream) :: queue
         integer(int32) :: axis
-        flags = view_of(o, 'mask', mask)
+        flags = mask_of(o, 'mask', mask)
         source = view_of(o, 'a', a)
-        axis = axis_of(o, source, dim, int(flags%ndim))
+        axis = axis_of(o, source, dim, flags%ndim)
         ! A mask of the same rank must conform, as for pack.
         if (.not. present(dim) .and. flags%ndim == source%ndim .and. flags%ndim > 0) axis = 0
         queue = queue_for(o, [source, flags], device, stream)
@@ -63,12 +64,12 @@ contains
         type(*), intent(in), target :: mask(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: flags
         type(gsh_stream) :: queue
-        flags = view_of(o, 'mask', mask)
+        flags = mask_of(o, 'mask', mask)
         queue = queue_for(o, [flags], device, stream)
         if (ok(o)) call check(o, gsh_view_find_nonzero(queue, flags, 1_int32, out=buffer%view))
         call report(o, stat, errmsg)
@@ -82,7 +83,7 @@ contains
         type(*), intent(in), target, optional :: range(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: source, bounds, target
@@ -103,7 +104,7 @@ contains
         type(*), intent(inout), target :: counts(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: source, bounds, target
@@ -133,7 +134,7 @@ contains
         type(*), intent(in), target :: start(..), step(..)
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: target
@@ -151,10 +152,10 @@ contains
     subroutine gs_linspace(out, start, stop, endpoint, device, stream, stat, errmsg)
         type(*), intent(inout), target :: out(..)
         type(*), intent(in), target :: start(..), stop(..)
-        logical, intent(in), optional :: endpoint
+        class(*), intent(in), optional :: endpoint
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: target, ends
@@ -170,7 +171,8 @@ contains
         pair = cmplx(given%real, given%imaginary, real64)
         ends = view_of(o, 'start', real_pair)
         if (any(abs(given%imaginary) > 0)) ends = view_of(o, 'start', pair)
-        reaches = merge(1, 0, is_set(endpoint) .or. .not. present(endpoint))
+        reaches = 1
+        if (present(endpoint)) reaches = merge(1_int32, 0_int32, is_set(o, 'endpoint', endpoint))
         queue = queue_for(o, [target], device, stream)
         if (ok(o)) call check(o, gsh_view_linspace(queue, ends, reaches, target))
         call report(o, stat, errmsg)

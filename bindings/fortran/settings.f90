@@ -1,7 +1,7 @@
 ! Reads shapes, tolerances and the like, which callers may give in any kind. C converts them.
 module gpushim_settings
     use, intrinsic :: iso_c_binding, only: c_f_pointer, c_loc
-    use, intrinsic :: iso_fortran_env, only: int8, int64, real64
+    use, intrinsic :: iso_fortran_env, only: int8, int32, int64, real64, real128
     use gpushim_errors
     use gpushim_operands
     use gpushim_raw
@@ -10,6 +10,9 @@ module gpushim_settings
     private
     public :: read_numbers, read_integers, number_of, integer_of, real_of, element_for
     public :: spread_over, reals_for
+
+    ! A compiler that lacks a kind gives it a negative number.
+    integer, parameter :: quadruple = merge(real128, real64, real128 > 0)
 
 contains
 
@@ -20,7 +23,16 @@ contains
         type(*), intent(in), target :: given(..)
         type(gsh_number), allocatable, intent(out) :: values(:)
         type(gsh_view) :: view
-        view = view_of(o, what, given)
+        real(quadruple), pointer :: long
+        real(real64), target :: rounded
+        ! With -fdefault-real-8, a tolerance such as 1d-9 has 128 bits.
+        if (is_long_real(given) .and. rank(given) == 0 .and. real128 > 0) then
+            call c_f_pointer(c_loc(given), long)
+            rounded = real(long, real64)
+            view = view_of(o, what, rounded)
+        else
+            view = view_of(o, what, given)
+        end if
         if (view%buffer%id /= 0) call refuse(o, GSH_TYPE_MISMATCH, what//' cannot be a gs_buffer')
         allocate (values(merge(product(shape_of(view)), 0_int64, ok(o))))
         if (ok(o)) call check(o, gsh_view_get_numbers(view, size(values, kind=int64), values))
@@ -97,7 +109,7 @@ contains
         type(outcome), intent(inout) :: o
         character(*), intent(in) :: what
         real(real64), intent(in) :: given(:)
-        integer, intent(in) :: count
+        integer(int32), intent(in) :: count
         real(real64) :: values(GSH_MAX_NDIM)
         values = 0
         if (.not. ok(o)) return
@@ -115,7 +127,7 @@ contains
         type(outcome), intent(inout) :: o
         character(*), intent(in) :: what
         type(*), intent(in), target :: given(..)
-        integer, intent(in) :: count
+        integer(int32), intent(in) :: count
         real(real64) :: values(GSH_MAX_NDIM)
         real(real64), allocatable :: found(:)
         call read_reals(o, what, given, found)

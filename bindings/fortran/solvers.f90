@@ -9,6 +9,7 @@ module gpushim_solvers
     use gpushim_operators, only: describe_system, preconditioners
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_settings
     use gpushim_text
     implicit none
@@ -49,12 +50,11 @@ contains
         class(gs_object), intent(in) :: matrix
         character(*), intent(in), optional :: method, preconditioner, options, label
         type(*), intent(in), target, optional :: rtol(..), atol(..), maxiter(..)
-        integer, intent(in), optional :: restart
-        logical, intent(in), optional :: monitor
+        class(*), intent(in), optional :: restart, monitor
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        integer, intent(in), optional :: block_size
+        class(*), intent(in), optional :: block_size
         type(*), intent(in), target, optional :: near_null(..)
         type(gs_operator), intent(in), optional :: preconditioner_operator
         type(gs_communicator), intent(in), optional :: comm
@@ -90,12 +90,12 @@ contains
         end if
         call describe_system(o, block_size, near_null, vectors, desc%block_size, desc%near_null)
         if (present(restart)) then
-            desc%restart = restart
+            desc%restart = int32_of(o, 'restart', restart)
             ! C would take it for the default.
-            if (restart == 0) &
+            if (desc%restart == 0) &
                 call refuse(o, GSH_INVALID_ARGUMENT, 'restart is 0, but must be at least 1')
         end if
-        if (is_set(monitor)) desc%monitor = 1
+        if (is_set(o, 'monitor', monitor)) desc%monitor = 1
         queue = queue_on(o, matrix, stream)
         select type (matrix)
         type is (gs_operator)
@@ -114,6 +114,17 @@ contains
         call finish(o, stat, errmsg)
     end function
 
+    ! Two fields of one rank and size, but not of one shape, are most likely each other's transpose.
+    subroutine expect_conforming(o, what, field, x)
+        type(outcome), intent(inout) :: o
+        character(*), intent(in) :: what
+        type(gsh_view), intent(in) :: field, x
+        if (field%ndim /= x%ndim .or. x%ndim < 2) return
+        if (any(shape_of(field) /= shape_of(x))) call refuse(o, GSH_SHAPE_MISMATCH, what// &
+            ' has shape ('//spelled(shape_of(field))//'), but x has ('//spelled(shape_of(x))//')')
+    end subroutine
+
+    ! `b`, `x` and `x0` may have any rank, and their elements are taken in array element order.
     ! Starts from `x0`, or else from 0. A solve that does not converge is a failure, after which
     ! `x`, `report` and `history`, the relative residuals from iteration 0 on, are set all the same.
     recursive subroutine gs_solve(solver, b, x, x0, rtol, atol, maxiter, report, history, stream, &
@@ -125,7 +136,7 @@ contains
         type(gsh_solve_report), intent(out), optional :: report
         real(real64), allocatable, intent(out), optional :: history(:)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: known, unknown
@@ -137,9 +148,13 @@ contains
         type(gsh_communicator) :: begun
         begun = begin_together(o, solver%ranks)
         call check(o, gsh_solver_get_info(solver%handle, info))
-        known = view_of(o, 'b', b)
-        unknown = view_of(o, 'x', x)
-        if (present(x0)) guess = view_of(o, 'x0', x0)
+        known = field_of(o, 'b', b)
+        unknown = field_of(o, 'x', x)
+        call expect_conforming(o, 'b', known, unknown)
+        if (present(x0)) then
+            guess = field_of(o, 'x0', x0)
+            call expect_conforming(o, 'x0', guess, unknown)
+        end if
         stopping = describe_stopping(o, rtol, atol, maxiter)
         queue = queue_on(o, solver, stream)
         ! C prints through a buffer of its own, which would overtake Fortran's.
@@ -156,14 +171,14 @@ contains
         call finish(o, stat, errmsg)
     end subroutine
 
-    ! Gives the solver's matrix new values. `order` is 'given', that of gs_csr's `data`, or 'stored',
-    ! with each row sorted and summed. It is needed only where the values could be in either.
-    ! `reuse` keeps the preconditioner's 'structure', or 'all' of it.
+    ! Gives the solver's matrix new values. `order` is 'given', that of gs_csr's `data`, or
+    ! 'stored', with each row sorted and summed. It is needed only where the values could be in
+    ! either. `reuse` keeps the preconditioner's 'structure', or 'all' of it.
     subroutine gs_update(solver, data, stream, stat, errmsg, order, reuse)
         type(gs_solver), intent(in) :: solver
         type(*), intent(in), target :: data(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         character(*), intent(in), optional :: order, reuse
         type(outcome) :: o
@@ -188,7 +203,7 @@ contains
         type(gs_solver), intent(in) :: solver
         type(gs_matrix), intent(in) :: matrix
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         character(*), intent(in), optional :: reuse
         type(outcome) :: o

@@ -6,6 +6,7 @@ module gpushim_sorting
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_text
     implicit none
     private
@@ -18,31 +19,33 @@ module gpushim_sorting
 
 contains
 
-    pure integer(int32) function order(descending)
-        logical, intent(in), optional :: descending
-        order = merge(GSH_ORDER_DESCENDING, GSH_ORDER_ASCENDING, is_set(descending))
+    integer(int32) function order_of(o, descending) result(order)
+        type(outcome), intent(inout) :: o
+        class(*), intent(in), optional :: descending
+        order = GSH_ORDER_ASCENDING
+        if (is_set(o, 'descending', descending)) order = GSH_ORDER_DESCENDING
     end function
 
     ! In place. An array of higher rank needs `dim`, and each line along it is sorted.
     subroutine gs_sort(a, descending, device, stream, stat, errmsg, dim)
         type(*), intent(inout), target :: a(..)
-        integer, intent(in), optional :: dim
-        logical, intent(in), optional :: descending
+        class(*), intent(in), optional :: dim, descending
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: keys
         type(gsh_stream) :: queue
-        integer(int32) :: axis
+        integer(int32) :: axis, order
         keys = view_of(o, 'a', a)
         axis = axis_of(o, keys, dim)
+        order = order_of(o, descending)
         queue = queue_for(o, [keys], device, stream)
         if (ok(o) .and. present(dim)) then
-            call check(o, gsh_view_sort_axis(queue, keys, order(descending), axis, keys))
+            call check(o, gsh_view_sort_axis(queue, keys, order, axis, keys))
         else if (ok(o)) then
-            call check(o, gsh_view_sort(queue, keys, order(descending), keys))
+            call check(o, gsh_view_sort(queue, keys, order, keys))
         end if
         call report(o, stat, errmsg)
     end subroutine
@@ -50,18 +53,20 @@ contains
     ! In place, moving each value with its key.
     subroutine gs_sort_by_key(keys, values, descending, device, stream, stat, errmsg)
         type(*), intent(inout), target :: keys(..), values(..)
-        logical, intent(in), optional :: descending
+        class(*), intent(in), optional :: descending
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: k, v
         type(gsh_stream) :: queue
+        integer(int32) :: order
         k = view_of(o, 'keys', keys)
         v = view_of(o, 'values', values)
+        order = order_of(o, descending)
         queue = queue_for(o, [k, v], device, stream)
-        if (ok(o)) call check(o, gsh_view_sort_by_key(queue, k, v, order(descending), k, v))
+        if (ok(o)) call check(o, gsh_view_sort_by_key(queue, k, v, order, k, v))
         call report(o, stat, errmsg)
     end subroutine
 
@@ -69,24 +74,24 @@ contains
     subroutine gs_argsort(a, out, descending, device, stream, stat, errmsg, dim)
         type(*), intent(in), target :: a(..)
         type(*), intent(inout), target :: out(..)
-        integer, intent(in), optional :: dim
-        logical, intent(in), optional :: descending
+        class(*), intent(in), optional :: dim, descending
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: keys, target
         type(gsh_stream) :: queue
-        integer(int32) :: axis
+        integer(int32) :: axis, order
         keys = view_of(o, 'a', a)
         target = view_of(o, 'out', out)
         axis = axis_of(o, keys, dim)
+        order = order_of(o, descending)
         queue = queue_for(o, [keys, target], device, stream)
         if (ok(o) .and. present(dim)) then
-            call check(o, gsh_view_argsort_axis(queue, keys, order(descending), base, axis, target))
+            call check(o, gsh_view_argsort_axis(queue, keys, order, base, axis, target))
         else if (ok(o)) then
-            call check(o, gsh_view_argsort(queue, keys, order(descending), base, target))
+            call check(o, gsh_view_argsort(queue, keys, order, base, target))
         end if
         call report(o, stat, errmsg)
     end subroutine
@@ -96,23 +101,24 @@ contains
         type(*), intent(in), target :: a(..), v(..)
         type(*), intent(inout), target :: out(..)
         character(*), intent(in), optional :: side
-        logical, intent(in), optional :: descending
+        class(*), intent(in), optional :: descending
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_view) :: keys, queries, target
         type(gsh_stream) :: queue
-        integer(int32) :: which
+        integer(int32) :: which, order
         keys = view_of(o, 'a', a)
         queries = view_of(o, 'v', v)
         target = view_of(o, 'out', out)
         call match_sign(queries, keys%dtype)
         which = choose(o, 'side', side, sides)
+        order = order_of(o, descending)
         queue = queue_for(o, [keys, queries, target], device, stream)
         if (ok(o)) call check(o, &
-            gsh_view_searchsorted(queue, keys, queries, order(descending), which, base, target))
+            gsh_view_searchsorted(queue, keys, queries, order, which, base, target))
         call report(o, stat, errmsg)
     end subroutine
 end module

@@ -7,6 +7,7 @@ module gpushim_streams
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     implicit none
     private
     public :: gs_stream, gs_adopt_stream, gs_record, gs_wait, gs_synchronize, gs_query
@@ -28,14 +29,14 @@ contains
 
     type(gs_stream) function create_stream(device, non_blocking, stat, errmsg) result(stream)
         type(gs_device), intent(in), optional :: device
-        logical, intent(in), optional :: non_blocking
-        integer, intent(out), optional :: stat
+        class(*), intent(in), optional :: non_blocking
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_stream_desc) :: desc
         type(gsh_device) :: home
         stream%handle = gsh_stream()
-        if (is_set(non_blocking)) desc%flags = GSH_STREAM_NON_BLOCKING
+        if (is_set(o, 'non_blocking', non_blocking)) desc%flags = GSH_STREAM_NON_BLOCKING
         home = given_device(o, device)
         if (ok(o)) call check(o, gsh_stream_create(home, desc, stream%handle))
         call report(o, stat, errmsg)
@@ -45,7 +46,7 @@ contains
     type(gs_stream) function gs_adopt_stream(native, device, stat, errmsg) result(stream)
         type(c_ptr), intent(in) :: native
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_device) :: home
@@ -59,7 +60,7 @@ contains
     type(gs_event) function gs_record(stream, device, stat, errmsg) result(event)
         type(gs_stream), intent(in), optional :: stream
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_stream) :: queue
@@ -73,7 +74,7 @@ contains
     subroutine gs_wait(stream, event, stat, errmsg)
         type(gs_stream), intent(in) :: stream
         type(gs_event), intent(in) :: event
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         call check(o, gsh_stream_wait_event(stream%handle, event%handle))
@@ -82,7 +83,7 @@ contains
 
     subroutine synchronize_device(device, stat, errmsg)
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_device) :: home
@@ -93,7 +94,7 @@ contains
 
     subroutine synchronize_stream(stream, stat, errmsg)
         type(gs_stream), intent(in) :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         call check(o, gsh_stream_synchronize(stream%handle))
@@ -102,7 +103,7 @@ contains
 
     subroutine synchronize_event(event, stat, errmsg)
         type(gs_event), intent(in) :: event
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         call check(o, gsh_event_synchronize(event%handle))
@@ -111,7 +112,7 @@ contains
 
     logical function query_stream(stream, stat, errmsg) result(is_done)
         type(gs_stream), intent(in) :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int32) :: done
@@ -123,7 +124,7 @@ contains
 
     logical function query_event(event, stat, errmsg) result(is_done)
         type(gs_event), intent(in) :: event
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         integer(int32) :: done
@@ -136,7 +137,7 @@ contains
     ! Waits for both events.
     real(real64) function gs_seconds_since(event, start, stat, errmsg) result(seconds)
         type(gs_event), intent(in) :: event, start
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         seconds = 0

@@ -8,6 +8,7 @@ module gpushim_textures
     use gpushim_operands
     use gpushim_placing
     use gpushim_raw
+    use gpushim_scalars
     use gpushim_settings
     use gpushim_text
     implicit none
@@ -91,7 +92,7 @@ contains
         type(gs_array), intent(in) :: array
         character(*), intent(in), optional :: filter, address, coords, read
         type(*), intent(in), target, optional :: border(..)
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_array_info) :: info
@@ -109,8 +110,8 @@ contains
         type(gs_buffer), intent(in) :: buffer
         character(*), intent(in), optional :: filter, address, coords, read
         type(*), intent(in), target, optional :: border(..)
-        integer, intent(in), optional :: channels
-        integer, intent(out), optional :: stat
+        class(*), intent(in), optional :: channels
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_array_info) :: info
@@ -119,7 +120,7 @@ contains
         texture%handle = gsh_texture()
         view = view_of(o, 'buffer', buffer)
         info = gsh_array_info(dtype=view%dtype, ndim=view%ndim)
-        if (present(channels)) info%channels = channels
+        if (present(channels)) info%channels = int32_of(o, 'channels', channels)
         desc = describe(o, info, filter, address, coords, read, border)
         if (ok(o)) call check(o, gsh_texture_wrap(view, info%channels, desc, texture%handle))
         call report(o, stat, errmsg)
@@ -131,11 +132,10 @@ contains
         type(*), intent(in), target :: a(..)
         character(*), intent(in), optional :: filter, address, coords, read, kind, label
         type(*), intent(in), target, optional :: border(..)
-        integer, intent(in), optional :: channels
-        logical, intent(in), optional :: unsigned
+        class(*), intent(in), optional :: channels, unsigned
         type(gs_device), intent(in), optional :: device
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         character(:), allocatable, target :: c_label
@@ -165,7 +165,7 @@ contains
         type(*), intent(in), target :: points(..)
         type(*), intent(inout), target :: out(..)
         type(gs_stream), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_texture_info) :: info
@@ -186,7 +186,7 @@ contains
     ! A kernel's own fetch times this is in the data's units.
     real(real64) function gs_scale(texture, stat, errmsg)
         type(gs_texture), intent(in) :: texture
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_texture_info) :: info

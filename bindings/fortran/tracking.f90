@@ -15,7 +15,7 @@ contains
 
     type(gsh_memory_stats) function gs_memory_stats(device, stat, errmsg) result(stats)
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_device) :: home
@@ -29,7 +29,7 @@ contains
     function gs_memory_report(device, stat, errmsg) result(text)
         character(:), allocatable :: text
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_device) :: home
@@ -47,7 +47,7 @@ contains
     subroutine gs_set_memory_limit(nbytes, device, stat, errmsg)
         type(*), intent(in), target :: nbytes(..)
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_device) :: home
@@ -61,7 +61,7 @@ contains
     ! Gives the pool's unused memory back to the driver.
     subroutine gs_trim(device, stat, errmsg)
         type(gs_device), intent(in), optional :: device
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(gsh_device) :: home

@@ -42,6 +42,11 @@ typedef struct gsh_compile_desc {
 GSH_API gsh_status gsh_module_compile(gsh_device device, const char *source,
                                       const gsh_compile_desc *desc, gsh_module *out);
 
+/* Likewise for the source in a file, whose folder is searched for headers before `include_dirs`.
+ * Fails with GSH_NOT_FOUND if the file cannot be read. */
+GSH_API gsh_status gsh_module_compile_file(gsh_device device, const char *path,
+                                           const gsh_compile_desc *desc, gsh_module *out);
+
 /* Names the compiler that the device would use, and where it is.
  * Fails with GSH_NO_COMPILER, whose message lists the places tried and what to install. */
 GSH_API gsh_status gsh_device_get_compiler(gsh_device device, char *text, int64_t capacity,

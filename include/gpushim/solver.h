@@ -4,6 +4,7 @@
  * runs one solve at a time: while one thread is in a call on it, another's fails with
  * GSH_INVALID_ARGUMENT. Calls that take a stream wait for it. Vectors have one axis, the matrix's
  * element type and any layout, and are of host memory or of buffers of the matrix's device.
+ * One that is flagged GSH_VIEW_FIELD may have any number of axes.
  *
  * If the matrix is spread over ranks, each rank passes its own part of each vector, and the
  * settings must be the same on all. So are the reports and the history. Only rank 0 prints for

@@ -55,4 +55,8 @@ GSH_API gsh_status gsh_status_get_meaning(gsh_status status, char *text, int64_t
  * It says what was wrong, with the values. Successful calls and releases leave it as it is. */
 GSH_API int64_t gsh_error_get_message(char *text, int64_t capacity);
 
+/* Likewise, in the terms of `axes`, a GSH_AXES_ constant. With GSH_AXES_FORTRAN, shapes and indices
+ * have the fastest axis first, and axes and indices count from 1. */
+GSH_API int64_t gsh_error_describe(int32_t axes, char *text, int64_t capacity);
+
 #endif

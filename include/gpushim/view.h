@@ -35,7 +35,8 @@ enum { GSH_MAX_NDIM = 8 };
 enum {
     GSH_VIEW_READ_ONLY = 1,    /* refused as an output */
     GSH_VIEW_BYTE_SWAPPED = 2, /* the elements are stored in the other byte order */
-    GSH_VIEW_STRIDED = 4       /* `strides` is used; otherwise the data is dense, in C order */
+    GSH_VIEW_STRIDED = 4,      /* `strides` is used; otherwise the data is dense, in C order */
+    GSH_VIEW_FIELD = 8         /* of any shape, it is a solver's or a matrix's vector, in C order */
 };
 
 /* How a caller numbers axes and indices. In Fortran and Julia the fastest axis comes first, and

@@ -36,6 +36,10 @@ const char *error_message(void) {
     return messages.latest;
 }
 
+const char *error_published(void) {
+    return messages.published;
+}
+
 void error_mute(void) {
     messages.muted++;
 }
@@ -51,6 +55,10 @@ void error_shelter(void (*function)(void *context), void *context) {
     messages = saved;
 }
 
+int64_t gsh_error_describe(int32_t axes, char *text, int64_t capacity) {
+    return text_choose(messages.published, axes, text, text ? capacity : 0);
+}
+
 int64_t gsh_error_get_message(char *text, int64_t capacity) {
-    return text_copy(messages.published, text, text ? capacity : 0);
+    return gsh_error_describe(GSH_AXES_C, text, capacity);
 }

@@ -34,8 +34,9 @@ void error_write(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void error_write_host_memory(int64_t nbytes);
 #define fail_host_memory(nbytes) (error_write_host_memory(nbytes), (gsh_status)GSH_OUT_OF_MEMORY)
 
-/* The latest message, muted or not. */
+/* The latest message, muted or not, and the latest that was not. They have both wordings. */
 const char *error_message(void);
+const char *error_published(void);
 
 /* Between these, messages do not reach gsh_error_get_message. They surround releases, and attempts
  * whose failure the call may recover from. They nest. */

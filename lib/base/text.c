@@ -35,14 +35,64 @@ phrase text_bytes(int64_t nbytes) {
     return out;
 }
 
-phrase text_shape(int32_t ndim, const int64_t *shape) {
+phrase text_tuple(int32_t ndim, const int64_t *numbers) {
     phrase out = {"("};
     size_t at = 1;
     for (int32_t axis = 0; axis < ndim && axis < GSH_MAX_NDIM; axis++)
         at += (size_t)snprintf(out.chars + at, sizeof out.chars - at, "%s%" PRId64,
-                               axis ? ", " : "", shape[axis]);
+                               axis ? ", " : "", numbers[axis]);
     snprintf(out.chars + at, sizeof out.chars - at, "%s)", ndim == 1 ? "," : "");
     return out;
+}
+
+static wordings spell_both(int32_t ndim, const int64_t *numbers, int64_t base) {
+    int64_t reversed[GSH_MAX_NDIM];
+    const int32_t count = ndim < GSH_MAX_NDIM ? ndim : GSH_MAX_NDIM;
+    for (int32_t axis = 0; axis < count; axis++)
+        reversed[count - 1 - axis] = numbers[axis] + (numbers[axis] < INT64_MAX ? base : 0);
+    wordings out;
+    snprintf(out.chars, sizeof out.chars, BY_ORDER("%.190s", "%.190s"),
+             text_tuple(count, numbers).chars, text_tuple(count, reversed).chars);
+    return out;
+}
+
+wordings text_shape(int32_t ndim, const int64_t *shape) {
+    return spell_both(ndim, shape, 0);
+}
+
+wordings text_place(int32_t ndim, const int64_t *index) {
+    return spell_both(ndim, index, 1);
+}
+
+wordings text_axis(int32_t ndim, int32_t axis) {
+    wordings out;
+    snprintf(out.chars, sizeof out.chars, BY_ORDER("%d", "%" PRId64), axis, (int64_t)ndim - axis);
+    return out;
+}
+
+enum { MARK_BYTES = sizeof ORDER_C - 1 };
+
+static bool is_mark(const char *at, const char *mark) {
+    return strncmp(at, mark, MARK_BYTES) == 0;
+}
+
+int64_t text_choose(const char *message, int32_t axes, char *text, int64_t capacity) {
+    const char *unwanted = axes == GSH_AXES_FORTRAN ? ORDER_C : ORDER_FORTRAN;
+    int64_t length = 0;
+    bool skipping = false;
+    for (const char *at = message; *at;) {
+        if (is_mark(at, ORDER_C) || is_mark(at, ORDER_FORTRAN) || is_mark(at, ORDER_BOTH)) {
+            skipping = is_mark(at, unwanted);
+            at += MARK_BYTES;
+            continue;
+        }
+        if (!skipping && ++length < capacity)
+            text[length - 1] = *at;
+        at++;
+    }
+    if (capacity > 0)
+        text[length < capacity ? length : capacity - 1] = '\0';
+    return length;
 }
 
 phrase text_trim_lower(const char *value) {

@@ -13,8 +13,30 @@ typedef struct phrase {
     char chars[200];
 } phrase;
 
-phrase text_bytes(int64_t nbytes);                     /* "12.0 GiB" */
-phrase text_shape(int32_t ndim, const int64_t *shape); /* "(3, 4)" */
+phrase text_bytes(int64_t nbytes);                       /* "12.0 GiB" */
+phrase text_tuple(int32_t ndim, const int64_t *numbers); /* "(3, 4)" */
+
+/* A message holds two wordings of each shape, axis and index, one for each GSH_AXES_ constant, and
+ * whoever reads it picks one. So no call needs to be told its caller's language, and a message can
+ * pass between threads and ranks. The marks are noncharacters, which Unicode keeps for a program's
+ * own use. */
+#define ORDER_C "\xef\xb7\x90"
+#define ORDER_FORTRAN "\xef\xb7\x91"
+#define ORDER_BOTH "\xef\xb7\x92"
+
+/* Joins two string literals, which may be parts of a format. */
+#define BY_ORDER(c, fortran) ORDER_C c ORDER_FORTRAN fortran ORDER_BOTH
+
+typedef struct wordings {
+    char chars[400];
+} wordings;
+
+wordings text_shape(int32_t ndim, const int64_t *shape); /* "(3, 4)" or "(4, 3)" */
+wordings text_place(int32_t ndim, const int64_t *index); /* "(0, 2)" or "(3, 1)" */
+wordings text_axis(int32_t ndim, int32_t axis);          /* of three axes, "0" or "3" */
+
+/* As text_copy, with the wording for `axes`. */
+int64_t text_choose(const char *message, int32_t axes, char *text, int64_t capacity);
 
 /* What does not fit ends in "...", so that no parser takes its beginning for the whole. */
 phrase text_trim_lower(const char *value);

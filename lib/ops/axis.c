@@ -4,7 +4,8 @@
 
 gsh_status axis_check(const span *self, const char *name, int32_t axis) {
     if (axis != GSH_AXIS_FLAT && (axis < 0 || axis >= self->ndim))
-        return fail(GSH_OUT_OF_RANGE, "there is no axis %d in %s, of shape %s", axis, name,
+        return fail(GSH_OUT_OF_RANGE, "there is no axis %s in %s, of shape %s",
+                    text_axis(self->ndim, axis).chars, name,
                     text_shape(self->ndim, self->shape).chars);
     return GSH_OK;
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import binary_surface
 import c_surface
+import fortran_surface
 import julia_surface
 import python_surface
 
@@ -20,6 +21,7 @@ PINS = {
         lambda: c_surface.describe_kernel_arguments(INCLUDE),
         c_surface.find_breaks,
     ),
+    "fortran.txt": (fortran_surface.describe_modules, fortran_surface.find_breaks),
     "properties.txt": (python_surface.describe_properties, c_surface.find_breaks),
     "python.txt": (python_surface.describe_package, python_surface.find_breaks),
 }

@@ -52,7 +52,7 @@ contains
 
     ! The last call failed with this status, and its message has these words.
     subroutine refused(status, words)
-        integer, intent(in) :: status
+        integer(int32), intent(in) :: status
         character(*), intent(in) :: words
         character(12) :: found
         write (found, '(i0)') stat

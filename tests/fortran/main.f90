@@ -4,6 +4,7 @@ program main
     implicit none
     external :: test_devices, test_buffers, test_textures, test_algorithms, test_kernels
     external :: test_formulas, test_selection, test_solvers, test_exchange, test_rules, test_images
+    external :: test_fields, test_kinds
     type(gs_device) :: device
     if (command_argument_count() > 0) then
         device = gs_device('abacus', errmsg=errmsg)
@@ -18,6 +19,8 @@ program main
     call test_kernels()
     call test_selection()
     call test_solvers()
+    call test_fields()
+    call test_kinds()
     call test_exchange()
     call test_rules()
     call finish()

@@ -116,7 +116,8 @@ contains
         integer(int8), allocatable :: bytes(:)
         integer(int64) :: length
         type(array) :: expected
-        if (gsh_status_get_name(stat, name, len(name, int64), length) /= GSH_OK) length = 0
+        if (gsh_status_get_name(int(stat, int32), name, len(name, int64), length) /= GSH_OK) &
+            length = 0
         if (index(field(n), 'GSH_') == 1 .or. stat /= GSH_OK) then
             call expect(name(:length) == field(n), trim(line)//': '//name(:length)//' '//errmsg)
             return

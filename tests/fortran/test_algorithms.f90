@@ -6,6 +6,7 @@ subroutine test_algorithms()
     type(gs_buffer) :: buffer, result
     integer(int64) :: indices(6), total
     integer :: work(6), table(2, 6)
+    integer(int32) :: narrow(6)
 
     call test('a sort works in place, on a buffer or on a row of a host array')
     buffer = gs_upload(keys)
@@ -40,7 +41,7 @@ subroutine test_algorithms()
     call expect(all(indices == [5, 2, 4, 2, 1, 5]))
     call gs_searchsorted([30, 20, 10], 15, total, descending=.true.)
     call expect(total == 3)
-    call gs_argsort(keys, work, stat=stat, errmsg=errmsg)
+    call gs_argsort(keys, narrow, stat=stat, errmsg=errmsg)
     call refused(GSH_TYPE_MISMATCH, 'int64')
 
     call test('running sums and differences undo each other')

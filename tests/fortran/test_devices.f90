@@ -22,7 +22,7 @@ subroutine test_devices()
     call test('properties come as text, integers or logicals')
     block
         integer(int64) :: wide
-        integer :: narrow
+        integer(int32) :: narrow
         logical :: flag
         call gs_get_property(cpu, 'kind   ', text)
         call expect(text == 'cpu' .and. len(text) == 3)

@@ -165,14 +165,14 @@ subroutine test_kernels()
         type(gs_buffer) :: numbers
         character(4096) :: own_path
         character(:), allocatable :: folder
-        integer :: sums(3)
+        integer(int32) :: sums(3)
         call get_command_argument(0, own_path)
         folder = own_path(:index(own_path, '/', back=.true.))//'../c/'
         ! Simulated GPUs take the CPU's images, so the device's kind does not tell which.
         ahead = gs_load(folder//'ahead.so', stat=stat)
         if (stat /= 0) ahead = gs_load(folder//'ahead.fatbin')
         kernel = gs_kernel(ahead, 'untyped_add', 'int *out, const int *in, int amount')
-        numbers = gs_upload([1, 2, 3])
+        numbers = gs_upload([integer(int32) :: 1, 2, 3])
         call gs_run(kernel, [gs_arg(numbers), gs_arg(numbers), gs_arg(10)], grid=1, block=3)
         call gs_download(numbers, sums)
         call expect(all(sums == [16, 17, 18]))
@@ -194,6 +194,33 @@ subroutine test_kernels()
         call gs_release(few)
         call gs_release(kernel)
         call gs_release(checked)
+    end block
+
+    call test('a file is compiled by its name, with the headers that lie beside it')
+    block
+        character(80), parameter :: path = 'tests/fortran/kernels/answer.cu'
+        type(gs_module) :: read
+        type(gs_buffer) :: out
+        integer(int32) :: answer
+        integer :: factor
+        out = gs_zeros([integer ::], 'int32')
+        do factor = 7, 8
+            if (factor == 7) read = gs_compile(path, '-DFACTOR=7')
+            if (factor == 8) read = gs_compile(file=path, options='-DFACTOR=8')
+            kernel = gs_kernel(read, 'answer')
+            call gs_run(kernel, [gs_arg(out)], threads=1)
+            call gs_download(out, answer)
+            call expect(answer == 6*factor)
+            call gs_release(kernel)
+            call gs_release(read)
+        end do
+        call gs_release(out)
+        read = gs_compile(path, stat=stat, errmsg=errmsg)
+        call refused(GSH_COMPILE_ERROR, 'kernels/answer.cu')
+        read = gs_compile('no such.cu', stat=stat, errmsg=errmsg)
+        call refused(GSH_NOT_FOUND, 'no such.cu"')
+        read = gs_compile('', file=path, stat=stat, errmsg=errmsg)
+        call refused(GSH_INVALID_ARGUMENT, 'either source or file')
     end block
 
     call test('source that does not compile and a missing image give their causes')

@@ -89,7 +89,7 @@ subroutine test_textures()
         call gs_download(array, whole)
         call expect(all(whole(:2, 3:, 2:2) == -region) .and. count(whole /= a) == 6)
         call gs_copy_from(array, region, origin=[7, 1, 1], stat=stat, errmsg=errmsg)
-        call refused(GSH_OUT_OF_RANGE, '1) at (7, 1, 1) leaves the array, of shape (7, 5, 3)')
+        call refused(GSH_OUT_OF_RANGE, '1) at (7, 1, 1) leaves an array of shape (7, 5, 3)')
         call gs_release(array)
     end block
 

@@ -122,7 +122,7 @@ test("a formula's text runs on Buffers or on Arrays, and as a graph's step") do
     @refuses evaluate("u + w"; u, w=U) GSH_WRONG_DEVICE "upload it"
     @refuses evaluate("u + w"; u) GSH_NOT_FOUND "w"
     message = refusal(() -> evaluate("u + w"; u, w=upload(zeros(4, 5))))
-    @test occursin("(2, 3)", message) && !occursin("C's terms", message)
+    @test occursin("(2, 3)", message)
 end
 
 test("reductions agree with Base and Statistics, along any dims") do

@@ -18,7 +18,7 @@ if not is_variable('binding')
 endif
 mpi_fortran = dependency('mpi', language: 'fortran', required: false)
 if mpi_fortran.found()
-  binding_mpi = static_library('gpushim_mpi', '../../bindings/fortran/gpushim_mpi.f90',
+  binding_mpi = static_library('gpushim_mpi', '../../bindings/fortran-mpi/gpushim_mpi.f90',
                                override_options: options,
                                link_with: binding, dependencies: mpi_fortran)
   foreach name, source : {'poisson_fortran': examples / 'poisson_mpi.f90',

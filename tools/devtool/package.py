@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import julia, julia_package, manylinux, meson, python
+from . import fortran, julia, julia_package, manylinux, meson, python
 from .manylinux import MACHINES, Machine
 from .release import Release
 from .shell import PYTHON, ROOT, SetupError, require, say
@@ -23,13 +23,14 @@ MOST_WHEEL_BYTES = 15_000_000
 ARCHIVE_TIME = 946_684_800
 
 # What each language makes of the archives.
-STEPS: list[Callable[[Release], None]] = [julia_package.write]
+STEPS: list[Callable[[Release], None]] = [julia_package.write, fortran.write]
 
 
 def build(url: str | None) -> None:
     python.install("build", "test", "packages", "release")
     manylinux.provide()
     julia.provide()
+    fortran.provide()
     shutil.rmtree(DIST, ignore_errors=True)
     DIST.mkdir()
     archives, prefixes = {}, {}

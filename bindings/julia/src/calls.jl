@@ -8,7 +8,7 @@ function call(f::F, arguments::Vararg{Any,N}) where {F,N}
         GC.gc()
         status = f(arguments...)
     end
-    status == GSH_OK || throw(failure(status, f))
+    status == GSH_OK || throw(failure(status))
     return nothing
 end
 

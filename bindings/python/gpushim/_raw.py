@@ -79,6 +79,7 @@ GSH_MAX_NDIM = 8
 GSH_VIEW_READ_ONLY = 1
 GSH_VIEW_BYTE_SWAPPED = 2
 GSH_VIEW_STRIDED = 4
+GSH_VIEW_FIELD = 8
 GSH_AXES_C = 0
 GSH_AXES_FORTRAN = 1
 GSH_AXIS_FLAT = -1
@@ -415,6 +416,7 @@ gsh_status_get_name = declare("gsh_status_get_name", c.c_int32, c.c_int32, c.c_c
 gsh_status_get_meaning = declare("gsh_status_get_meaning", c.c_int32, c.c_int32, c.c_char_p,
     c.c_int64, P(c.c_int64))
 gsh_error_get_message = declare("gsh_error_get_message", c.c_int64, c.c_char_p, c.c_int64)
+gsh_error_describe = declare("gsh_error_describe", c.c_int64, c.c_int32, c.c_char_p, c.c_int64)
 gsh_dtype_get_name = declare("gsh_dtype_get_name", c.c_int32, c.c_int32, c.c_char_p, c.c_int64,
     P(c.c_int64))
 gsh_dtype_get_size = declare("gsh_dtype_get_size", c.c_int32, c.c_int32, P(c.c_int64))
@@ -531,6 +533,8 @@ gsh_module_load = declare("gsh_module_load", c.c_int32, gsh_device, c.c_void_p, 
 gsh_module_load_file = declare("gsh_module_load_file", c.c_int32, gsh_device, c.c_char_p,
     P(gsh_module))
 gsh_module_compile = declare("gsh_module_compile", c.c_int32, gsh_device, c.c_char_p,
+    P(gsh_compile_desc), P(gsh_module))
+gsh_module_compile_file = declare("gsh_module_compile_file", c.c_int32, gsh_device, c.c_char_p,
     P(gsh_compile_desc), P(gsh_module))
 gsh_device_get_compiler = declare("gsh_device_get_compiler", c.c_int32, gsh_device, c.c_char_p,
     c.c_int64, P(c.c_int64))

@@ -12,5 +12,6 @@ core_sources += files(
   'reference_bind.c',
   'reference_order.c',
   'replay.c',
+  'source_file.c',
   'variable.c',
 )

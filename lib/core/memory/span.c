@@ -93,7 +93,8 @@ bool span_reach(const span *self, int64_t offset, int64_t *low, int64_t *high) {
 static gsh_status check_fields(const gsh_view *view, const char *name) {
     TRY(check_reserved("gsh_view", view->reserved));
     TRY(check_flags("gsh_view", view->flags,
-                    GSH_VIEW_READ_ONLY | GSH_VIEW_BYTE_SWAPPED | GSH_VIEW_STRIDED));
+                    GSH_VIEW_READ_ONLY | GSH_VIEW_BYTE_SWAPPED | GSH_VIEW_STRIDED |
+                        GSH_VIEW_FIELD));
     TRY(dtype_check(view->dtype));
     if (view->ndim < 0 || view->ndim > GSH_MAX_NDIM)
         return fail(GSH_INVALID_ARGUMENT, "%s has %d axes; a view has 0 to %d", name, view->ndim,
@@ -143,9 +144,9 @@ static gsh_status read_strides(const gsh_view *view, const char *name, span *sel
             self->strides[axis] = stride;
         else if (stride != 0 && span_count(self) > 0)
             return fail(GSH_INVALID_ARGUMENT,
-                        "%s has stride %" PRId64 " along axis %d but is not flagged "
+                        "%s has stride %" PRId64 " along axis %s but is not flagged "
                         "GSH_VIEW_STRIDED; set the flag, or zero the strides",
-                        name, stride, axis);
+                        name, stride, text_axis(view->ndim, axis).chars);
     }
     return GSH_OK;
 }
@@ -156,8 +157,8 @@ static gsh_status check_writable(const span *self, const char *name) {
     for (int32_t axis = 0; axis < self->ndim; axis++)
         if (self->strides[axis] == 0 && self->shape[axis] > 1 && span_count(self) > 0)
             return fail(GSH_INVALID_ARGUMENT,
-                        "%s has stride 0 along axis %d, so its elements cannot each be written",
-                        name, axis);
+                        "%s has stride 0 along axis %s, so its elements cannot each be written",
+                        name, text_axis(self->ndim, axis).chars);
     return GSH_OK;
 }
 

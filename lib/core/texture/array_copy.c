@@ -155,7 +155,7 @@ static gsh_status check_region(const array *self, const int64_t *origin, const s
         if (origin[axis] < 0 || origin[axis] > self->shape[axis] - data->shape[axis])
             return fail(GSH_OUT_OF_RANGE, "a region of shape %s at %s leaves an array of shape %s",
                         text_shape(data->ndim, data->shape).chars,
-                        text_shape(self->ndim, origin).chars,
+                        text_place(self->ndim, origin).chars,
                         text_shape(self->ndim, self->shape).chars);
     return GSH_OK;
 }

@@ -15,9 +15,14 @@ static const struct {
     int32_t leading, least_ndim, most_ndim;
 } kinds[] = {
     [GSH_ARRAY_PLAIN] = {"plain", "1, 2 or 3 axes", 0, 1, 3},
-    [GSH_ARRAY_LAYERED] = {"layered", "the shape (layers, x) or (layers, y, x)", 1, 1, 2},
-    [GSH_ARRAY_CUBEMAP] = {"cubemap", "the shape (6, n, n)", 1, 2, 2},
-    [GSH_ARRAY_LAYERED_CUBEMAP] = {"layered cubemap", "the shape (layers, 6, n, n)", 2, 2, 2}};
+    [GSH_ARRAY_LAYERED] = {"layered",
+                           "the shape " BY_ORDER("(layers, x) or (layers, y, x)",
+                                                 "(x, layers) or (x, y, layers)"),
+                           1, 1, 2},
+    [GSH_ARRAY_CUBEMAP] = {"cubemap", "the shape " BY_ORDER("(6, n, n)", "(n, n, 6)"), 1, 2, 2},
+    [GSH_ARRAY_LAYERED_CUBEMAP] = {"layered cubemap",
+                                   "the shape " BY_ORDER("(layers, 6, n, n)", "(n, n, 6, layers)"),
+                                   2, 2, 2}};
 
 const char *array_kind_name(int32_t kind) {
     return kinds[kind].name;
@@ -60,17 +65,19 @@ static gsh_status check_axes(const gsh_array_desc *settings, int32_t ndim, const
                       (settings->kind < GSH_ARRAY_CUBEMAP ||
                        (image[-1] == ARRAY_CUBE_FACES && image[0] == image[1]));
     if (!fits && settings->channels > 1)
-        return fail(GSH_SHAPE_MISMATCH, "a %s array has %s, and then its %d channels, not shape %s",
-                    kinds[settings->kind].name, kinds[settings->kind].shapes, settings->channels,
-                    text_shape(ndim, shape).chars);
+        return fail(
+            GSH_SHAPE_MISMATCH,
+            "a %s array has %s, " BY_ORDER("and then", "after") " its %d channels, not shape %s",
+            kinds[settings->kind].name, kinds[settings->kind].shapes, settings->channels,
+            text_shape(ndim, shape).chars);
     if (!fits)
-        return fail(GSH_SHAPE_MISMATCH, "a %s array has %s, not shape %s%s",
-                    kinds[settings->kind].name, kinds[settings->kind].shapes,
-                    text_shape(ndim, shape).chars,
-                    image_ndim == kinds[settings->kind].most_ndim + 1 && shape[ndim - 1] >= 2 &&
-                            shape[ndim - 1] <= 4
-                        ? "; if the last axis is channels, give their number"
-                        : "");
+        return fail(
+            GSH_SHAPE_MISMATCH, "a %s array has %s, not shape %s%s", kinds[settings->kind].name,
+            kinds[settings->kind].shapes, text_shape(ndim, shape).chars,
+            image_ndim == kinds[settings->kind].most_ndim + 1 && shape[ndim - 1] >= 2 &&
+                    shape[ndim - 1] <= 4
+                ? "; if the " BY_ORDER("last", "first") " axis is channels, give their number"
+                : "");
     for (int32_t axis = 0; axis < ndim; axis++)
         if (shape[axis] <= 0)
             return fail(shape[axis] < 0 ? GSH_INVALID_ARGUMENT : GSH_SHAPE_MISMATCH,
@@ -120,9 +127,9 @@ gsh_status array_describe(device *owner, int32_t dtype, int32_t ndim, const int6
         const int64_t limit = limit_of(owner, format, axis);
         if (shape[axis] > limit)
             return fail(GSH_OUT_OF_RANGE,
-                        "an array of shape %s is too large for %s: the limit along axis %d of a "
+                        "an array of shape %s is too large for %s: the limit along axis %s of a "
                         "%s%s %dD array is %" PRId64,
-                        text_shape(ndim, shape).chars, owner->id, axis,
+                        text_shape(ndim, shape).chars, owner->id, text_axis(ndim, axis).chars,
                         format->writable ? "writable " : "", kinds[format->kind].name, format->ndim,
                         limit);
         format->extent[axis < leading ? 2 : leading + format->ndim - 1 - axis] *= shape[axis];
@@ -166,7 +173,7 @@ gsh_status array_describe_memory(const span *data, int32_t channels, array_forma
         (channels > 1 && data->shape[format->ndim] != channels))
         return fail(GSH_SHAPE_MISMATCH,
                     "a texture over a buffer has 1 or 2 axes%s and is not empty, unlike shape %s",
-                    channels > 1 ? ", then its channels," : "",
+                    channels > 1 ? BY_ORDER(", then its channels,", " after its channels,") : "",
                     text_shape(data->ndim, data->shape).chars);
     span row = *data;
     row.shape[0] = format->ndim == 2 ? 1 : row.shape[0];

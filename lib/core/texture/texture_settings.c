@@ -94,8 +94,9 @@ static gsh_status store_border(int32_t dtype, int32_t channels, double border[4]
     for (int32_t i = 0; i < 4; i++) {
         const double given = border[i];
         if (i >= parts && given != 0)
-            return fail(GSH_INVALID_ARGUMENT, "border[%d] is %g, but a texel has only %d value%s",
-                        i, given, parts, parts == 1 ? "" : "s");
+            return fail(GSH_INVALID_ARGUMENT,
+                        "border[" BY_ORDER("%d", "%d") "] is %g, but a texel has only %d value%s",
+                        i, i + 1, given, parts, parts == 1 ? "" : "s");
         if (i >= parts)
             continue;
         number value = {.kind = 'f', .real = given};

@@ -57,7 +57,7 @@ phrase operands_shape_text(const operands *self, int32_t ndim, const int64_t *sh
     int64_t written[GSH_MAX_NDIM];
     for (int32_t axis = 0; axis < ndim; axis++)
         written[axis] = shape[self->is_fortran ? ndim - 1 - axis : axis];
-    return text_shape(ndim, written);
+    return text_tuple(ndim, written);
 }
 
 static const char *name_of(const operands *self, int64_t number) {

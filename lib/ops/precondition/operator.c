@@ -90,7 +90,7 @@ static void run_function(void *context) {
     ATTRIBUTE_TO(NULL);
     error_write("%s", "");
     call->status = call->map->function(call->map->context, &call->x, &call->y);
-    gsh_error_get_message(call->message, sizeof call->message);
+    text_copy(error_published(), call->message, sizeof call->message);
 }
 
 static gsh_status explain_failure(const function_call *call) {
@@ -106,9 +106,9 @@ gsh_status operator_call(const linear_operator *self, stream *queue, communicato
     __attribute__((cleanup(release_view))) gsh_view given = {0};
     __attribute__((cleanup(release_view))) gsh_view made = {0};
     HELD span copy = {0};
-    TRY(vector_allocate(queue, x->dtype, x->shape[0], label, &copy));
-    TRY(span_copy(queue, &copy, x));
-    TRY(vector_zeros(queue, x->dtype, x->shape[0], label, product));
+    TRY(vector_allocate(queue, x->dtype, span_count(x), label, &copy));
+    TRY(vector_gather(queue, &copy, x));
+    TRY(vector_zeros(queue, x->dtype, span_count(x), label, product));
     TRY(publish(&copy, &given));
     TRY(publish(product, &made));
     TRY(stream_synchronize(queue));
@@ -148,14 +148,14 @@ gsh_status gsh_operator_create(gsh_device device, const gsh_operator_desc *desc,
 
 /* The scratch has the vectors, padded as a solver's are, and then a flag that stays 0. */
 static gsh_status apply_built(linear_operator *self, stream *queue, const span *x, span *product) {
-    const int64_t rows = x->shape[0];
+    const int64_t rows = span_count(x);
     const int64_t length = divide_up(self->matrix.column_count, LINE_ELEMENTS) * LINE_ELEMENTS;
     TRY(vector_zeros(queue, x->dtype, 2 * length + 1, "operator's vectors", product));
     const int64_t step = length * product->strides[0];
     product->shape[0] = rows;
     span copy = *product;
     copy.data += step;
-    TRY(span_copy(queue, &copy, x));
+    TRY(vector_gather(queue, &copy, x));
     operator_begin_turn(self);
     return operator_end_turn(self, queue,
                              self->built->apply(self->built, queue, copy.data, product->data,
@@ -177,7 +177,7 @@ static gsh_status apply(gsh_stream stream, gsh_operator op, const gsh_view *x, c
         return GSH_OK;
     TRY(self->function ? operator_call(self, queue, NULL, &input, &product)
                        : apply_built(self, queue, &input, &product));
-    TRY(span_copy(queue, &output, &product));
+    TRY(vector_scatter(queue, &output, &product));
     return stream_synchronize(queue);
 }
 

@@ -316,7 +316,7 @@ gsh_status gsh_communicator_end(gsh_communicator communicator, gsh_status status
         return fail(GSH_INVALID_ARGUMENT, "this thread has not called gsh_communicator_begin");
     self->open_pairs--;
     char last[TOLD_CHARS];
-    gsh_error_get_message(last, sizeof last);
+    text_copy(error_published(), last, sizeof last);
     if (status != GSH_OK)
         error_write("%s", message ? message : last);
     return ranks_end(&(ranks_call){object_hold(self), self->topic, self->deadline}, status);

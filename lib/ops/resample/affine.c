@@ -52,7 +52,7 @@ static phrase size_text(const span *given, bool is_fortran) {
     int64_t shape[GSH_MAX_NDIM];
     for (int32_t axis = 0; axis < given->ndim; axis++)
         shape[axis] = given->shape[is_fortran ? given->ndim - 1 - axis : axis];
-    return text_shape(given->ndim, shape);
+    return text_tuple(given->ndim, shape);
 }
 
 static gsh_status refuse_form(const span *given, const written_map *map) {

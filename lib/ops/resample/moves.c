@@ -35,8 +35,9 @@ static gsh_status read_turn(int32_t ndim, double degrees, int32_t axis, int32_t 
         return fail(GSH_SHAPE_MISMATCH, "input has %d dimensions, but a rotation needs 2 or more",
                     ndim);
     if (axis < 0 || axis >= ndim || other < 0 || other >= ndim)
-        return fail(GSH_OUT_OF_RANGE, "axes are %d and %d, but those of input are 0 to %d", axis,
-                    other, ndim - 1);
+        return fail(GSH_OUT_OF_RANGE,
+                    "axes are %s and %s, but those of input are " BY_ORDER("0 to %d", "1 to %d"),
+                    text_axis(ndim, axis).chars, text_axis(ndim, other).chars, ndim - 1, ndim);
     if (axis == other)
         return fail(GSH_INVALID_ARGUMENT, "axes name one axis twice, but a plane needs two");
     if (!isfinite(degrees))

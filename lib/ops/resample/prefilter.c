@@ -170,7 +170,8 @@ static gsh_status filter_axis(stream *queue, int32_t ndim, int32_t axis, const s
     job->stretch = divide_up(segments, wanted) * job->segment;
     job->stretches = (uint32_t)divide_up(whole->extent[axis], job->stretch);
     if (groups > INT32_MAX)
-        return fail(GSH_OUT_OF_RANGE, "input has too many lines along axis %d for one call", axis);
+        return fail(GSH_OUT_OF_RANGE, "input has too many lines along axis %s for one call",
+                    text_axis(ndim, axis).chars);
     const launch_shape shape = {
         .grid = {(uint32_t)groups * job->stretches, 1, 1},
         .block = {queue->device->backend->runs_host_code ? 1 : PREFILTER_THREADS, 1, 1}};

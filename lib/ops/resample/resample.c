@@ -57,10 +57,12 @@ static gsh_status check_coordinates(const resampling *call) {
         return fail(GSH_TYPE_MISMATCH, "coordinates is %s, but must be real",
                     dtype_of(points->dtype)->name);
     if (points->ndim < 2 || points->shape[0] != call->input.ndim)
-        return fail(GSH_SHAPE_MISMATCH,
-                    "coordinates has shape %s, but needs a row of points for each axis of input, "
-                    "as in (%d, n)",
-                    text_shape(points->ndim, points->shape).chars, call->input.ndim);
+        return fail(
+            GSH_SHAPE_MISMATCH,
+            "coordinates has shape %s, but needs a " BY_ORDER(
+                "row", "column") " of points for each axis of input, as in " BY_ORDER("(%d, n)",
+                                                                                      "(n, %d)"),
+            text_shape(points->ndim, points->shape).chars, call->input.ndim, call->input.ndim);
     return span_expect_shape(&call->out, "output", points->ndim - 1, points->shape + 1);
 }
 

@@ -77,11 +77,13 @@ static gsh_status check_points(const span *points, const texture *self) {
     const bool cube = info->kind == GSH_ARRAY_CUBEMAP || info->kind == GSH_ARRAY_LAYERED_CUBEMAP;
     const bool layered = info->kind == GSH_ARRAY_LAYERED || info->kind == GSH_ARRAY_LAYERED_CUBEMAP;
     if (points->ndim != 2 || points->shape[1] != info->ndim)
-        return fail(
-            GSH_SHAPE_MISMATCH, "points has shape %s, but a %s %dD texture takes (n, %d): %s%s",
-            text_shape(points->ndim, points->shape).chars, array_kind_name(info->kind),
-            self->argument.ndim, info->ndim, cube ? "a direction" : axes[self->argument.ndim - 1],
-            layered ? " and the layer" : "");
+        return fail(GSH_SHAPE_MISMATCH,
+                    "points has shape %s, but a %s %dD texture takes " BY_ORDER("(n, %d)",
+                                                                                "(%d, n)") ": %s%s",
+                    text_shape(points->ndim, points->shape).chars, array_kind_name(info->kind),
+                    self->argument.ndim, info->ndim, info->ndim,
+                    cube ? "a direction" : axes[self->argument.ndim - 1],
+                    layered ? " and the layer" : "");
     return GSH_OK;
 }
 
@@ -130,8 +132,8 @@ static gsh_status check_reach(int32_t ndim, const affine *map, const span *out) 
                         (double)(out->shape[column] - (out->shape[column] > 0));
         if (farthest > FLT_MAX)
             return fail(GSH_OUT_OF_RANGE,
-                        "the matrix and offset reach %g along axis %d, which overflows float32",
-                        farthest, row);
+                        "the matrix and offset reach %g along axis %s, which overflows float32",
+                        farthest, text_axis(ndim, row).chars);
     }
     return GSH_OK;
 }
@@ -223,7 +225,8 @@ static gsh_status check_resampled(const gsh_texture_info *info, const span *out)
     if (info->channels > 1 &&
         (out->ndim != info->ndim + 1 || out->shape[info->ndim] != info->channels))
         return fail(GSH_SHAPE_MISMATCH,
-                    "out has shape %s, but the texture has %d axes and then %d channels",
+                    "out has shape %s, but the texture has %d axes " BY_ORDER(
+                        "and then", "after its") " %d channels",
                     text_shape(out->ndim, out->shape).chars, info->ndim, info->channels);
     return GSH_OK;
 }

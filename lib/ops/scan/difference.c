@@ -77,8 +77,8 @@ static gsh_status differ(gsh_stream stream, const gsh_view *values, int64_t orde
     if (!axis)
         TRY(elements_check_line(&from, ACTION));
     if (along < 0 || along >= from.ndim)
-        return fail(GSH_OUT_OF_RANGE, "there is no axis %d in the shape %s", along,
-                    text_shape(from.ndim, from.shape).chars);
+        return fail(GSH_OUT_OF_RANGE, "there is no axis %s in the shape %s",
+                    text_axis(from.ndim, along).chars, text_shape(from.ndim, from.shape).chars);
     TRY(resolve_out(queue, &from, along, order, out, &to));
     if (order == 0 || span_count(&to) == 0)
         return span_copy(queue, &to, &from);

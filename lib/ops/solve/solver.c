@@ -132,15 +132,17 @@ static gsh_status install(solver *self, stream *queue, sparse_matrix *matrix, in
 
 static gsh_status expect_fit(const solver *self, const csr *other, const char *name) {
     const int64_t rows = self->settings.info.rows;
-    const span outline = span_dense(
-        NULL, other->dtype, 2,
-        (int64_t[]){other->row_count, other->halo ? other->row_count : other->column_count});
+    const int64_t shape[] = {other->row_count,
+                             other->halo ? other->row_count : other->column_count};
     if (other->parts && csr_ranks(other) != ranks_of(self))
         return fail(GSH_INVALID_ARGUMENT, "%s was made with %s; make both with the same one", name,
                     self->parts ? "another communicator than the solver's"
                                 : "a communicator, and the solver with none");
-    TRY(span_expect_dtype(&outline, name, self->settings.info.dtype));
-    return span_expect_shape(&outline, name, 2, (int64_t[]){rows, rows});
+    TRY(span_expect_dtype(&(span){.dtype = other->dtype}, name, self->settings.info.dtype));
+    if (shape[0] != rows || shape[1] != rows)
+        return fail(GSH_SHAPE_MISMATCH, "%s has shape %s, but must have shape %s", name,
+                    text_tuple(2, shape).chars, text_tuple(2, (int64_t[]){rows, rows}).chars);
+    return GSH_OK;
 }
 
 /* Each kind, and each one that is spread, has messages of its own. */
@@ -345,6 +347,7 @@ static gsh_status take_vector(visit *at, const gsh_view *view, const char *name,
     int32_t row = NO_FAULT;
     TRY(resolve_vector(at, view, SPAN_INPUT, name, &given));
     TRY(operand_input(at->queue, &given, name, plain));
+    *plain = vector_reshape(plain, 1, &at->self->settings.info.rows);
     TRY(vector_find_nonfinite(at->queue, plain, &row));
     if (row != NO_FAULT)
         return fail(GSH_INVALID_ARGUMENT, "%s has a NaN or an infinity in %s; it must be finite",
@@ -444,7 +447,7 @@ static gsh_status advance(visit *at, double seconds, gsh_solve_report *report) {
 static gsh_status give_solution(visit *at, const span *x) {
     const workspace *memory = at->self->engine->memory;
     const span iterate = workspace_vector(memory, memory->job.x, at->self->settings.info.rows);
-    TRY(span_copy(at->queue, x, &iterate));
+    TRY(vector_scatter(at->queue, x, &iterate));
     return stream_synchronize(at->queue);
 }
 

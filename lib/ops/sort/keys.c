@@ -17,9 +17,11 @@ gsh_status keys_resolve_any(const gsh_view *view, int32_t order, span *out) {
 gsh_status keys_resolve(const gsh_view *view, int32_t order, span *out) {
     TRY(keys_resolve_any(view, order, out));
     if (out->ndim != 1)
-        return fail(GSH_SHAPE_MISMATCH,
-                    "the keys have shape %s, but must have one axis; reshape them, or take a row",
-                    text_shape(out->ndim, out->shape).chars);
+        return fail(
+            GSH_SHAPE_MISMATCH,
+            "the keys have shape %s, but must have one axis; reshape them, or take a " BY_ORDER(
+                "row", "column"),
+            text_shape(out->ndim, out->shape).chars);
     return GSH_OK;
 }
 

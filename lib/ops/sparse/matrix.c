@@ -47,8 +47,28 @@ gsh_status vector_resolve(const stream *queue, const gsh_view *view, span_role r
                           const char *name, int32_t dtype, int64_t count, span *out) {
     TRY(span_resolve(view, role, name, out));
     TRY(span_expect_dtype(out, name, dtype));
-    TRY(span_expect_shape(out, name, 1, &count));
+    if (!(view->flags & GSH_VIEW_FIELD))
+        TRY(span_expect_shape(out, name, 1, &count));
+    if (span_count(out) != count)
+        return fail(GSH_SHAPE_MISMATCH, "%s has shape %s, but must have %" PRId64 " elements", name,
+                    text_shape(out->ndim, out->shape).chars, count);
     return span_expect_device(out, name, queue);
+}
+
+span vector_reshape(const span *plain, int32_t ndim, const int64_t *shape) {
+    span shaped = span_dense(plain->data, plain->dtype, ndim, shape);
+    shaped.buffer = plain->buffer;
+    return shaped;
+}
+
+gsh_status vector_gather(stream *queue, const span *vector, const span *field) {
+    const span target = vector_reshape(vector, field->ndim, field->shape);
+    return span_copy(queue, &target, field);
+}
+
+gsh_status vector_scatter(stream *queue, const span *field, const span *vector) {
+    const span source = vector_reshape(vector, field->ndim, field->shape);
+    return span_copy(queue, field, &source);
 }
 
 static gsh_status resolve_array(const stream *queue, const gsh_view *view, const char *name,
@@ -67,7 +87,7 @@ static gsh_status check_sizes(int64_t rows, int64_t columns, const span *offsets
                               const span *indices, const span *values) {
     if (rows < 0 || columns < 0)
         return fail(GSH_INVALID_ARGUMENT, "a matrix cannot have the shape %s",
-                    text_shape(2, (int64_t[]){rows, columns}).chars);
+                    text_tuple(2, (int64_t[]){rows, columns}).chars);
     if (offsets->shape[0] - 1 != rows)
         return fail(GSH_SHAPE_MISMATCH,
                     "there are %" PRId64 " row offsets, but %" PRId64 " rows need %" PRIu64,
@@ -273,8 +293,8 @@ static gsh_status take_factor(stream *queue, const csr *matrix, const span *x, s
     if (!matrix->halo)
         return operand_input(queue, x, "x", out);
     TRY(vector_allocate(queue, x->dtype, matrix->column_count, "x", out));
-    out->shape[0] = x->shape[0];
-    return span_copy(queue, out, x);
+    out->shape[0] = span_count(x);
+    return vector_gather(queue, out, x);
 }
 
 static gsh_status multiply(stream *queue, const csr *matrix, double alpha, const span *x,

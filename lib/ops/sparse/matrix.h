@@ -41,9 +41,16 @@ gsh_status matrix_begin_call(gsh_csr handle, const char *name, ranks_call *out);
 gsh_status matrix_create_like(stream *queue, const sparse_matrix *pattern, const gsh_view *values,
                               int32_t order, sparse_matrix **out);
 
-/* Resolves a vector of `count` elements that `queue` can work on. */
+/* Resolves a vector of `count` elements that `queue` can work on. A field keeps its shape. */
 gsh_status vector_resolve(const stream *queue, const gsh_view *view, span_role role,
                           const char *name, int32_t dtype, int64_t count, span *out);
+
+/* The first elements of a plain span, in another shape. It takes no reference of its own. */
+span vector_reshape(const span *plain, int32_t ndim, const int64_t *shape);
+
+/* Copy between a plain vector and what vector_resolve gave. */
+gsh_status vector_gather(stream *queue, const span *vector, const span *field);
+gsh_status vector_scatter(stream *queue, const span *field, const span *vector);
 
 /* Of assemble.c. The first checks the caller's indices and fills `stored` with their canonical
  * form, in which its offsets have been allocated. The second fills in its values, from ones in

@@ -144,7 +144,7 @@ TEST_EACH(unknown_constants_flags_and_reserved_bits_are_refused, 2) {
     FIELD_REFUSED(pass_texture_desc, texture_desc, coords, _i ? -1 : GSH_COORDS_NORMALIZED + 1);
     FIELD_REFUSED(pass_texture_desc, texture_desc, read, _i ? -1 : GSH_READ_NORMALIZED + 1);
     FIELD_REFUSED(pass_texture_desc, texture_desc, address[0], _i ? -1 : GSH_ADDRESS_MIRROR + 1);
-    FIELD_REFUSED(pass_view, empty_view, flags, _i ? INT32_MIN : 2 * GSH_VIEW_STRIDED);
+    FIELD_REFUSED(pass_view, empty_view, flags, _i ? INT32_MIN : 2 * GSH_VIEW_FIELD);
     FIELD_REFUSED(pass_view, empty_view, reserved, 1);
 }
 

@@ -70,6 +70,21 @@ TEST(source_is_compiled_and_cached_and_an_instance_is_added) {
     inject_thin(false);
 }
 
+static void compile_file(int unused) {
+    (void)unused;
+    gsh_module module;
+    const char *path = write_scratch("put.cu", source, sizeof source - 1);
+    MAKE(module, gsh_module_compile_file(device, path, &desc, &module));
+    DO(gsh_module_release(module));
+}
+
+TEST(a_file_is_compiled) {
+    run_unharmed(compile_file, 0);
+    inject_thin(true);
+    sweep(compile_file, 0);
+    inject_thin(false);
+}
+
 /* Takes only the strictest revision, so that every step is swept with no real compiler to run. */
 static gsh_status refuse_host_code(void *context, const compile_request *request, program *out) {
     if (strstr(request->source, context)) {

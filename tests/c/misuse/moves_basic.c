@@ -30,6 +30,7 @@ MOVE(ask_about_the_library, ONE_SIDED) {
     gsh_library_get_version(chance(2) ? NULL : room(4), NULL, room(4));
     gsh_cuda_get_versions(room(4), chance(2) ? NULL : room(4));
     EXPECT(gsh_error_get_message(chance(2) ? NULL : room(3), ANY_OF(int64_t, INT64_MIN, 0, 3)) > 0);
+    EXPECT(gsh_error_describe(ANY_OF(int32_t, GSH_AXES_FORTRAN, -1), room(3), 3) > 0);
     if (!is_gpu(device))
         may_fail();
     judge(gsh_cuda_check());

@@ -23,7 +23,10 @@ MOVE(compile, 0) {
                                    counts[1],   strings, strings, counts[2], strings,
                                    counts[3],   0,       0};
     must_fail();
-    judge(gsh_module_compile(LOCAL(device), pointer(junk()), &desc, NEW(module)));
+    if (chance(2))
+        judge(gsh_module_compile(LOCAL(device), pointer(junk()), &desc, NEW(module)));
+    else
+        judge(gsh_module_compile_file(LOCAL(device), pointer(junk()), &desc, NEW(module)));
 }
 
 MOVE(load_noise, ONE_SIDED) {

@@ -62,7 +62,7 @@ static void spoil_fields(gsh_view *view, int role) {
             view->ndim = ANY_OF(int32_t, -1, GSH_MAX_NDIM + 1, INT32_MIN, INT32_MAX);
             break;
         case 2:
-            view->flags |= ANY_OF(int32_t, 2 * GSH_VIEW_STRIDED, INT32_MIN);
+            view->flags |= ANY_OF(int32_t, 2 * GSH_VIEW_FIELD, INT32_MIN);
             break;
         case 3:
             view->reserved = 1;

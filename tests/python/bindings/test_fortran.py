@@ -97,6 +97,27 @@ def test_the_manuals_programs_run_and_free_what_they_made(block, tmp_path):
     assert_runs_cleanly(tmp_path / "a.out", env={"GPUSHIM_LEAKS": "1"})
 
 
+WIDE_KINDS = ["-fdefault-integer-8", "-fdefault-real-8"]
+
+
+def test_a_program_with_wide_default_kinds_calls_a_module_built_without(suite, tmp_path):
+    (tmp_path / "main.f90").write_text("use checks; call test_kinds(); call finish(); end\n")
+    sources = [ROOT / "tests/fortran" / name for name in ("checks.f90", "test_kinds.f90")]
+    flags = [*WIDE_KINDS, f"-I{BUILT / 'libgpushim_fortran.a.p'}"]
+    link = [BUILT / "libgpushim_fortran.a", LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}"]
+    output_of(program("gfortran"), *flags, *sources, "main.f90", *link, cwd=tmp_path)
+    assert output_of(tmp_path / "a.out").count("pass: ") == sources[1].read_text().count(
+        "call test("
+    )
+
+
+def test_the_module_compiles_cleanly_with_wide_default_kinds(tmp_path):
+    listed = (SOURCES / "meson.build").read_text().split("fortran_describe")[0]
+    sources = [SOURCES / name for name in re.findall(r"\w+\.f90", listed)]
+    flags = [*WIDE_KINDS, "-fsyntax-only", "-std=f2018", "-Wall", "-Werror"]
+    output_of(program("gfortran"), *flags, *sources, cwd=tmp_path)
+
+
 def test_the_manual_names_every_procedure_and_the_suite_calls_each():
     exported = " ".join(re.findall(r"public :: (.*)", "".join(read_sources(SOURCES))))
     names = set(re.findall(r"\bgs_\w+", exported)) - {

@@ -72,6 +72,7 @@ const GSH_MAX_NDIM = Int32(8)
 const GSH_VIEW_READ_ONLY = Int32(1)
 const GSH_VIEW_BYTE_SWAPPED = Int32(2)
 const GSH_VIEW_STRIDED = Int32(4)
+const GSH_VIEW_FIELD = Int32(8)
 const GSH_AXES_C = Int32(0)
 const GSH_AXES_FORTRAN = Int32(1)
 const GSH_AXIS_FLAT = Int32(-1)
@@ -575,6 +576,7 @@ end
 @declare gsh_status_get_name(status::Int32, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32
 @declare gsh_status_get_meaning(status::Int32, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32
 @declare gsh_error_get_message(text::Ptr{UInt8}, capacity::Int64)::Int64
+@declare gsh_error_describe(axes::Int32, text::Ptr{UInt8}, capacity::Int64)::Int64
 @declare gsh_dtype_get_name(dtype::Int32, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32
 @declare gsh_dtype_get_size(dtype::Int32, nbytes::Ptr{Int64})::Int32
 @declare gsh_view_copy(stream::gsh_stream, target::Ptr{gsh_view}, source::Ptr{gsh_view})::Int32
@@ -647,6 +649,7 @@ end
 @declare gsh_module_load(device::gsh_device, image::Ptr{Cvoid}, nbytes::Int64, out::Ptr{gsh_module})::Int32
 @declare gsh_module_load_file(device::gsh_device, path::Cstring, out::Ptr{gsh_module})::Int32
 @declare gsh_module_compile(device::gsh_device, source::Cstring, desc::Ptr{gsh_compile_desc}, out::Ptr{gsh_module})::Int32
+@declare gsh_module_compile_file(device::gsh_device, path::Cstring, desc::Ptr{gsh_compile_desc}, out::Ptr{gsh_module})::Int32
 @declare gsh_device_get_compiler(device::gsh_device, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32
 @declare gsh_module_get_info(module_::gsh_module, info::Ptr{gsh_module_info})::Int32
 @declare gsh_module_get_kernel_name(module_::gsh_module, index::Int64, text::Ptr{UInt8}, capacity::Int64, length::Ptr{Int64})::Int32

@@ -2,11 +2,12 @@
 ! compiler.
 module gpushim_mpi
     use, intrinsic :: iso_c_binding, only: c_double, c_f_pointer, c_funloc, c_funptr, c_int8_t, &
-                                           c_int32_t, c_loc, c_ptr
+                                           c_int32_t, c_int64_t, c_loc, c_ptr
     use gpushim_communicators
     use gpushim_errors
     use gpushim_handles
     use gpushim_raw
+    use gpushim_scalars
     use mpi_f08
     implicit none
     private
@@ -14,19 +15,23 @@ module gpushim_mpi
 
     ! It is collective, and works on a duplicate. With `device_pointers`, MPI is given GPU memory.
     interface gs_communicator
-        procedure :: from_comm, from_integer
+        procedure :: from_comm, from_int32, from_int64
     end interface
+
+    ! MPI keeps the kinds that it was built with, whatever the defaults are here.
+    integer, parameter :: int_kind = kind(MPI_SUCCESS), flag_kind = kind(MPI_SUBARRAYS_SUPPORTED)
+    integer(int_kind), parameter :: tag = 0
 
     type :: mpi_state
         type(MPI_Comm) :: comm
         type(MPI_Request), allocatable :: requests(:)
-        integer :: started = 0
+        integer(int_kind) :: started = 0
     end type
 
 contains
 
     integer(c_int32_t) function status_of(error)
-        integer, intent(in) :: error
+        integer(int_kind), intent(in) :: error
         status_of = merge(GSH_OK, GSH_BACKEND_ERROR, error == MPI_SUCCESS)
     end function
 
@@ -35,9 +40,10 @@ contains
         integer(c_int32_t), value :: count
         real(c_double), intent(inout) :: values(count)
         type(mpi_state), pointer :: state
-        integer :: error
+        integer(int_kind) :: error
         call c_f_pointer(context, state)
-        call MPI_Allreduce(MPI_IN_PLACE, values, int(count), MPI_REAL8, MPI_SUM, state%comm, error)
+        call MPI_Allreduce(MPI_IN_PLACE, values, int(count, int_kind), MPI_REAL8, MPI_SUM, &
+                           state%comm, error)
         add_up = status_of(error)
     end function
 
@@ -46,11 +52,11 @@ contains
         integer(c_int32_t), value :: rank, nbytes
         integer(c_int8_t), asynchronous :: data(nbytes)
         type(mpi_state), pointer :: state
-        integer :: error
+        integer(int_kind) :: error
         call c_f_pointer(context, state)
-        call MPI_Isend(data, int(nbytes), MPI_BYTE, int(rank), 0, state%comm, &
-                       state%requests(state%started + 1), error)
-        if (error == MPI_SUCCESS) state%started = state%started + 1
+        call MPI_Isend(data, int(nbytes, int_kind), MPI_BYTE, int(rank, int_kind), tag, &
+                       state%comm, state%requests(state%started + 1), error)
+        if (error == MPI_SUCCESS) state%started = state%started + 1_int_kind
         send = status_of(error)
     end function
 
@@ -60,18 +66,18 @@ contains
         integer(c_int32_t), value :: rank, nbytes
         integer(c_int8_t), asynchronous :: data(nbytes)
         type(mpi_state), pointer :: state
-        integer :: error
+        integer(int_kind) :: error
         call c_f_pointer(context, state)
-        call MPI_Irecv(data, int(nbytes), MPI_BYTE, int(rank), 0, state%comm, &
-                       state%requests(state%started + 1), error)
-        if (error == MPI_SUCCESS) state%started = state%started + 1
+        call MPI_Irecv(data, int(nbytes, int_kind), MPI_BYTE, int(rank, int_kind), tag, &
+                       state%comm, state%requests(state%started + 1), error)
+        if (error == MPI_SUCCESS) state%started = state%started + 1_int_kind
         receive = status_of(error)
     end function
 
     integer(c_int32_t) function wait_for_all(context) bind(c, name='gpushim_mpi_wait')
         type(c_ptr), value :: context
         type(mpi_state), pointer :: state
-        integer :: error
+        integer(int_kind) :: error
         call c_f_pointer(context, state)
         call MPI_Waitall(state%started, state%requests, MPI_STATUSES_IGNORE, error)
         if (error == MPI_SUCCESS) state%started = 0
@@ -81,7 +87,7 @@ contains
     subroutine delete(context) bind(c, name='gpushim_mpi_delete')
         type(c_ptr), value :: context
         type(mpi_state), pointer :: state
-        logical :: finalized
+        logical(flag_kind) :: finalized
         call c_f_pointer(context, state)
         call MPI_Finalized(finalized)
         if (.not. finalized) call MPI_Comm_free(state%comm)
@@ -98,8 +104,8 @@ contains
         type(outcome), intent(inout) :: o
         type(MPI_Comm), intent(in) :: comm
         type(MPI_Comm), intent(out) :: copy
-        logical :: flag
-        integer :: error
+        logical(flag_kind) :: flag
+        integer(int_kind) :: error
         call MPI_Initialized(flag)
         if (.not. flag) call refuse(o, GSH_INVALID_ARGUMENT, &
             'MPI has not been initialized; call MPI_Init first')
@@ -119,16 +125,19 @@ contains
 
     type(gs_communicator) function from_comm(comm, device_pointers, stat, errmsg) result(made)
         type(MPI_Comm), intent(in) :: comm
-        logical, intent(in), optional :: device_pointers
-        integer, intent(out), optional :: stat
+        class(*), intent(in), optional :: device_pointers
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
         type(outcome) :: o
         type(mpi_state), pointer :: state
         type(gsh_communicator_desc) :: desc
         type(MPI_Comm) :: copy
         character(1024) :: message
-        integer :: rank, ranks, status
+        integer(int_kind) :: rank, ranks
+        integer(c_int32_t) :: status
         made = gs_communicator(handle=gsh_communicator())
+        if (is_set(o, 'device_pointers', device_pointers)) &
+            desc%flags = GSH_COMMUNICATOR_DEVICE_POINTERS
         call duplicate(o, comm, copy)
         if (ok(o)) then
             call MPI_Comm_rank(copy, rank)
@@ -144,11 +153,9 @@ contains
             desc%context = c_loc(state)
             desc%rank = int(rank, c_int32_t)
             desc%size = int(ranks, c_int32_t)
-            if (present(device_pointers)) &
-                desc%flags = merge(GSH_COMMUNICATOR_DEVICE_POINTERS, 0_c_int32_t, device_pointers)
             made = gs_communicator(desc, status, message)
             if (status /= GSH_OK) then
-                call refuse(o, int(status, c_int32_t), trim(message))
+                call refuse(o, status, trim(message))
                 call delete(desc%context)
             end if
         end if
@@ -156,11 +163,19 @@ contains
     end function
 
     ! For programs that have `use mpi` or mpif.h.
-    type(gs_communicator) function from_integer(comm, device_pointers, stat, errmsg) result(made)
-        integer, intent(in) :: comm
-        logical, intent(in), optional :: device_pointers
-        integer, intent(out), optional :: stat
+    type(gs_communicator) function from_int32(comm, device_pointers, stat, errmsg) result(made)
+        integer(c_int32_t), intent(in) :: comm
+        class(*), intent(in), optional :: device_pointers
+        class(*), intent(inout), optional :: stat
         character(*), intent(inout), optional :: errmsg
-        made = from_comm(MPI_Comm(comm), device_pointers, stat, errmsg)
+        made = from_comm(MPI_Comm(int(comm, int_kind)), device_pointers, stat, errmsg)
+    end function
+
+    type(gs_communicator) function from_int64(comm, device_pointers, stat, errmsg) result(made)
+        integer(c_int64_t), intent(in) :: comm
+        class(*), intent(in), optional :: device_pointers
+        class(*), intent(inout), optional :: stat
+        character(*), intent(inout), optional :: errmsg
+        made = from_comm(MPI_Comm(int(comm, int_kind)), device_pointers, stat, errmsg)
     end function
 end module

@@ -1,0 +1,5 @@
+#include "answer.h"
+
+__global__ void answer(int *out) {
+    *out = ANSWER;
+}

@@ -39,5 +39,5 @@ test("running sums, differences and reductions agree with Base") do
     @test sum!(zeros(DEV, Int, 1), buffer) == [sum(KEYS)]
     @test sum(upload(Int[])) === 0
     @refuses minimum(upload(Int[])) GSH_SHAPE_MISMATCH
-    @refuses cumsum(reshape(buffer, 4, 25)) GSH_SHAPE_MISMATCH "the reverse of Julia's order"
+    @refuses cumsum(reshape(buffer, 4, 25)) GSH_SHAPE_MISMATCH "shape (4, 25)"
 end

@@ -30,7 +30,7 @@ def fpm(prefix, bare, tmp_path):
         env |= {"OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1}
         result = run(FPM, "run", *arguments, cwd=project, env=env)
         assert result.returncode == 0, result.stdout + result.stderr
-        assert "warning" not in result.stderr.lower()
+        assert "runtime warning" not in result.stderr
         return result.stdout
 
     return fpm

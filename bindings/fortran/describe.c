@@ -2,6 +2,7 @@
  * compiler, so this file is compiled with the module and is no part of the library. */
 #include <ISO_Fortran_binding.h>
 #include <gpushim.h>
+#include <stdbool.h>
 #include <string.h>
 
 /* As in operands.f90. */
@@ -80,6 +81,20 @@ int gpushim_fortran_describe(const CFI_cdesc_t *data, gsh_view *view) {
         view->strides[axis] = dim->sm;
     }
     return own ? DESCRIBED : WIDE_LOGICAL;
+}
+
+/* True for a real scalar of 128 bits, which not every Fortran compiler can itself convert. */
+bool gpushim_fortran_round_quadruple(const CFI_cdesc_t *data, double *rounded) {
+#ifdef __SIZEOF_FLOAT128__
+    __extension__ __float128 value;
+#else
+    long double value;
+#endif
+    if (data->version != CFI_VERSION || data->rank != 0 || !is_long_real(data->type))
+        return false;
+    memcpy(&value, data->base_addr, sizeof value);
+    *rounded = (double)value;
+    return true;
 }
 
 /* Gives the size of a scalar of any type, or -1 for an array, and copies the scalar if it fits. */

@@ -12,7 +12,7 @@ module gpushim_operands
     implicit none
     private
     public :: view_of, shape_of, element_size, dense_view, strided, make_unsigned, match_sign
-    public :: is_dense, axis_of, mask_of, field_of, is_long_real
+    public :: is_dense, axis_of, mask_of, field_of
 
     ! As in describe.c.
     enum, bind(c)
@@ -73,12 +73,6 @@ contains
         type(*), intent(in), target :: data(..)
         view = view_of(o, what, data)
         view%flags = ior(view%flags, GSH_VIEW_FIELD)
-    end function
-
-    logical function is_long_real(data)
-        type(*), intent(in), target :: data(..)
-        type(gsh_view) :: view
-        is_long_real = gpushim_fortran_describe(data, view) == long_real
     end function
 
     ! In Fortran's order.

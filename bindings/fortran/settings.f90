@@ -1,7 +1,7 @@
 ! Reads shapes, tolerances and the like, which callers may give in any kind. C converts them.
 module gpushim_settings
-    use, intrinsic :: iso_c_binding, only: c_f_pointer, c_loc
-    use, intrinsic :: iso_fortran_env, only: int8, int32, int64, real64, real128
+    use, intrinsic :: iso_c_binding, only: c_bool, c_double, c_f_pointer, c_loc
+    use, intrinsic :: iso_fortran_env, only: int8, int32, int64, real64
     use gpushim_errors
     use gpushim_operands
     use gpushim_raw
@@ -11,8 +11,13 @@ module gpushim_settings
     public :: read_numbers, read_integers, number_of, integer_of, real_of, element_for
     public :: spread_over, reals_for
 
-    ! A compiler that lacks a kind gives it a negative number.
-    integer, parameter :: quadruple = merge(real128, real64, real128 > 0)
+    interface
+        logical(c_bool) function gpushim_fortran_round_quadruple(data, rounded) bind(c)
+            import :: c_bool, c_double
+            type(*), intent(in) :: data(..)
+            real(c_double), intent(inout) :: rounded
+        end function
+    end interface
 
 contains
 
@@ -23,12 +28,9 @@ contains
         type(*), intent(in), target :: given(..)
         type(gsh_number), allocatable, intent(out) :: values(:)
         type(gsh_view) :: view
-        real(quadruple), pointer :: long
         real(real64), target :: rounded
         ! With -fdefault-real-8, a tolerance such as 1d-9 has 128 bits.
-        if (is_long_real(given) .and. rank(given) == 0 .and. real128 > 0) then
-            call c_f_pointer(c_loc(given), long)
-            rounded = real(long, real64)
+        if (gpushim_fortran_round_quadruple(given, rounded)) then
             view = view_of(o, what, rounded)
         else
             view = view_of(o, what, given)

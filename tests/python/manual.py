@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from native import LIBRARY, ROOT, output_of, program, run
+from native import LIBRARY, ROOT, TESTS, output_of, program, run
 
 FENCE = re.compile(r"^```(\w*)(.*?)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -74,6 +74,19 @@ def run_c_block(block, tree, folder):
     source = folder / "example.c"
     source.write_text(join_blocks([block]), encoding="utf-8")
     assert_runs_cleanly(compile_c(source, tree, folder), cwd=folder, env={"GPUSHIM_LEAKS": "1"})
+
+
+def compile_fortran(folder, *arguments):
+    """Builds a.out with the module that the Fortran suite has."""
+    module = TESTS / "fortran/libgpushim_fortran.a"
+    link = [module, LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}"]
+    output_of(program("gfortran"), f"-I{module}.p", *arguments, *link, cwd=folder)
+
+
+def run_fortran_block(block, folder):
+    (folder / "example.f90").write_text(join_blocks([block]), encoding="utf-8")
+    compile_fortran(folder, "-std=f2018", "-O2", "-Wall", "-Werror", "example.f90")
+    assert_runs_cleanly(folder / "a.out", env={"GPUSHIM_LEAKS": "1"})
 
 
 def build_as_documented(source, tree, dev, folder):

@@ -13,6 +13,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = ROOT / "include"
 LIBRARY = Path(os.environ.get("GPUSHIM_LIBRARY") or ROOT / "build/libgpushim.so.1").absolute()
+# A second build of the library has no tests of its own, and runs those of the first.
+TESTS = LIBRARY.parent / "tests" if (LIBRARY.parent / "tests").is_dir() else ROOT / "build/tests"
 GPUINFO = LIBRARY.parent / "tools/gpuinfo/gpuinfo"
 
 # Containers run as root, have fewer cores than ranks, and let no process read another's memory.

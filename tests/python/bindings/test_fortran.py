@@ -5,11 +5,9 @@ import sys
 
 import pytest
 
-from manual import assert_runs_cleanly, find_blocks, join_blocks
-from native import LIBRARY, ROOT, output_of, program, run
+from manual import compile_fortran, find_blocks, run_fortran_block
+from native import LIBRARY, ROOT, TESTS, output_of, program, run
 
-# A second build of the library has no tests of its own, and runs those of the first.
-TESTS = LIBRARY.parent / "tests" if (LIBRARY.parent / "tests").is_dir() else ROOT / "build/tests"
 BUILT = TESTS / "fortran"
 SOURCES = ROOT / "bindings/fortran"
 PAGE = ROOT / "docs/fortran.md"
@@ -89,12 +87,7 @@ def test_every_size_offset_and_constant_is_that_of_c(tmp_path):
 
 @pytest.mark.parametrize("block", find_blocks(PAGE, "fortran"), ids=lambda block: str(block.line))
 def test_the_manuals_programs_run_and_free_what_they_made(block, tmp_path):
-    gfortran = program("gfortran")
-    (tmp_path / "example.f90").write_text(join_blocks([block]), encoding="utf-8")
-    flags = ["-std=f2018", "-O2", "-Wall", "-Werror", f"-I{BUILT / 'libgpushim_fortran.a.p'}"]
-    link = [BUILT / "libgpushim_fortran.a", LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}"]
-    output_of(gfortran, *flags, "example.f90", *link, cwd=tmp_path)
-    assert_runs_cleanly(tmp_path / "a.out", env={"GPUSHIM_LEAKS": "1"})
+    run_fortran_block(block, tmp_path)
 
 
 WIDE_KINDS = ["-fdefault-integer-8", "-fdefault-real-8"]
@@ -103,9 +96,7 @@ WIDE_KINDS = ["-fdefault-integer-8", "-fdefault-real-8"]
 def test_a_program_with_wide_default_kinds_calls_a_module_built_without(suite, tmp_path):
     (tmp_path / "main.f90").write_text("use checks; call test_kinds(); call finish(); end\n")
     sources = [ROOT / "tests/fortran" / name for name in ("checks.f90", "test_kinds.f90")]
-    flags = [*WIDE_KINDS, f"-I{BUILT / 'libgpushim_fortran.a.p'}"]
-    link = [BUILT / "libgpushim_fortran.a", LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}"]
-    output_of(program("gfortran"), *flags, *sources, "main.f90", *link, cwd=tmp_path)
+    compile_fortran(tmp_path, *WIDE_KINDS, *sources, "main.f90")
     assert output_of(tmp_path / "a.out").count("pass: ") == sources[1].read_text().count(
         "call test("
     )

@@ -12,6 +12,7 @@ from manual import (
     compile_c,
     find_blocks,
     run_c_block,
+    run_fortran_block,
     run_page,
     script_environment,
 )
@@ -37,6 +38,13 @@ def test_a_pages_python_blocks_still_run(page, dev, tmp_path):
 @pytest.mark.parametrize("page", ["c-api.md", "solvers.md"])
 def test_a_c_program_built_against_its_headers_still_runs(page, tmp_path):
     run_c_block(C_PROGRAMS[page], FOLDER, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "block", find_blocks(FOLDER / "docs/fortran.md", "fortran"), ids=lambda block: str(block.line)
+)
+def test_a_fortran_program_still_builds_and_runs(block, tmp_path):
+    run_fortran_block(block, tmp_path)
 
 
 @pytest.mark.parametrize("example", ["demo.py", "fdtd"])

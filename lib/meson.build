@@ -41,6 +41,16 @@ library_args += cc.get_supported_arguments('-Wno-tsan')
 gpushim_core_deps = [dependency('threads'), dependency('dl'), cc.find_library('m'),
                      cxx.find_library('stdc++', static: true)]
 
+# fiber_switch returns to another caller than its own, which a shadow stack takes for an attack.
+# The linker marks a library for them only if every object is marked, so this one never is.
+no_shadow_stack = {'x86_64': ['-fcf-protection=none', '-fcf-protection=branch'],
+                   'aarch64': ['-mbranch-protection=pac-ret+bti']}
+no_shadow_stack = no_shadow_stack.get(host_machine.cpu_family(), [])
+fibers = static_library('fibers', 'cpu/fiber.c',
+                        c_args: library_args + cc.get_supported_arguments(no_shadow_stack),
+                        gnu_symbol_visibility: 'hidden',
+                        pic: true)
+
 # A target of its own, so that no other file of the core sees the toolkit's headers.
 profile = static_library('profile', 'base/profile.c',
                          c_args: library_args + (with_cuda ? cuda_include + '-DWITH_NVTX' : []),
@@ -49,7 +59,7 @@ profile = static_library('profile', 'base/profile.c',
 
 # All but the GPU's backend, so that the tests can put a simulated one in its place.
 gpushim_core = static_library('gpushim_core', core_sources,
-                              objects: [kernel_objects,
+                              objects: [kernel_objects, fibers.extract_objects('cpu/fiber.c'),
                                         profile.extract_all_objects(recursive: false)],
                               c_args: library_args,
                               include_directories: private_inc,

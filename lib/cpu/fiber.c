@@ -35,7 +35,7 @@ void fiber_unmap_stack(char *top) {
     mapped--;
 }
 
-#ifdef FIBER_X86_64
+#ifdef __x86_64__
 
 /* What fiber_switch leaves on a stack. */
 typedef struct saved_registers {
@@ -74,6 +74,56 @@ __asm__(".pushsection .text\n"
 void fiber_prepare(fiber *self, char *top, void (*function)(void *), void *argument) {
     saved_registers *saved = (saved_registers *)top - 1;
     *saved = (saved_registers){.r12 = function, .rbx = argument, .resume = fiber_start};
+    self->stack_pointer = saved;
+}
+
+#elif defined(__aarch64__)
+
+typedef struct saved_registers {
+    void (*x19)(void *);
+    void *x20, *x21_to_x29[9];
+    void (*resume)(void);
+    double d8_to_d15[8];
+} saved_registers;
+
+void fiber_start(void);
+
+/* `hint 34` is `bti c`, as an old assembler can read it. */
+__asm__(".pushsection .text\n"
+        ".globl fiber_switch, fiber_start\n"
+        ".hidden fiber_switch, fiber_start\n"
+        ".type fiber_switch, %function\n"
+        ".p2align 4\n"
+        "fiber_switch:\n"
+        "    hint 34\n"
+        "    stp x19, x20, [sp, -160]!\n"
+        "    stp x21, x22, [sp, 16]; stp x23, x24, [sp, 32]; stp x25, x26, [sp, 48]\n"
+        "    stp x27, x28, [sp, 64]; stp x29, x30, [sp, 80]\n"
+        "    stp d8, d9, [sp, 96]; stp d10, d11, [sp, 112]\n"
+        "    stp d12, d13, [sp, 128]; stp d14, d15, [sp, 144]\n"
+        "    mov x2, sp; str x2, [x0]\n"
+        "    ldr x2, [x1]; mov sp, x2\n"
+        "    ldp x21, x22, [sp, 16]; ldp x23, x24, [sp, 32]; ldp x25, x26, [sp, 48]\n"
+        "    ldp x27, x28, [sp, 64]; ldp x29, x30, [sp, 80]\n"
+        "    ldp d8, d9, [sp, 96]; ldp d10, d11, [sp, 112]\n"
+        "    ldp d12, d13, [sp, 128]; ldp d14, d15, [sp, 144]\n"
+        "    ldp x19, x20, [sp], 160\n"
+        "    ret\n"
+        ".size fiber_switch, . - fiber_switch\n"
+        ".type fiber_start, %function\n"
+        "fiber_start:\n"
+        "    .cfi_startproc\n"
+        "    .cfi_undefined x30\n"
+        "    mov x0, x20\n"
+        "    blr x19\n"
+        "    brk 0\n"
+        "    .cfi_endproc\n"
+        ".size fiber_start, . - fiber_start\n"
+        ".popsection\n");
+
+void fiber_prepare(fiber *self, char *top, void (*function)(void *), void *argument) {
+    saved_registers *saved = (saved_registers *)top - 1;
+    *saved = (saved_registers){.x19 = function, .x20 = argument, .resume = fiber_start};
     self->stack_pointer = saved;
 }
 

@@ -4,8 +4,7 @@
 
 #include <stdbool.h>
 
-#if defined(__x86_64__) && !defined(FIBER_PORTABLE)
-#define FIBER_X86_64
+#if defined(__x86_64__) || defined(__aarch64__)
 typedef struct fiber {
     void *stack_pointer;
 } fiber;

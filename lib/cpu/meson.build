@@ -1,7 +1,6 @@
 core_sources += files(
   'backend.c',
   'block.c',
-  'fiber.c',
   'launch.c',
   'layout.c',
   'loader.c',

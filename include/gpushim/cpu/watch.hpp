@@ -21,6 +21,13 @@ extern "C" void gsh_watch_end();
 extern "C" void gsh_watch_order(int event);
 extern "C" [[noreturn]] void gsh_watch_leave_array(const char *name, int64_t index, int64_t extent);
 
+/* GCC 8 cannot tell, and never builds watched code. */
+#if defined(__clang__) || __GNUC__ >= 9
+#define GSH_IS_CONSTANT __builtin_is_constant_evaluated()
+#else
+#define GSH_IS_CONSTANT true
+#endif
+
 namespace gsh::cpu {
 
 __attribute__((always_inline)) inline void tell([[maybe_unused]] int event) {
@@ -35,17 +42,17 @@ inline bool hidden_false() {
 }
 
 __attribute__((always_inline)) constexpr int hidden_zero() {
-    return __builtin_is_constant_evaluated() ? 0 : hidden_false();
+    return GSH_IS_CONSTANT ? 0 : hidden_false();
 }
 
 /* The library puts this at both ends of a loop, so that watched code keeps its shape. */
 __attribute__((always_inline)) constexpr bool mark_loop() {
-    return gsh_is_watched && !__builtin_is_constant_evaluated() && hidden_false();
+    return gsh_is_watched && !GSH_IS_CONSTANT && hidden_false();
 }
 
 /* And this before the test of a loop that may wait for another thread. */
 __attribute__((always_inline)) constexpr void mark_wait() {
-    if (!__builtin_is_constant_evaluated())
+    if (!GSH_IS_CONSTANT)
         tell(GSH_WATCH_WAIT);
 }
 
@@ -55,7 +62,7 @@ template <class Array, unsigned rank, class Index>
 __attribute__((always_inline)) constexpr Index test_index(const char *name, Index index) {
     if constexpr (std::rank_v<Array> == rank && std::extent_v < Array >> 1 &&
                   std::is_integral_v<Index>)
-        if (!__builtin_is_constant_evaluated() && uint64_t(index) >= std::extent_v<Array>)
+        if (!GSH_IS_CONSTANT && uint64_t(index) >= std::extent_v<Array>)
             gsh_watch_leave_array(name, int64_t(index), std::extent_v<Array>);
     return index;
 }
@@ -64,5 +71,7 @@ __attribute__((always_inline)) constexpr Index test_index(const char *name, Inde
 constexpr int atomic_order = gsh_is_watched ? __ATOMIC_RELAXED : __ATOMIC_SEQ_CST;
 
 } // namespace gsh::cpu
+
+#undef GSH_IS_CONSTANT
 
 #endif

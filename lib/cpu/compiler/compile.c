@@ -77,7 +77,8 @@ static gsh_status write_sources(compilation *self) {
                             self->macros.length ? self->macros.chars : ""));
     for (int64_t i = 0; i < request->header_names.count; i++)
         TRY(write_header(self, request->header_names.items[i], request->header_texts.items[i]));
-    writer_add(&self->main, "#ifdef __clang__\n#pragma gsh_clang\n#endif\n");
+    writer_add(&self->main, "#ifdef __clang__\n#pragma gsh_clang\n"
+                            "#elif __GNUC__ < 11\n#pragma gsh_old_gcc\n#endif\n");
     macros_write_line(&self->main, 1, request->file_name);
     writer_add(&self->main, "%s\n\n", without_mark(request->source));
     /* An instance is exported under its number. */
@@ -143,7 +144,8 @@ static gsh_status compile(compilation *self, program *out) {
                        .compiler = &self->shop,
                        .options = &self->both,
                        .log = &self->log,
-                       .is_clang = strstr(code, "\n#pragma gsh_clang\n") != NULL};
+                       .is_clang = strstr(code, "\n#pragma gsh_clang\n") != NULL,
+                       .is_old_gcc = strstr(code, "\n#pragma gsh_old_gcc\n") != NULL};
     TRY(rewrite_source(self->request, code, &self->rewritten, &out->inputs, &job.facts));
     TRY(nvidia_resolve(&out->inputs));
     /* CUB gives members the names of the templates that they instantiate, which GCC refuses. */

@@ -62,6 +62,13 @@ static bool is_for_debugger(const translation *self) {
 }
 
 static gsh_status compile(const translation *self, bool is_watched, char **assembly) {
+    if (is_watched && self->is_old_gcc)
+        return fail(GSH_NOT_SUPPORTED,
+                    "%s needs GCC 11 or later on the CPU device, and \"%s\" is older; name a newer "
+                    "one in GPUSHIM_CXX",
+                    self->request->is_checked ? "the kernel checker"
+                                              : "a source with volatile shared memory",
+                    self->compiler->command.items[0]);
     const dialect *own = self->is_clang ? &clang : &gcc;
     OWNED_LIST text_list words = {0};
     if (self->request->is_checked)

@@ -15,6 +15,7 @@ typedef struct translation {
     const char *code;
     source_facts facts;
     bool is_clang;
+    bool is_old_gcc; /* before 11, whose hooks do not tell a volatile access from another */
 } translation;
 
 /* Gives the binary, and the text, from malloc, that shows what its kernels use. */

@@ -43,6 +43,8 @@ static gsh_status run_tasks(const shared_launch *job, tasks *from, block_runner 
 
 static gsh_status run_blocks(void *context, tasks *from) {
     const shared_launch *job = context;
+    if (!job->kernel->is_builtin)
+        binary_enter(((const cpu_kernel *)job->kernel)->binary);
     block_runner runner;
     block_runner_open(&runner, job->kernel, job->shape, job->arguments);
     const gsh_status status = run_tasks(job, from, &runner);
@@ -52,9 +54,10 @@ static gsh_status run_blocks(void *context, tasks *from) {
 
 static gsh_status run_watched_blocks(void *context, tasks *from) {
     const shared_launch *job = context;
+    const cpu_kernel *kernel = (const cpu_kernel *)job->kernel;
+    binary_enter(kernel->binary);
     watch self;
-    gsh_status status =
-        watch_open(&self, (const cpu_kernel *)job->kernel, job->shape, job->arguments);
+    gsh_status status = watch_open(&self, kernel, job->shape, job->arguments);
     if (status == GSH_OK)
         status = run_tasks(job, from, &self.runner);
     if (status == GSH_OK && self.checker)

@@ -3,6 +3,8 @@
 #ifndef CPU_LAYOUT_H
 #define CPU_LAYOUT_H
 
+#include "loader.h"
+
 #include <backend/live.h>
 #include <compiler/tokens.h>
 #include <gpushim/cpu/abi.h>
@@ -57,6 +59,7 @@ typedef struct module_layout {
 /* A native_kernel that is not built in. */
 typedef struct cpu_kernel {
     gsh_cpu_kernel code;
+    const loaded_binary *binary;
     const module_layout *layout;
     bool needs_lockstep, is_checked;
     bool may_signal; /* it has a fence, or a loop that may wait for another thread */

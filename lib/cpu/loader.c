@@ -7,6 +7,7 @@
 #include <base/locks.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
@@ -127,6 +128,24 @@ static phrase name_file(int file, uint32_t spelling) {
     return path;
 }
 
+/* Not by linking, since a sanitizer's own __tls_get_addr guesses at the memory that it is given. */
+static gsh_status find_thread_memory(loaded_binary *self) {
+    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    self->find_thread_address = libc ? dlsym(libc, "__tls_get_addr") : NULL;
+    if (!self->find_thread_address ||
+        dlinfo(self->library, RTLD_DI_TLS_MODID, &self->thread_module) != 0)
+        return fail(GSH_BACKEND_ERROR, "cannot find a module's thread-local memory: %s", dlerror());
+    dlclose(libc);
+    return GSH_OK;
+}
+
+/* Where a binary has taken the number of one that was unloaded, the glibc of RHEL 8 and others up
+ * to 2.38 can give its TLS descriptors a null address (bug 29039). This way in sets that right. */
+void binary_enter(const loaded_binary *self) {
+    if (self->thread_module)
+        self->find_thread_address((const size_t[]){self->thread_module, 0});
+}
+
 static gsh_status open_library(loaded_binary *self) {
     static _Atomic uint32_t spellings;
     /* dlopen goes by the path first, and an object may outlive the descriptor that named it. */
@@ -146,7 +165,7 @@ static gsh_status open_library(loaded_binary *self) {
         return fail(GSH_INVALID_IMAGE, "the module cannot be loaded: %s", reason);
     }
     self->base = map->l_addr;
-    return GSH_OK;
+    return find_thread_memory(self);
 }
 
 /* Most of the process's descriptors are left to the program. */

@@ -3,6 +3,7 @@
 #define CPU_LOADER_H
 
 #include <gpushim.h>
+#include <stddef.h>
 
 typedef struct loaded_binary {
     void *library;
@@ -11,6 +12,8 @@ typedef struct loaded_binary {
     uint64_t image_bytes;    /* from there to its end */
     uint64_t thread_bytes;   /* of its thread-local segment */
     uint64_t dynamic_offset; /* of its dynamic shared memory there, or 0 */
+    size_t thread_module;    /* the system's number for that segment, or 0 */
+    void *(*find_thread_address)(const size_t module_and_offset[2]);
 } loaded_binary;
 
 /* Gives the address that an undefined symbol is to have, or 0 to leave it to the system. */
@@ -19,5 +22,8 @@ typedef uintptr_t (*symbol_finder)(const char *symbol);
 /* `find` may be null. */
 gsh_status binary_load(const void *binary, int64_t nbytes, symbol_finder find, loaded_binary *out);
 void binary_unload(loaded_binary *self);
+
+/* A host thread calls this before it runs the binary's code. */
+void binary_enter(const loaded_binary *self);
 
 #endif

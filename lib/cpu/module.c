@@ -130,6 +130,7 @@ static gsh_status add_kernel(native_module self, const gsh_cpu_kernel *code) {
     TRY(host_grow(&self->kernels, self->kernel_count, sizeof(module_kernel)));
     module_kernel *added = &self->kernels[self->kernel_count++];
     *added = (module_kernel){.kernel = {.code = *code,
+                                        .binary = &self->binary,
                                         .layout = &self->layout,
                                         .is_checked = read_note(self, NOTE_CHECKED, ""),
                                         .may_signal = read_note(self, NOTE_SIGNALS, symbol),

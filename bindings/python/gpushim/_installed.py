@@ -32,4 +32,6 @@ def run_gpuinfo() -> NoReturn:
     search = filter(None, [os.path.dirname(_library.path), os.environ.get("LD_LIBRARY_PATH")])
     # The compiler that it reports is then the one in this environment.
     variables = {"LD_LIBRARY_PATH": os.pathsep.join(search), "VIRTUAL_ENV": sys.prefix}
-    os.execve(PACKAGE / "gpuinfo", ["gpuinfo", *sys.argv[1:]], {**os.environ, **variables})
+    places = _library.list_wheel_places("gpuinfo")
+    program = next(filter(os.path.exists, places), places[0])
+    os.execve(program, ["gpuinfo", *sys.argv[1:]], {**os.environ, **variables})

@@ -13,9 +13,13 @@ SONAME = "libgpushim.so.1"
 WHEEL_FOLDER = ".gpushim.mesonpy.libs"
 
 
-def _load() -> tuple[str, ctypes.CDLL]:
+def list_wheel_places(name: str) -> list[str]:
     sites = [os.path.dirname(os.path.dirname(__file__)), *filter(os.path.isabs, sys.path)]
-    places = [os.path.join(site, WHEEL_FOLDER, SONAME) for site in sites]
+    return [os.path.join(site, WHEEL_FOLDER, name) for site in sites]
+
+
+def _load() -> tuple[str, ctypes.CDLL]:
+    places = list_wheel_places(SONAME)
     if path := os.environ.get("GPUSHIM_LIBRARY"):
         advice = "GPUSHIM_LIBRARY names it; correct or unset that variable"
     elif path := next(filter(os.path.exists, places), None):

@@ -30,8 +30,8 @@ OPEN_MPI = {
 def run(*command, env=None, **options):
     """Runs a command with `env` laid over this process's environment; None unsets a variable."""
     merged = {k: str(v) for k, v in {**os.environ, **(env or {})}.items() if v is not None}
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    return subprocess.run(command, env=merged, encoding="utf-8", timeout=300, **options)
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options}
+    return subprocess.run(command, env=merged, encoding="utf-8", **options)
 
 
 def output_of(*command, **options):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from devtool import manylinux
 from native import ROOT, output_of
 
 
@@ -42,3 +43,8 @@ def archive(dist):
 @pytest.fixture(scope="session")
 def prefix(unpack):
     return unpack("x86_64")
+
+
+@pytest.fixture(params=manylinux.MACHINES, ids=lambda each: each.name)
+def machine(request):
+    return request.param

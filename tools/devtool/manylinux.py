@@ -4,12 +4,14 @@ import platform
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import conda
+from . import conda, debian
 from .shell import PYTHON, ROOT, VENV, SetupError, capture, require, say
 
 GLIBC = "2.28"
 GCC = "14.3"
 HOME = VENV / "manylinux"
+# The oldest compiler and Python that users may have, for the tests.
+OLDEST = VENV / "gcc-8"
 BUILDS = ROOT / "build-package"
 
 
@@ -17,6 +19,7 @@ BUILDS = ROOT / "build-package"
 class Machine:
     name: str
     conda_platform: str
+    debian_architecture: str
 
     def tool(self, name: str) -> Path:
         return HOME / f"bin/{self.name}-conda-linux-gnu-{name}"
@@ -34,8 +37,8 @@ class Machine:
         return BUILDS / self.name
 
 
-X86_64 = Machine("x86_64", "linux-64")
-AARCH64 = Machine("aarch64", "linux-aarch64")
+X86_64 = Machine("x86_64", "linux-64", "amd64")
+AARCH64 = Machine("aarch64", "linux-aarch64", "arm64")
 MACHINES = X86_64, AARCH64
 QEMU = HOME / "bin/qemu-execve-aarch64"
 
@@ -49,6 +52,9 @@ def provide() -> None:
             packages += [f"{each}_impl_{machine.conda_platform}={GCC}" for each in ("gcc", "gxx")]
             packages += [f"sysroot_{machine.conda_platform}={GLIBC}"]
         conda.create(HOME, packages, f"the packages need conda-forge's compilers in {HOME}")
+    if not (OLDEST / "bin/python").exists():
+        packages = ["gxx_impl_linux-64=8.5", f"sysroot_linux-64={GLIBC}", "python=3.10"]
+        conda.create(OLDEST, packages, f"the packages' tests need GCC 8 in {OLDEST}")
     pins = (ROOT / "tools/requirements/cuda.txt").read_text().splitlines()
     pins = [pin for pin in pins if pin.startswith("nvidia-")]
     _provide_cuda(X86_64, [pin for pin in pins if "nvrtc" not in pin and "curand" not in pin])
@@ -83,7 +89,9 @@ def choose_options(machine: Machine) -> dict[str, str]:
     # conda's own rules would give each binary a run path into this checkout.
     rules = capture([machine.tool("gcc"), "-dumpspecs"]).stdout
     linking = str([f"-specs={_write(BUILDS / f'{machine.name}.specs', rules)}", "-s"])
+    check = debian.unpack_foreign(machine.debian_architecture, "check", "libsubunit-dev")
     return {
+        "pkg_config_path": str([str(check)]),
         "buildtype": "plain",
         "b_ndebug": "false",
         "c_args": "['-O2']",
@@ -91,6 +99,7 @@ def choose_options(machine: Machine) -> dict[str, str]:
         "c_link_args": linking,
         "cpp_link_args": linking,
         "nvcc": str(X86_64.cuda / "bin/nvcc"),
+        "tests": "enabled",
         "libdir": "lib",
         "pkgconfig.relocatable": "true",
     }

@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import tarfile
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -51,12 +50,13 @@ def _read_version(machine: Machine) -> str:
 
 
 def _install(machine: Machine, options: dict[str, str]) -> Path:
-    """Builds what `meson install` needs, and gives the prefix that it fills."""
-    own = {"wheel": "false", "tests": "disabled", "prefix": "/"}
+    """Builds the C suite and what `meson install` needs, and gives the prefix that it fills."""
+    own = {"wheel": "false", "prefix": "/"}
     meson.configure(machine.build, options | own, manylinux.write_cross_file(machine))
     targets = json.loads((machine.build / "meson-info/intro-targets.json").read_text())
     files = [Path(file) for each in targets if each["installed"] for file in each["filename"]]
-    meson.make(machine.build, [file.relative_to(machine.build) for file in files])
+    wanted = [file.relative_to(machine.build) for file in files]
+    meson.make(machine.build, [*wanted, "tests/c/test_gpushim"])
     staged = machine.build / "staged"
     shutil.rmtree(staged, ignore_errors=True)
     prefix = staged / f"gpushim-{_read_version(machine)}"
@@ -86,15 +86,16 @@ def _write_archive(machine: Machine, prefix: Path) -> Path:
 def _build_wheel(machine: Machine, options: dict[str, str]) -> Path:
     """The archive's build folder serves, so that nothing is compiled again."""
     tag = f"manylinux_{manylinux.GLIBC.replace('.', '_')}_{machine.name}"
-    settings = [f"-Cbuild-dir={machine.build}"]
+    binaries = ["libgpushim.so.1", "tools/gpuinfo/gpuinfo"]
+    settings = [f"-Cbuild-dir={machine.build}", *(f"-Ccompile-args={each}" for each in binaries)]
     settings += [f"-Csetup-args=-D{name}={value}" for name, value in options.items()]
-    with tempfile.TemporaryDirectory(prefix="gpushim-wheel-") as scratch:
-        command: list[str | Path] = ["env", f"_PYTHON_HOST_PLATFORM=linux-{machine.name}", PYTHON]
-        command += ["-m", "build", "--wheel", "--no-isolation", "--skip-dependency-check"]
-        require([*command, *settings, "--outdir", scratch], "cannot build the wheel", quiet=True)
-        (built,) = Path(scratch).glob("*.whl")
-        command = [PYTHON, "-m", "auditwheel", "repair", "--only-plat", "--plat", tag]
-        require([*command, "--wheel-dir", DIST, built], "auditwheel refuses the wheel", quiet=True)
+    # auditwheel cannot give a chosen tag to another machine's wheel, so the tests have it check.
+    command: list[str | Path] = ["env", f"_PYTHON_HOST_PLATFORM={tag}", PYTHON, "-m", "build"]
+    command += ["--wheel", "--no-isolation", "--skip-dependency-check", "--outdir", DIST]
+    require([*command, *settings], "cannot build the wheel", quiet=True)
+    # meson-python has changed their run paths in place, so the next archive must link its own.
+    for each in binaries:
+        (machine.build / each).unlink()
     (wheel,) = DIST.glob(f"*-{tag}.whl")
     return wheel
 

@@ -18,7 +18,7 @@ SOURCE = '''__global__ void reverse(float *x) {
 }'''
 cpu = gs.device("cpu")
 x = cpu.upload(np.arange(64, dtype=np.float32))
-cpu.compile(SOURCE.replace("QUALIFIER", ""))["reverse"](x, grid=1, block=64)
+cpu.compile(SOURCE.replace("QUALIFIER", "")).kernel("reverse")(x, grid=1, block=64)
 assert x.download().tolist() == list(range(63, -1, -1))
 try:
     cpu.compile(SOURCE.replace("QUALIFIER", "volatile"))

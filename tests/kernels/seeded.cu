@@ -339,6 +339,8 @@ KERNEL(addresses_outside) {
     const int *left = &s[t - 1], *far = &s[t + 9], *above = rows[t / 8 - 1], &maybe = s[t - 1];
     const int *from_one = &own[-1], *past = (const int *)&(own[t]), *last = pairs[t];
     int sum = from_one[1] + past[-t] + last[-2 * t] + left[1] + far[-9] + above[8];
+    const int *before = &own[t % 4 - 1];
+    sum += before[1];
     for (const int *at = s; at != &s[64]; at++) sum += *at;
     fresh[i] = t ? sum + maybe : sum;
 }

@@ -41,8 +41,15 @@ inline bool hidden_false() {
     return value;
 }
 
-__attribute__((always_inline)) constexpr int hidden_zero() {
-    return GSH_IS_CONSTANT ? 0 : hidden_false();
+/* Gives an array as a pointer, and anything else as it is. */
+template <class T>
+__attribute__((always_inline)) constexpr T &&decayed(T &&other) {
+    return static_cast<T &&>(other);
+}
+
+template <class T, decltype(sizeof 0) N>
+__attribute__((always_inline)) constexpr T *decayed(T (&array)[N]) {
+    return array;
 }
 
 /* The library puts this at both ends of a loop, so that watched code keeps its shape. */

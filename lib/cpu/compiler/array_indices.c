@@ -30,9 +30,12 @@ static void add_test(source *self, range array) {
         is_qualified(self, array.first))
         return;
     if (is_addressed(self, array.first)) {
-        /* Else GCC takes all that is reached from &a[-1] to be outside the array. */
-        if (is(self, array.end + 1, "-"))
-            writer_add(&self->tokens[array.end].addition, "::gsh::cpu::hidden_zero() ");
+        /* Else GCC takes all that is reached from &a[-1] to be outside the array. A packed
+         * struct's member cannot be passed on, so a member's index must look negative. */
+        if (array.end - array.first > 1 && !is(self, array.end + 1, "-"))
+            return;
+        writer_add(&self->tokens[array.first - 1].addition, " ::gsh::cpu::decayed(");
+        writer_add(&self->tokens[array.end - 1].addition, ")");
         return;
     }
     edited_token *close = &self->tokens[skip(self, array.end) - 1];

@@ -224,14 +224,20 @@ def test_an_export_comes_after_a_library_that_works_on_the_default_stream(
             theirs.__cuda_array_interface__ if control else theirs, owner=theirs, stream=side
         )
 
-    def scenario():
-        copy_unseen(dev, 0, address, old.ptr, old.nbytes)
-        dev.synchronize()
-        delay(0)
-        copy_unseen(dev, 0, address, bench.new.ptr, old.nbytes)
-        return read_exported(x, side, seen)
+    def read_on(stream):
+        def scenario():
+            copy_unseen(dev, 0, address, old.ptr, old.nbytes)
+            dev.synchronize()
+            delay(0)
+            copy_unseen(dev, 0, address, bench.new.ptr, old.nbytes)
+            return read_exported(x, stream, seen)
 
-    assert delay.run(scenario, held=control) == (OLD if control else NEW).tolist()
+        return delay.run(scenario, held=control)
+
+    # A GPU has few queues, and a stream that shares the default stream's waits for it unasked.
+    with dev.stream(non_blocking=True) as another:
+        results = [read_on(side), read_on(another)]
+    assert OLD.tolist() in results if control else results == [NEW.tolist()] * 2
 
 
 @with_control

@@ -47,8 +47,8 @@ __attribute__((always_inline)) constexpr T &&decayed(T &&other) {
     return static_cast<T &&>(other);
 }
 
-template <class T, decltype(sizeof 0) N>
-__attribute__((always_inline)) constexpr T *decayed(T (&array)[N]) {
+template <class T, decltype(sizeof 0) elements>
+__attribute__((always_inline)) constexpr T *decayed(T (&array)[elements]) {
     return array;
 }
 

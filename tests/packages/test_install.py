@@ -168,7 +168,8 @@ def test_a_fortran_program_builds_from_the_installed_source_through_pkg_config(s
     folder, prefix = staged
     (description,) = prefix.rglob("gpushim.pc")
     env = {"PKG_CONFIG_PATH": description.parent, "PKG_CONFIG_SYSROOT_DIR": folder}
-    (commands,) = find_blocks(write_fortran_example(tmp_path), "sh")
+    blocks = find_blocks(write_fortran_example(tmp_path), "sh")
+    (commands,) = [block for block in blocks if "pkg-config" in block.code]
     output_of("sh", "-ec", commands.code, env=env, cwd=tmp_path)
     output_of(tmp_path / "a.out", env={"LD_LIBRARY_PATH": description.parents[1]})
     assert {"gpushim_mpi.f90", "mpi.h"} <= {path.name for path in prefix.rglob("*mpi.*")}

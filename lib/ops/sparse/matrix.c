@@ -47,7 +47,9 @@ gsh_status vector_resolve(const stream *queue, const gsh_view *view, span_role r
                           const char *name, int32_t dtype, int64_t count, span *out) {
     TRY(span_resolve(view, role, name, out));
     TRY(span_expect_dtype(out, name, dtype));
-    if (!(view->flags & GSH_VIEW_FIELD))
+    gsh_view given;
+    TRY(READ_DESCRIPTOR(gsh_view, view, &given));
+    if (!(given.flags & GSH_VIEW_FIELD))
         TRY(span_expect_shape(out, name, 1, &count));
     if (span_count(out) != count)
         return fail(GSH_SHAPE_MISMATCH, "%s has shape %s, but must have %" PRId64 " elements", name,

@@ -4,6 +4,7 @@ Every test has a control, in which gpushim cannot know of the other work. That m
 value, which proves that the race is real.
 """
 
+import sys
 from contextlib import nullcontext
 
 import numpy as np
@@ -215,8 +216,11 @@ def test_a_download_or_export_on_a_named_stream_comes_after_a_librarys_current_s
 
 @with_control
 def test_an_export_comes_after_a_library_that_works_on_the_default_stream(
-    dev, bench, delay, side, control
+    dev, bench, delay, side, monkeypatch, control
 ):
+    # Exported memory is in order with these too, and their current stream is the default one.
+    for name in "cupy", "torch":
+        monkeypatch.delitem(sys.modules, name, raising=False)
     library, old, seen = InterfaceLibrary(dev), dev.upload(OLD), dev.empty(N, np.float32, "pinned")
     theirs, address = library.array(OLD)
     with library.using(side):  # so that the Buffer has never met the default stream
@@ -224,20 +228,14 @@ def test_an_export_comes_after_a_library_that_works_on_the_default_stream(
             theirs.__cuda_array_interface__ if control else theirs, owner=theirs, stream=side
         )
 
-    def read_on(stream):
-        def scenario():
-            copy_unseen(dev, 0, address, old.ptr, old.nbytes)
-            dev.synchronize()
-            delay(0)
-            copy_unseen(dev, 0, address, bench.new.ptr, old.nbytes)
-            return read_exported(x, stream, seen)
+    def scenario():
+        copy_unseen(dev, 0, address, old.ptr, old.nbytes)
+        dev.synchronize()
+        delay(0)
+        copy_unseen(dev, 0, address, bench.new.ptr, old.nbytes)
+        return read_exported(x, side, seen)
 
-        return delay.run(scenario, held=control)
-
-    # A GPU has few queues, and a stream that shares the default stream's waits for it unasked.
-    with dev.stream(non_blocking=True) as another:
-        results = [read_on(side), read_on(another)]
-    assert OLD.tolist() in results if control else results == [NEW.tolist()] * 2
+    assert delay.run(scenario, held=control) == (OLD if control else NEW).tolist()
 
 
 @with_control

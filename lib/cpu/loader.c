@@ -139,13 +139,6 @@ static gsh_status find_thread_memory(loaded_binary *self) {
     return GSH_OK;
 }
 
-/* Where a binary has taken the number of one that was unloaded, the glibc of RHEL 8 and others up
- * to 2.38 can give its TLS descriptors a null address (bug 29039). This way in sets that right. */
-void binary_enter(const loaded_binary *self) {
-    if (self->thread_module)
-        self->find_thread_address((const size_t[]){self->thread_module, 0});
-}
-
 static gsh_status open_library(loaded_binary *self) {
     static _Atomic uint32_t spellings;
     /* dlopen goes by the path first, and an object may outlive the descriptor that named it. */

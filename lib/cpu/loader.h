@@ -23,7 +23,12 @@ typedef uintptr_t (*symbol_finder)(const char *symbol);
 gsh_status binary_load(const void *binary, int64_t nbytes, symbol_finder find, loaded_binary *out);
 void binary_unload(loaded_binary *self);
 
-/* A host thread calls this before it runs the binary's code. */
-void binary_enter(const loaded_binary *self);
+/* A host thread calls this before it runs the binary's code. Where a binary has taken the number of
+ * one that was unloaded, the glibc of RHEL 8 and others up to 2.38 can give its TLS descriptors a
+ * null address (bug 29039). This way in sets that right. */
+static inline void binary_enter(const loaded_binary *self) {
+    if (self->thread_module)
+        self->find_thread_address((const size_t[]){self->thread_module, 0});
+}
 
 #endif

@@ -75,8 +75,17 @@ def list_python_suites(build: Path) -> list[Suite]:
     env = {"GPUSHIM_LIBRARY": str(library), "GPUSHIM_DEVICE": "cuda"}
     return [
         partial(_run_pytest, "simulated GPUs", ["-m", "not gpu", *SIMULATED_TESTS], env),
-        *(partial(_run_pytest, name, files, {}) for name, files in groups.items()),
+        *(
+            partial(_run_pytest, name, files, {})
+            for name, files in groups.items()
+            if name != "ranks"
+        ),
     ]
+
+
+def run_rank_tests() -> Tally:
+    """Run it alone: waiting ranks give way, so beside other work they take six times as long."""
+    return _run_pytest("ranks", ["tests/python/ranks"], {})
 
 
 def run_package_tests(*, with_cuda: bool) -> Tally:

@@ -117,7 +117,7 @@ def test(arguments: list[str]) -> int:
     # The suite runs once on the simulated GPUs: under the sanitizers, where they can be built.
     devices = ["cpu", "cuda"] if PREBUILT else ["cpu"]
     chosen += suites.list_python_suites(BUILD) + suites.list_c_suites(BUILD, {}, devices)
-    return report(run_side_by_side(chosen) + run_side_by_side([suites.run_rank_tests]))
+    return report(run_side_by_side(chosen) + run_side_by_side(suites.list_lone_suites()))
 
 
 def _provide_slow_suites(everything: bool, for_release: bool) -> list[Suite]:

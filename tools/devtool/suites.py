@@ -83,9 +83,10 @@ def list_python_suites(build: Path) -> list[Suite]:
     ]
 
 
-def run_rank_tests() -> Tally:
-    """Run it alone: waiting ranks give way, so beside other work they take six times as long."""
-    return _run_pytest("ranks", ["tests/python/ranks"], {})
+def list_lone_suites() -> list[Suite]:
+    """Waiting ranks give way, so beside other work their tests take six times as long."""
+    files = sorted(ROOT.glob("tests/python/ranks/test_*.py"))
+    return [partial(_run_pytest, "ranks", files, {})] if files else []
 
 
 def run_package_tests(*, with_cuda: bool) -> Tally:
